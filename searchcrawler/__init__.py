@@ -1,0 +1,1 @@
+"""Crawl a site and search it."""

@@ -1,0 +1,1 @@
+"""The index: the stored pages and the search over them."""

@@ -1,0 +1,1 @@
+"""The rules of the web: URLs, scope, robots.txt, sitemaps and traps."""
