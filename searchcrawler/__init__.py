@@ -1,1 +1,17 @@
 """Crawl a site and search it."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from searchcrawler.api import Fragment, Hit, Results, Searcher
+
+__all__ = ["Fragment", "Hit", "Results", "Searcher"]
+
+
+def __getattr__(name: str) -> object:
+    """Load the search API on first use: a crawl's child processes have no need of it."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from searchcrawler import api
+
+    return getattr(api, name)

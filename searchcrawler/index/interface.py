@@ -1,12 +1,16 @@
-"""What every index back end promises. Methods block, may be called from any one thread at a time,
+"""What every index back end promises. Methods block, may be called from several threads at once,
 and raise StoreError or StoreUnavailable, never a library's own error."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol
 
 from msgspec import Struct
 
+from searchcrawler.index.clauses import Clause
 from searchcrawler.page import Page
+
+MAX_DEPTH = 10_000  # how far down a ranking can be read: a search server's own limit
+MAX_SITES = 100
 
 
 class Visit(Struct, frozen=True):
@@ -25,14 +29,36 @@ class Counts(Struct, frozen=True):
     duplicates: int
 
 
+class Signals(Struct, frozen=True, omit_defaults=True):
+    """What the rest of the collection says about a page."""
+
+    duplicate_of: str = ""
+    anchors: tuple[tuple[str, int], ...] = ()  # the texts of links to it, each with its votes
+    popularity: int = 0  # from 0 to MAX_POPULARITY
+
+
+class Match(Struct, frozen=True):
+    url: str
+    score: float
+    text_digest: str
+
+
+class Ranking(Struct, frozen=True):
+    total: int
+    matches: list[Match]  # best first
+
+
 class Index(Protocol):
     identity: str  # random, made with the store: a new store in the same place has another
     location: str  # where the store is, for people, without secrets
 
+    # Pages
+
     def put(self, pages: Sequence[Page]) -> dict[str, str]:
         """Store pages durably, and return the reason for each URL that was refused.
 
-        A stored copy with a later `fetched_at` stays. Pages become searchable within seconds.
+        A stored copy with a later `fetched_at` stays. A page that is stored again keeps its
+        signals. Pages become searchable within seconds.
         """
 
     def remove(self, urls: Sequence[str]) -> None:
@@ -41,13 +67,49 @@ class Index(Protocol):
     def visits(self, urls: Sequence[str]) -> dict[str, Visit]:
         """The stored pages among `urls`, duplicates included, as of the last `put` by anyone."""
 
+    def get(self, urls: Sequence[str]) -> dict[str, Page]:
+        """The same pages, whole."""
+
     def pages(self) -> Iterator[Page]:
         """Every stored page, duplicates included, in bounded memory."""
 
     def counts(self) -> Counts: ...
 
+    # The link pass
+
+    def put_signals(self, signals: Mapping[str, Signals]) -> int:
+        """Give stored pages these signals. Rewrite only those that change, and return how many."""
+
+    def put_redirects(self, redirects: Mapping[str, str]) -> None:
+        """Remember where each URL leads, in place of what was known of it."""
+
+    def redirects(self) -> Iterator[tuple[str, str]]:
+        """Every remembered (from, to), in bounded memory."""
+
+    # Search. Duplicates match no clause.
+
+    def rank(self, clause: Clause, limit: int) -> Ranking:
+        """The best `limit` matches, from 1 to MAX_DEPTH, and the exact number of all."""
+
+    def count(self, clauses: Sequence[Clause]) -> list[int]:
+        """How many pages match each clause."""
+
+    def sites(self, clause: Clause) -> dict[str, int]:
+        """The MAX_SITES hosts with the most matches, most first."""
+
+    def matching(self, clause: Clause) -> Iterator[str]:
+        """The URL of every match, in no useful order and in bounded memory."""
+
+    def stemmers(self) -> list[str]:
+        """The stemmers that searchable pages were analysed with."""
+
+    # The store
+
     def publish(self) -> None:
         """Return once all that is stored can be found."""
+
+    def rebuild(self) -> None:
+        """Index every stored page anew. Searches go on meanwhile, and no write is lost."""
 
     def destroy(self) -> None:
         """Delete the store, and nothing else."""

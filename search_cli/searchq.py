@@ -1,0 +1,106 @@
+"""The `searchq` command. Like grep, it exits 0 with hits, 1 without and 2 on an error."""
+
+import io
+import json
+import re
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from search_cli.terminal import printable, results_lines, wants_color
+from searchcrawler.api import MAX_DEPTH, Searcher
+from searchcrawler.collection import collection_names
+from searchcrawler.errors import SearchcrawlerError
+
+_SHORT_OPTION = re.compile(r"-[ch]|-[np]\d*")
+
+
+class _Command(click.Command):
+    """Click would read `-cheap` as `-c heap`. Here, whatever is not plainly an option is query text."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        known = {
+            name: option
+            for option in self.get_params(ctx)
+            if isinstance(option, click.Option)
+            for name in option.opts
+        }
+        options: list[str] = []
+        terms: list[str] = []
+        rest = iter(args)
+        for arg in rest:
+            if arg == "--":
+                terms += rest
+            elif arg in known and not known[arg].is_flag:
+                if (value := next(rest, None)) is None:
+                    return super().parse_args(ctx, [*options, arg])  # click names what is missing
+                options += [arg, value]
+            elif _SHORT_OPTION.fullmatch(arg) or (arg.startswith("--") and arg.partition("=")[0] in known):
+                options.append(arg)
+            else:
+                terms.append(arg)
+        return super().parse_args(ctx, [*options, "--", *terms] if terms else options)
+
+
+def _complete_collection(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
+    return [name for name in collection_names() if name.startswith(start)]
+
+
+@click.command(cls=_Command, context_settings={"help_option_names": ["-h", "--help"]})
+@click.argument("terms", nargs=-1, required=True)
+@click.option(
+    "-n", "--limit", "per_page", type=click.IntRange(1, MAX_DEPTH), default=10, metavar="N",
+    help="Hits on a page of results; 10 by default.",
+)  # fmt: skip
+@click.option(
+    "-p", "--page", type=click.IntRange(1), default=1, metavar="N", help="Show this page of results."
+)
+@click.option(
+    "-c", "--collection", metavar="NAME", shell_complete=_complete_collection,
+    help="The collection to search; by default SEARCHQ_COLLECTION, or 'default'.",
+)  # fmt: skip
+@click.option("--site", metavar="HOST", help="Keep the hits on this host, as --sites spells it.")
+@click.option("--sites", "count_sites", is_flag=True, help="Count the matches on each host.")
+@click.option("--exact", is_flag=True, help="Do not correct spelling.")
+@click.option("--explain", is_flag=True, help="Show what each ranking signal gave a hit.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line for each query.")
+def main(terms: tuple[str, ...], collection: str | None, as_json: bool, **options: Any) -> None:
+    """Search the pages that were crawled. With "-" as TERMS, read one query a line.
+
+    \b
+      red kite              both words, in any of their forms
+      '"red kite"'          these very words, side by side
+      kite -toy             without a word
+      kite OR hawk          either word
+      title:kite            in the title
+      site:example.com      on a site, or under a path of it
+      lang:de               in a language
+
+    Other words that start with a dash, and all words after --, are part of the query.
+    Exits 0 with hits, 1 without, and 2 on an error.
+    """
+    for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "backslashreplace")):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=errors)
+    found = False
+    try:
+        with Searcher.open(collection) as searcher:
+            for query in _queries(terms):
+                results = searcher.search(query, **options)
+                found = found or bool(results.hits)
+                if as_json:
+                    click.echo(json.dumps(results.to_dict()))
+                else:
+                    click.echo("\n".join(results_lines(results)), color=wants_color())
+    except SearchcrawlerError as error:
+        click.echo(f"searchq: {printable(str(error))}", err=True)
+        sys.exit(2)
+    sys.exit(0 if found else 1)
+
+
+def _queries(terms: tuple[str, ...]) -> Iterable[str]:
+    if terms == ("-",):
+        return (line.rstrip("\r\n").removeprefix("\ufeff") for line in sys.stdin)
+    return [" ".join(terms)]

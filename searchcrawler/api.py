@@ -1,0 +1,113 @@
+"""Search a collection from Python. `searchq` and the results page use nothing else."""
+
+import time
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Self
+
+from searchcrawler.collection import Collection
+from searchcrawler.errors import SearchcrawlerError
+from searchcrawler.index.clauses import Term, within
+from searchcrawler.index.interface import MAX_DEPTH, Index, Match, Ranking
+from searchcrawler.search import hits, spelling
+from searchcrawler.search.query import MAX_QUERY_LENGTH, Query, parse
+from searchcrawler.search.ranking import Plan, plan
+from searchcrawler.search.reading import read
+from searchcrawler.search.results import Fragment, Hit, Results
+
+__all__ = ["MAX_DEPTH", "MAX_QUERY_LENGTH", "Fragment", "Hit", "Results", "Searcher"]
+
+_BATCH = 50
+
+
+class Searcher:
+    """Searches one collection. Safe to share between threads; new pages appear without reopening."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+
+    @classmethod
+    def open(cls, collection: str | None = None) -> Self:
+        """Open a collection by name, by default SEARCHQ_COLLECTION. Raises NothingCrawled if it is new."""
+        return cls(Collection.named(collection).open_index())
+
+    def search(
+        self,
+        query: str,
+        *,
+        page: int = 1,
+        per_page: int = 10,
+        site: str | None = None,
+        exact: bool = False,
+        explain: bool = False,
+        count_sites: bool = False,
+    ) -> Results:
+        """One page of hits for any text.
+
+        `site` keeps one host, spelled as in `Results.sites`, which `count_sites` fills.
+        `exact` turns spelling correction off. `explain` fills each hit's `explanation`.
+        """
+        if page < 1 or per_page < 1 or page * per_page > MAX_DEPTH:
+            raise SearchcrawlerError(
+                f"Cannot show page {page} with {per_page} hits a page. "
+                f"Both count from 1, and results end at hit {MAX_DEPTH:,}."
+            )
+        started = time.perf_counter()
+        stemmers = self.index.stemmers()
+        typed = parse(query)
+        corrected = None if exact else spelling.corrected(typed, self.index, stemmers)
+        parsed = parse(corrected) if corrected else typed
+        used, ranking = self._rank(parsed, stemmers, site, page * per_page)
+        shown = ranking.matches[(page - 1) * per_page :]
+        shares = hits.explain(self.index, used, [match.url for match in shown]) if used and explain else {}
+        return Results(
+            query=typed.text,
+            corrected=corrected,
+            total=ranking.total,
+            page=page,
+            pages=min(-(-ranking.total // per_page), MAX_DEPTH // per_page),
+            per_page=per_page,
+            hits=tuple(hits.hits_for(self.index, parsed, shown, shares)),
+            sites=(self.index.sites(used.clause) if used else {}) if count_sites else None,
+            seconds=round(time.perf_counter() - started, 4),
+        )
+
+    def _rank(
+        self, query: Query, stemmers: list[str], site: str | None, limit: int
+    ) -> tuple[Plan | None, Ranking]:
+        if not (used := plan(query, stemmers)):
+            return None, Ranking(0, [])
+        host = [Term("host", parse(site).text)] if site else []
+        ranking = hits.rank_distinct(self.index, within(used.clause, *host), limit)
+        is_question = any(read(query, stemmer).is_question for stemmer in stemmers[:1])
+        if not ranking.total and is_question and not self.index.count([used.clause])[0]:
+            used = plan(query, stemmers, lenient=True) or used
+            ranking = hits.rank_distinct(self.index, within(used.clause, *host), limit)
+        return used, ranking
+
+    def suggest(self, typed: str, *, limit: int = 8) -> list[str]:
+        """Whole queries that complete the last word of `typed`, likeliest first."""
+        from searchcrawler.search.suggestions import suggest
+
+        return suggest(self.index, typed, limit)
+
+    def matching_urls(self, query: str) -> Iterator[str]:
+        """Every page that matches, however many, in no useful order and without spelling correction."""
+        found = plan(parse(query), self.index.stemmers())
+        return self.index.matching(found.clause) if found else iter(())
+
+    def hits(self, query: str, urls: Sequence[str] | None = None) -> Iterator[Hit]:
+        """Snippets for these stored pages, by default all of `matching_urls`. They are not scored."""
+        parsed = parse(query)
+        remaining = self.matching_urls(query) if urls is None else iter(urls)
+        while batch := [Match(url, 0.0, "") for url in islice(remaining, _BATCH)]:
+            yield from hits.hits_for(self.index, parsed, batch, {})
+
+    def close(self) -> None:
+        self.index.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

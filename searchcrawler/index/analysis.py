@@ -1,0 +1,91 @@
+"""Text to tokens, for pages and queries alike.
+
+Back ends only split at spaces, so they agree on every token, and one field holds every language.
+"""
+
+from operator import itemgetter
+
+import tantivy
+from tantivy.tantivy import __version__ as tantivy_version
+
+from searchcrawler.index import words
+
+# Raise the number when a page's tokens or fields change. Stems change between Tantivy's releases.
+VERSION = f"1, {tantivy_version.partition(',')[0]}"
+
+_STEMMERS = {
+    "ar": "arabic", "da": "danish", "de": "german", "el": "greek", "es": "spanish", "fi": "finnish",
+    "fr": "french", "hu": "hungarian", "it": "italian", "nb": "norwegian", "nl": "dutch",
+    "nn": "norwegian", "no": "norwegian", "pt": "portuguese", "ro": "romanian", "ru": "russian",
+    "sv": "swedish", "ta": "tamil", "tr": "turkish",
+}  # fmt: skip
+_REMEMBERED_CHUNKS = 200_000  # over all languages: about 50 MB
+_LONGEST_REMEMBERED = 80
+_LONGEST_OPERATOR = 4
+_LONGEST_LABEL = 8  # words
+
+# What lies between two spaces gives stems, forms and identifiers, each joined by spaces.
+# A form is a word without case or accents.
+Tokens = tuple[str, str, str]
+STEMS, FORMS, IDENTIFIERS = itemgetter(0), itemgetter(1), itemgetter(2)
+
+
+class Analyzer(dict[str, Tokens]):
+    """Remembers each chunk's tokens, so that most of a page costs one dictionary look-up a word."""
+
+    def __init__(self, stemmer: str) -> None:
+        self.stemmer = stemmer
+        builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw())
+        self._stem = builder.filter(tantivy.Filter.stemmer(stemmer)).build().analyze
+
+    def tokens(self, text: str) -> list[Tokens]:
+        if sum(map(len, list(_analyzers.values()))) > _REMEMBERED_CHUNKS:
+            for analyzer in list(_analyzers.values()):
+                analyzer.clear()
+        return list(map(self.__getitem__, text.split()))
+
+    def stems(self, text: str) -> str:
+        return " ".join(map(STEMS, map(self.__getitem__, text.split())))
+
+    def label(self, text: str) -> str:
+        """One token for a whole short text, whatever the order and forms of its words. May be empty."""
+        stems = self.stems(text).split()
+        return "_".join(sorted(stems))[: 2 * words.MAX_WORD] if len(stems) <= _LONGEST_LABEL else ""
+
+    def __missing__(self, chunk: str) -> Tokens:
+        lowered = words.lower(chunk)
+        parts = words.split(lowered)
+        if parts:
+            inner = list(map(self.word, parts))
+            names = "" if lowered.isalnum() else " ".join(words.identifiers(words.unaccent(lowered)))
+            if len(inner) == 1 and not names:
+                tokens = inner[0]
+            else:
+                tokens = (" ".join(map(STEMS, inner)), " ".join(map(FORMS, inner)), names)
+        else:
+            tokens = ("", "", lowered if len(lowered) <= _LONGEST_OPERATOR and lowered.isascii() else "")
+        if len(chunk) <= _LONGEST_REMEMBERED:
+            self[chunk] = tokens
+        return tokens
+
+    def word(self, word: str) -> Tokens:
+        """The tokens of one result of `words.split`."""
+        if not (tokens := self.get(word)):
+            form = words.unaccent(word)
+            stem = words.unaccent("".join(self._stem(word))) or form  # stemmers need the accents
+            tokens = self[word] = (form if stem == form else stem, form, "")
+        return tokens
+
+
+_analyzers: dict[str, Analyzer] = {}
+
+
+def analyzer_named(stemmer: str) -> Analyzer:
+    if stemmer not in _analyzers:
+        _analyzers[stemmer] = Analyzer(stemmer)
+    return _analyzers[stemmer]
+
+
+def analyzer_for(lang: str) -> Analyzer:
+    """English also serves pages that name no language, and the Latin words of those without a stemmer."""
+    return analyzer_named(_STEMMERS.get(lang, "english"))

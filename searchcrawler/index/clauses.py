@@ -1,0 +1,72 @@
+"""The few kinds of query that a back end translates. Tokens are already analysed."""
+
+from msgspec import Struct
+
+
+class Term(Struct, frozen=True):
+    """Scored by BM25."""
+
+    field: str
+    token: str
+
+
+class Phrase(Struct, frozen=True):
+    """Two or more tokens in order, give or take `slop` places. Scored by BM25."""
+
+    field: str
+    tokens: tuple[str, ...]
+    slop: int = 0
+
+
+class Prefix(Struct, frozen=True):
+    """Scores 1."""
+
+    field: str
+    start: str
+
+
+class Fuzzy(Struct, frozen=True):
+    """A token within one or two edits, where a swap of neighbours is one. Scores 1."""
+
+    field: str
+    token: str
+    edits: int
+
+
+class Boost(Struct, frozen=True):
+    clause: "Clause"
+    factor: float
+
+
+class Flat(Struct, frozen=True):
+    """The same score for every match."""
+
+    clause: "Clause"
+    score: float
+
+
+class Any(Struct, frozen=True):
+    """Matches where `at_least` clauses do, and adds up their scores."""
+
+    clauses: tuple["Clause", ...]
+    at_least: int = 1
+
+
+class All(Struct, frozen=True):
+    """Matches where every clause does and nothing `excluded` does. `bonuses` only add to the score."""
+
+    clauses: tuple["Clause", ...]
+    bonuses: tuple["Clause", ...] = ()
+    excluded: tuple["Clause", ...] = ()
+
+
+Clause = Term | Phrase | Prefix | Fuzzy | Boost | Flat | Any | All
+
+
+def in_order(field: str, tokens: tuple[str, ...]) -> Clause:
+    return Phrase(field, tokens) if len(tokens) > 1 else Term(field, tokens[0])
+
+
+def within(clause: Clause, *filters: Clause) -> Clause:
+    """The clause's matches that pass the filters, with their scores unchanged."""
+    return All((clause, *(Flat(condition, 0) for condition in filters))) if filters else clause

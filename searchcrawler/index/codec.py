@@ -1,0 +1,62 @@
+"""Pages and signals as the bytes that a back end stores."""
+
+from collections.abc import Iterable
+
+import msgspec
+import zstandard
+
+from searchcrawler.index.interface import Signals, Visit
+from searchcrawler.page import Link, Page
+
+MAX_URL_BYTES = 32_000  # a search server's limit on one token
+
+
+class _Outline(msgspec.Struct):
+    """A page without its text, which the decoder then skips."""
+
+    etag: str = ""
+    last_modified: str = ""
+    digest: str = ""
+    fetched_at: float = 0.0
+    links: tuple[Link, ...] = ()
+
+
+_encode = msgspec.msgpack.encode
+_decode_page = msgspec.msgpack.Decoder(Page).decode
+_decode_outline = msgspec.msgpack.Decoder(_Outline).decode
+_decode_signals = msgspec.msgpack.Decoder(Signals).decode
+
+NO_SIGNALS = _encode(Signals())
+
+
+def pack_pages(pages: Iterable[Page]) -> tuple[list[tuple[Page, bytes]], dict[str, str]]:
+    """The newest copy of each page with its bytes, and the reason for each URL that cannot be stored."""
+    compress = zstandard.ZstdCompressor(level=1).compress
+    packed, refused = [], {}
+    for page in {page.url: page for page in sorted(pages, key=lambda page: page.fetched_at)}.values():
+        try:
+            if page.url.count("/") < 3 or len(page.url.encode()) > MAX_URL_BYTES:
+                refused[page.url] = f"its address is not a whole URL of at most {MAX_URL_BYTES:,} bytes"
+            else:
+                packed.append((page, compress(_encode(page))))
+        except UnicodeEncodeError:
+            refused[page.url] = "its text is not valid Unicode"
+    return packed, refused
+
+
+def unpack_page(packed: bytes) -> Page:
+    return _decode_page(zstandard.decompress(packed))
+
+
+def unpack_visit(packed: bytes, duplicate_of: str) -> Visit:
+    page = _decode_outline(zstandard.decompress(packed))
+    links = tuple(dict.fromkeys([link.url for link in page.links]))
+    return Visit(page.etag, page.last_modified, page.digest, page.fetched_at, links, duplicate_of)
+
+
+def pack_signals(signals: Signals) -> bytes:
+    return _encode(signals)
+
+
+def unpack_signals(packed: bytes) -> Signals:
+    return _decode_signals(packed)

@@ -1,0 +1,153 @@
+"""Keeps Tantivy in step with the stored pages.
+
+Any process may store pages. Whichever holds the lock indexes everyone's changes, and forgets a
+change only after Tantivy has committed it, so a crash at any point costs a repeat and no more.
+"""
+
+import os
+import shutil
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import tantivy
+from filelock import FileLock, Timeout
+
+from searchcrawler.index import analysis
+from searchcrawler.index.document import fields_of
+from searchcrawler.index.embedded.engine import SCHEMA, create_engine, open_engine, plain_errors
+from searchcrawler.index.embedded.store import PageStore
+from searchcrawler.index.interface import Signals
+from searchcrawler.page import Page
+
+_COMMIT_SECONDS = 3.0  # each commit makes a segment that must later be merged
+_POLL_SECONDS = 0.05
+_HEAP_BYTES = 64_000_000
+_MAX_BACKLOG = 2_000  # what a search may have to index first after a crash
+
+
+class Indexer:
+    def __init__(self, store: PageStore, folder: Path, is_usable: Callable[[], bool]) -> None:
+        self._store, self._folder, self._is_usable = store, folder, is_usable
+        self._guard = threading.Lock()
+        self._thread: threading.Thread | None = None
+        self._failure: Exception | None = None
+        self._hurry = threading.Event()
+        self._closing = False
+        self._added: int | None = None  # the last change given to Tantivy, while we hold the lock
+
+    def follow(self) -> None:
+        """Index in the background until no change is left. Waits while that is far behind."""
+        with self._guard:
+            self._raise_failure()
+            if self._thread is None:
+                self._thread = threading.Thread(target=self._run, name="indexer", daemon=True)
+                self._thread.start()
+        while (added := self._added) is not None and self._store.state().last_change > added + _MAX_BACKLOG:
+            time.sleep(_POLL_SECONDS)
+
+    def publish(self) -> None:
+        """Return once the changes made so far are committed, by us or by another process."""
+        wanted = self._store.state().last_change
+        while 0 < self._store.state().first_change <= wanted or not self._is_usable():
+            self._hurry.set()
+            self.follow()
+            time.sleep(_POLL_SECONDS / 5)
+
+    def catch_up(self) -> None:
+        """Index what a dead process left behind, unless a live one is at work."""
+        self._take_turn(background=False)
+
+    def rebuild(self) -> None:
+        with plain_errors(self._folder), self._lock():
+            self._rebuild()
+
+    def close(self) -> None:
+        """Commit what we have begun. What is left falls to the next writer or search."""
+        self._closing = True
+        self._hurry.set()
+        if thread := self._thread:
+            thread.join()
+
+    def _raise_failure(self) -> None:
+        failure, self._failure = self._failure, None
+        if failure:
+            raise failure
+
+    def _run(self) -> None:
+        try:
+            while True:
+                self._take_turn(background=True)
+                with self._guard:
+                    if self._closing or (not self._store.state().last_change and self._is_usable()):
+                        self._thread = None
+                        return
+                time.sleep(_POLL_SECONDS)
+        except Exception as error:
+            with self._guard:
+                self._thread, self._failure = None, error
+
+    def _lock(self) -> FileLock:
+        return FileLock(self._folder / "indexer.lock")
+
+    def _take_turn(self, *, background: bool) -> None:
+        with plain_errors(self._folder):
+            try:
+                turn = self._lock().acquire(blocking=False)
+            except Timeout:
+                return
+            with turn:
+                if not self._is_usable():
+                    self._rebuild()
+                if self._store.state().last_change:
+                    self._index_changes(background)
+
+    def _index_changes(self, background: bool) -> None:
+        name = self._store.state().engine
+        writer = open_engine(self._folder / name).writer(_HEAP_BYTES, 1)
+        self._added = self._store.state().first_change - 1
+        try:
+            while self._add_until_due(writer, background):
+                writer.commit()
+                self._store.mark_published(self._added, name, analysis.VERSION)
+                if self._closing or not background:
+                    break
+                self._hurry.clear()
+        finally:
+            self._added = None
+            writer.wait_merging_threads()
+
+    def _add_until_due(self, writer: tantivy.IndexWriter, background: bool) -> bool:
+        """Add changes until a commit is due. False if there were none."""
+        due, start = time.monotonic() + _COMMIT_SECONDS, self._added
+        while time.monotonic() < due or not background:
+            if changes := self._store.changes(after=self._added or 0):
+                ids = set(changes.values())
+                for id_ in ids:
+                    writer.delete_documents_by_term("id", id_)
+                for entry in self._store.searchable(ids):
+                    _add(writer, *entry)
+                self._added = max(changes)
+            elif not background or self._closing or self._hurry.wait(_POLL_SECONDS):
+                break
+        return self._added != start
+
+    def _rebuild(self) -> None:
+        last_change = self._store.state().last_change
+        name = f"tantivy-{os.urandom(4).hex()}"
+        writer = create_engine(self._folder / name).writer(_HEAP_BYTES, 1)
+        try:
+            for entry in self._store.searchable():
+                _add(writer, *entry)
+            writer.commit()
+        finally:
+            writer.wait_merging_threads()
+        self._store.mark_published(last_change, name, analysis.VERSION)
+        for old in self._folder.glob("tantivy-*"):
+            if old.name != name:
+                shutil.rmtree(old, ignore_errors=True)  # Windows keeps files that a reader has open
+
+
+def _add(writer: tantivy.IndexWriter, id_: int, page: Page, signals: Signals) -> None:
+    writer.add_document(tantivy.Document.from_dict({"id": id_, **fields_of(page, signals)}, SCHEMA))

@@ -1,0 +1,134 @@
+"""The stored pages, and the list of changes that the search engine has yet to see."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from searchcrawler.database import Database
+from searchcrawler.index import codec
+from searchcrawler.index.interface import Counts, Signals, Visit
+from searchcrawler.page import Page
+
+FORMAT = 1
+_BATCH = 100
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_PUT_PAGE = """
+    INSERT INTO pages (url, fetched_at, digest, text_digest, signals) VALUES (?1, ?2, ?3, ?4, ?5)
+    ON CONFLICT (url) DO UPDATE SET fetched_at = ?2, digest = ?3, text_digest = ?4 WHERE fetched_at <= ?2
+"""
+_PUT_CONTENT = "INSERT OR REPLACE INTO contents SELECT id, ? FROM pages WHERE url = ? AND fetched_at = ?"
+_PUT_SIGNALS = "UPDATE pages SET signals = ?1, duplicate_of = ?2 WHERE url = ?3 AND signals != ?1"
+_SEARCHABLE = "SELECT id, page, signals FROM pages JOIN contents USING (id) WHERE duplicate_of = ''"
+
+
+class State(NamedTuple):
+    engine: str
+    analysis: str
+    published: int
+    first_change: int  # 0 when none is waiting
+    last_change: int
+
+
+class PageStore:
+    def __init__(self, file: Path) -> None:
+        schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+        self._writer = Database(file, schema, FORMAT)
+        self._reader = Database(file, schema, FORMAT)  # so that a read never waits for a write
+        self.identity: str = self._read("SELECT identity FROM state")[0][0]
+
+    def put(self, pages: Sequence[Page]) -> dict[str, str]:
+        packed, refused = codec.pack_pages(pages)
+        rows = [(p.url, p.fetched_at, p.digest, p.text_digest, codec.NO_SIGNALS) for p, _ in packed]
+        with self._writer.writing() as db:
+            db.executemany(_PUT_PAGE, rows)
+            db.executemany(_PUT_CONTENT, [(content, page.url, page.fetched_at) for page, content in packed])
+        return refused
+
+    def remove(self, urls: Sequence[str]) -> None:
+        with self._writer.writing() as db:
+            db.execute(f"DELETE FROM pages WHERE url {_AMONG}", [_json(urls)])
+
+    def visits(self, urls: Sequence[str]) -> dict[str, Visit]:
+        return {url: codec.unpack_visit(page, kept) for url, page, kept in self._contents(urls)}
+
+    def get(self, urls: Sequence[str]) -> dict[str, Page]:
+        return {url: codec.unpack_page(page) for url, page, _ in self._contents(urls)}
+
+    def _contents(self, urls: Sequence[str]) -> list[Any]:
+        select = f"SELECT url, page, duplicate_of FROM pages JOIN contents USING (id) WHERE url {_AMONG}"
+        return self._read(select, _json(urls))
+
+    def pages(self) -> Iterator[Page]:
+        for _, page in self._scan("SELECT id, page FROM contents WHERE id > ? ORDER BY id", 0):
+            yield codec.unpack_page(page)
+
+    def counts(self) -> Counts:
+        return Counts(*self._read("SELECT stored - copies, copies FROM state")[0])
+
+    def put_signals(self, signals: Mapping[str, Signals]) -> int:
+        rows = [(codec.pack_signals(new), new.duplicate_of, url) for url, new in signals.items()]
+        with self._writer.writing() as db:
+            return db.executemany(_PUT_SIGNALS, rows).rowcount
+
+    def put_redirects(self, redirects: Mapping[str, str]) -> None:
+        with self._writer.writing() as db:
+            db.executemany("INSERT OR REPLACE INTO redirects VALUES (?, ?)", redirects.items())
+
+    def redirects(self) -> Iterator[tuple[str, str]]:
+        return self._scan("SELECT source, target FROM redirects WHERE source > ? ORDER BY source", "")
+
+    def identify(self, ids: Sequence[int]) -> dict[int, tuple[str, str]]:
+        """The URL and text digest of each page that is still searchable."""
+        select = f"SELECT id, url, text_digest FROM pages WHERE id {_AMONG} AND duplicate_of = ''"
+        return {id_: (url, digest) for id_, url, digest in self._read(select, _json(ids))}
+
+    # For the indexer
+
+    def state(self) -> State:
+        first, last = (f"(SELECT ifnull({end}(number), 0) FROM changes)" for end in ("min", "max"))
+        return State(*self._read(f"SELECT engine, analysis, published, {first}, {last} FROM state")[0])
+
+    def changes(self, after: int) -> dict[int, int]:
+        """The next few changes: page ids by the number of the change."""
+        select = f"SELECT number, id FROM changes WHERE number > ? ORDER BY number LIMIT {_BATCH}"
+        return dict(self._read(select, after))
+
+    def searchable(self, ids: Iterable[int] | None = None) -> Iterator[tuple[int, Page, Signals]]:
+        """Those of the pages, or of all, that belong in the search engine."""
+        if ids is None:
+            rows: Iterable[Any] = self._scan(f"{_SEARCHABLE} AND id > ? ORDER BY id", 0)
+        else:
+            rows = self._read(f"{_SEARCHABLE} AND id {_AMONG}", _json(ids))
+        for id_, page, signals in rows:
+            yield id_, codec.unpack_page(page), codec.unpack_signals(signals)
+
+    def mark_published(self, last_change: int, engine: str, analysis: str) -> None:
+        with self._writer.writing() as db:
+            db.execute("DELETE FROM changes WHERE number <= ?", [last_change])
+            db.execute(
+                "UPDATE state SET published = published + 1, engine = ?, analysis = ?", [engine, analysis]
+            )
+
+    def _read(self, select: str, *values: object) -> list[Any]:
+        with self._reader.reading() as db:
+            return db.execute(select, values).fetchall()
+
+    def _scan(self, select: str, after: object) -> Iterator[Any]:
+        """In short reads, keyed on the first column: one long read would let the write-ahead log grow."""
+        while rows := self._read(f"{select} LIMIT {_BATCH}", after):
+            yield from rows
+            after = rows[-1][0]
+
+    def close(self) -> None:
+        self._reader.close()
+        self._writer.close()
+
+    def destroy(self) -> None:
+        self._reader.close()
+        self._writer.destroy()
+
+
+def _json(values: Iterable[object]) -> str:
+    return json.dumps(list(values))

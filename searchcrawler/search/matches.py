@@ -1,0 +1,95 @@
+"""Where a query's words stand in a page's text, by character offsets into that text."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from os.path import commonprefix
+
+from searchcrawler.index import words
+from searchcrawler.index.analysis import Analyzer
+from searchcrawler.search.reading import Reading, Unit
+
+Span = tuple[int, int]
+
+_MAX_MATCHES = 400  # of one word in one page
+_ODD = "\x00"  # stands in for a character that does not fold to exactly one
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+
+
+class Finder:
+    """Searches a folded copy of the text at C speed, and analyses only the words that come up."""
+
+    def __init__(self, text: str, analyzer: Analyzer) -> None:
+        self._text, self._analyzer = text, analyzer
+        self._shadow = _NOT_ASCII.sub(lambda run: _fold_in_place(run[0]), text).lower()
+
+    def find(self, reading: Reading) -> list[list[Span]]:
+        """For each unit of the query, its places in order."""
+        if not reading.units:
+            return [list(self._literal(symbol)) for symbol in reading.identifiers]
+        return [list(islice(self._unit(unit), _MAX_MATCHES)) for unit in reading.units]
+
+    def _literal(self, symbol: str) -> Iterator[Span]:
+        places = re.finditer(rf"(?<!\S){re.escape(symbol)}(?!\S)", self._shadow)
+        return (place.span() for place in islice(places, _MAX_MATCHES))
+
+    def _unit(self, unit: Unit) -> Iterator[Span]:
+        form, stem = unit.forms[0], unit.stems[0]
+        verdicts: dict[str, bool] = {}
+        for start, end in self._candidates(unit):
+            word = self._text[start:end]
+            if word not in verdicts:
+                stems, forms, _ = self._analyzer[word]
+                verdicts[word] = forms == form or (stems == stem and not unit.exact)
+            if verdicts[word] and (last := self._end_of_phrase(unit.forms[1:], end)):
+                yield start, last
+
+    def _end_of_phrase(self, rest: tuple[str, ...], end: int) -> int | None:
+        for form in rest:
+            following = words.WORD.search(self._text, end)
+            if not following or self._analyzer[following[0]][1] != form:
+                return None
+            end = following.end()
+        return end
+
+    def _candidates(self, unit: Unit) -> Iterator[Span]:
+        """The words that begin as the unit does, and those too odd to tell."""
+        form, stem = unit.forms[0], unit.stems[0]
+        shared = form if unit.exact else commonprefix([form, stem])  # noqa: RUF071  # not paths
+        clue = re.escape(shared[:-1] if len(shared) > 3 else shared or stem)
+        if words.is_unspaced(form) or self._analyzer.stemmer == "arabic":  # its stems lose prefixes too
+            pattern = clue if unit.exact or words.is_unspaced(form) else re.escape(stem)
+        else:
+            pattern = f"{clue}(?<![a-z0-9]{clue})"
+        starts = [place.start() for place in islice(re.finditer(pattern, self._shadow), 20 * _MAX_MATCHES)]
+        if _ODD in self._shadow:
+            starts = sorted(starts + [odd.start() for odd in re.finditer(f"{_ODD}+", self._shadow)])
+        done = 0
+        for start in starts:
+            if start >= done and (span := self._word_around(start, done)):
+                done = span[1]
+                yield span
+
+    def _word_around(self, place: int, earliest: int) -> Span | None:
+        at_start = place == 0 or self._text[place - 1].isspace()
+        begin = place if at_start else max(earliest, place - words.MAX_WORD)
+        if not at_start:
+            begin = max(begin, self._text.rfind(" ", begin, place) + 1)
+        for word in words.WORD.finditer(self._text, begin):
+            if word.end() > place:
+                return word.span() if word.start() <= place else None
+        return None
+
+
+@lru_cache(maxsize=8192)
+def _fold_in_place(run: str) -> str:
+    return "".join(map(_fold_character, run))
+
+
+@lru_cache(maxsize=16384)
+def _fold_character(character: str) -> str:
+    folded = words.fold(character)
+    if len(folded) == 1:
+        return folded
+    return _ODD if folded.isalpha() or not folded else " "

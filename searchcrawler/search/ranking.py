@@ -1,0 +1,117 @@
+"""Which pages match a query, and the signals that order them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from msgspec import Struct
+
+from searchcrawler.index.clauses import All, Any, Boost, Clause, Flat, Phrase, Term, in_order, within
+from searchcrawler.index.document import POPULARITY_BITS
+from searchcrawler.search.filters import conditions_of
+from searchcrawler.search.query import Query
+from searchcrawler.search.reading import Reading, Unit, read
+from searchcrawler.search.weights import WEIGHTS
+
+_NEARBY = 2  # words that may come between two neighbours
+_MAX_WORDS_OVER_LANGUAGES = 64  # a search server takes about a thousand clauses
+
+Signal = tuple[str, Clause]
+
+
+class Plan(Struct, frozen=True):
+    clause: Clause
+    signals: dict[str, Clause]  # on a matching page, their scores add up to the clause's
+
+
+def plan(query: Query, stemmers: Sequence[str], *, lenient: bool = False) -> Plan | None:
+    """None if the query asks for nothing. `lenient` lets any one word of a question do."""
+    readers: dict[Reading, list[str]] = defaultdict(list)
+    for stemmer in stemmers:
+        readers[read(query, stemmer)].append(stemmer)
+    branches: list[Clause] = []
+    signals: dict[str, list[Clause]] = defaultdict(list)
+    for reading, group in readers.items():
+        if not (branch := _branch(reading, lenient)):
+            continue
+        language = [Any(tuple(Term("stemmer", name) for name in group))] if len(readers) > 1 else []
+        branches.append(within(branch[0], *language))
+        for name, clause in branch[1]:
+            signals[name].append(within(clause, *language))
+    required, excluded = conditions_of(query.filters)
+    if not branches:
+        if query.wanted or not required:
+            return None
+        branches.append(Flat(required[0], 0))  # `site:` alone lists the site
+    signals["popularity"] = [
+        Flat(Term("popularity", str(bit)), WEIGHTS["popularity"] * 2**bit) for bit in range(POPULARITY_BITS)
+    ]
+    matching: tuple[Clause, ...] = (Any(tuple(branches)), *(Flat(condition, 0) for condition in required))
+    return Plan(
+        All(matching, tuple(signals["popularity"]), excluded),
+        {name: Any(tuple(signals[name])) for name in WEIGHTS if name in signals},
+    )
+
+
+def anywhere(unit: Unit) -> Clause:
+    """The pages that have the unit."""
+    return Any(tuple(clause for _, clause in _evidence(unit)))
+
+
+def _branch(reading: Reading, lenient: bool) -> tuple[Clause, list[Signal]] | None:
+    required: list[Clause] = [Any(tuple(map(anywhere, units))) for units in reading.required]
+    evidence = [signal for unit in reading.units for signal in _evidence(unit)]
+    bonuses = list(_bonuses(reading))
+    if reading.loose:
+        needed = 1 if lenient and reading.is_question else reading.needed
+        each = tuple(map(anywhere, reading.loose))
+        required.append(All(each) if needed == len(each) else Any(each, needed))
+    if not required:
+        if not reading.identifiers:
+            return None
+        required = [Flat(Term("identifiers", symbol), 0) for symbol in reading.identifiers]  # `&&`, `->`
+    unwanted = tuple(
+        clause for unit in reading.unwanted for name, clause in _evidence(unit) if name != "link text"
+    )
+    return All(tuple(required), tuple(clause for _, clause in bonuses), unwanted), evidence + bonuses
+
+
+def _evidence(unit: Unit) -> list[Signal]:
+    """The ways in which a page can have the unit."""
+    if unit.in_title:
+        return [_scaled("title", in_order("title", unit.stems))]
+    if unit.exact:
+        return [_scaled("text", in_order("forms", unit.forms))]
+    return [
+        _scaled("text", Term("main", unit.stems[0])),
+        _scaled("margins", Term("margins", unit.stems[0])),
+        _scaled("exact form", Term("forms", unit.forms[0])),
+        _scaled("link text", Term("anchors", unit.stems[0])),
+    ]
+
+
+def _bonuses(reading: Reading) -> Iterator[Signal]:
+    for stem in dict.fromkeys(stem for unit in reading.units for stem in unit.stems):
+        yield _scaled("title", Term("title", stem))
+        yield _scaled("headings", Term("headings", stem))
+        yield _scaled("address", Term("address", stem))
+    for identifier in reading.identifiers:
+        yield _scaled("identifier", Term("identifiers", identifier))
+    if len(reading.forms) > 1:
+        yield _scaled("proximity", Phrase("forms", reading.forms))
+    for left, right in pairwise(reading.loose):
+        yield _scaled("proximity", Phrase("forms", (left.forms[-1], right.forms[0]), _NEARBY))
+    if reading.label:
+        yield _scaled("named by links", Term("anchor_labels", reading.label))
+        yield _flat("defined term", Term("term_labels", reading.label))
+        yield _flat("element id", Term("id_labels", reading.label))
+        yield _flat("named by heading", Term("heading_labels", reading.label))
+        yield _flat("named by title", Term("title_labels", reading.label))
+
+
+def _scaled(name: str, clause: Clause) -> Signal:
+    return name, Boost(clause, WEIGHTS[name])
+
+
+def _flat(name: str, clause: Clause) -> Signal:
+    return name, Flat(clause, WEIGHTS[name])

@@ -1,0 +1,108 @@
+"""A parsed query as the pages of one language would spell it."""
+
+from itertools import pairwise
+
+from msgspec import Struct
+
+from searchcrawler.index import words
+from searchcrawler.index.analysis import FORMS, IDENTIFIERS, STEMS, Analyzer, analyzer_named
+from searchcrawler.search.query import Part, Query
+from searchcrawler.search.stopwords import stop_word_test
+
+MAX_WORDS = 32  # the rest of a query is ignored
+_SHORT_QUERY = 3  # words
+_SHARE_OF_A_LONG_QUERY = 0.6
+
+
+class Unit(Struct, frozen=True):
+    """What a page either has or lacks: a word in any of its forms, or exact words side by side."""
+
+    forms: tuple[str, ...]
+    stems: tuple[str, ...]
+    exact: bool = False
+    in_title: bool = False
+
+
+class Reading(Struct, frozen=True):
+    required: tuple[tuple[Unit, ...], ...]  # one unit of each
+    loose: tuple[Unit, ...]  # `needed` of these
+    needed: int
+    is_question: bool
+    unwanted: tuple[Unit, ...]
+    forms: tuple[str, ...]  # of the whole query in order, stop words too
+    identifiers: tuple[str, ...]
+    label: str
+
+    @property
+    def units(self) -> list[Unit]:
+        return [*(unit for alternatives in self.required for unit in alternatives), *self.loose]
+
+
+def read(query: Query, stemmer: str) -> Reading:
+    analyzer, is_stop_word = analyzer_named(stemmer), stop_word_test(stemmer)
+    required: list[tuple[Unit, ...]] = []
+    loose: list[Unit] = []
+    stop_words: list[Unit] = []
+    room = MAX_WORDS
+    for alternatives in query.wanted:
+        first = alternatives[0]
+        if len(alternatives) > 1 or first.quoted or first.in_title:
+            units = tuple(unit for part in alternatives if (unit := _whole(part, analyzer)))[:room]
+            required += [units] if units else []
+            room -= len(units)
+            continue
+        for run in _runs(first.text)[:room]:
+            says_little = len(run) == 1 and is_stop_word(run[0]) and not first.text.startswith(("-", "_"))
+            (stop_words if says_little else loose).append(_unit(run, analyzer, exact=len(run) > 1))
+            room -= 1
+    typed_words = len(loose) + len(stop_words)
+    if not loose and not required:
+        loose, stop_words = stop_words, []
+    loose = list(dict.fromkeys(loose))
+    # One name in many parts is no question, but a long run of Chinese may be.
+    is_question = typed_words > _SHORT_QUERY * (1 if len(query.wanted) > 1 else 2)
+    text = " ".join(part.text for part in query.parts)
+    tokens = analyzer.tokens(text)
+    return Reading(
+        required=tuple(required),
+        loose=tuple(loose),
+        needed=_needed(len(loose)) if is_question else len(loose),
+        is_question=is_question,
+        unwanted=tuple(unit for part in query.unwanted[:MAX_WORDS] if (unit := _whole(part, analyzer))),
+        forms=tuple(" ".join(map(FORMS, tokens)).split()[:MAX_WORDS]),
+        identifiers=tuple(dict.fromkeys(" ".join(map(IDENTIFIERS, tokens)).split()))[:MAX_WORDS],
+        label=analyzer.label(text),
+    )
+
+
+def _needed(count: int) -> int:
+    return min(count, max(2, round(count * _SHARE_OF_A_LONG_QUERY)))
+
+
+def _whole(part: Part, analyzer: Analyzer) -> Unit | None:
+    run = words.split(words.lower(part.text))[:MAX_WORDS]
+    return _unit(run, analyzer, exact=part.quoted or len(run) > 1, in_title=part.in_title) if run else None
+
+
+def _unit(run: list[str], analyzer: Analyzer, *, exact: bool, in_title: bool = False) -> Unit:
+    tokens = list(map(analyzer.word, run))
+    return Unit(tuple(map(FORMS, tokens)), tuple(map(STEMS, tokens)), exact, in_title)
+
+
+def _runs(chunk: str) -> list[list[str]]:
+    """Single words, except that `snake_case` stays together and unspaced text gives each pair."""
+    lowered = words.lower(chunk)
+    runs: list[list[str]] = []
+    end = 0
+    for word in words.split(lowered):
+        start = lowered.index(word, end)
+        gap, end = lowered[end:start], start + len(word)
+        if runs and words.is_unspaced(word) == words.is_unspaced(runs[-1][-1]) and not gap.strip("_"):
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+    return [
+        list(piece[:MAX_WORDS])
+        for run in runs
+        for piece in (pairwise(run) if len(run) > 2 and words.is_unspaced(run[0]) else [run])
+    ]

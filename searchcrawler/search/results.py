@@ -1,0 +1,47 @@
+"""What a search returns."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+
+class Fragment(Struct, frozen=True):
+    text: str
+    highlights: tuple[tuple[int, int], ...]  # character offsets into `text`, in order and apart
+
+    def pieces(self) -> list[tuple[str, bool]]:
+        """The whole text, in runs that are each a match or not."""
+        edges = [0, *(edge for span in self.highlights for edge in span), len(self.text)]
+        runs = [(self.text[edges[n] : edges[n + 1]], n % 2 == 1) for n in range(len(edges) - 1)]
+        return [run for run in runs if run[0]]
+
+
+class Hit(Struct, frozen=True, kw_only=True):
+    url: str
+    link: str  # `url` with the fragment of the best section, if it has one
+    title: str
+    title_highlights: tuple[tuple[int, int], ...]
+    section: str  # that section's heading, or ""
+    score: float
+    fragments: tuple[Fragment, ...]
+    lang: str
+    fetched_at: float
+    explanation: dict[str, float] | None = None  # each signal's share of the score, if asked for
+
+
+class Results(Struct, frozen=True, kw_only=True):
+    query: str  # as typed
+    corrected: str | None  # what was searched for instead, if a word occurs nowhere
+    total: int
+    page: int
+    pages: int  # how many can be asked for
+    per_page: int
+    seconds: float
+    hits: tuple[Hit, ...]
+    sites: dict[str, int] | None = None  # matches by host, before any `site` argument, if asked for
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `searchq --json` prints."""
+        plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self))
+        return plain

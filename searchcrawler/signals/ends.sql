@@ -1,0 +1,13 @@
+INSERT INTO link_ends
+SELECT url, iif(duplicate_of = '', url, duplicate_of) FROM link_pages;
+
+-- A stored page ends a chain, even if it has redirected since. The cap on hops ends a loop.
+WITH RECURSIVE chain (source, target, hops) AS (
+    SELECT source, target, 1 FROM link_redirects WHERE source NOT IN (SELECT url FROM link_pages)
+    UNION ALL
+    SELECT chain.source, next.target, hops + 1
+    FROM chain JOIN link_redirects AS next ON next.source = chain.target
+    WHERE hops < 20 AND chain.target NOT IN (SELECT url FROM link_pages)
+)
+INSERT INTO link_ends
+SELECT source, iif(duplicate_of = '', url, duplicate_of) FROM chain JOIN link_pages ON url = target;
