@@ -8,7 +8,7 @@ from typing import Self
 from searchcrawler.collection import Collection
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.index.clauses import Term, within
-from searchcrawler.index.interface import MAX_DEPTH, Index, Match, Ranking
+from searchcrawler.index.interface import MAX_DEPTH, Index, IndexGone, Match, Ranking
 from searchcrawler.search import hits, spelling
 from searchcrawler.search.query import MAX_QUERY_LENGTH, Query, parse
 from searchcrawler.search.ranking import Plan, plan
@@ -23,13 +23,25 @@ _BATCH = 50
 class Searcher:
     """Searches one collection. Safe to share between threads; new pages appear without reopening."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, collection: str | None = None) -> None:
         self.index = index
+        self._collection = collection
 
     @classmethod
     def open(cls, collection: str | None = None) -> Self:
         """Open a collection by name, by default SEARCHQ_COLLECTION. Raises NothingCrawled if it is new."""
-        return cls(Collection.named(collection).open_index())
+        named = Collection.named(collection)
+        return cls(named.open_index(), named.name)
+
+    def _stemmers(self) -> list[str]:
+        """Every search starts here, so this is where a collection that was made anew is reopened."""
+        try:
+            return self.index.stemmers()
+        except IndexGone:
+            if not self._collection:
+                raise
+        self.index = Collection.named(self._collection).open_index()
+        return self.index.stemmers()
 
     def search(
         self,
@@ -53,7 +65,7 @@ class Searcher:
                 f"Both count from 1, and results end at hit {MAX_DEPTH:,}."
             )
         started = time.perf_counter()
-        stemmers = self.index.stemmers()
+        stemmers = self._stemmers()
         typed = parse(query)
         corrected = None if exact else spelling.corrected(typed, self.index, stemmers)
         parsed = parse(corrected) if corrected else typed
@@ -89,11 +101,12 @@ class Searcher:
         """Whole queries that complete the last word of `typed`, likeliest first."""
         from searchcrawler.search.suggestions import suggest
 
-        return suggest(self.index, typed, limit)
+        stemmers = self._stemmers()
+        return suggest(self.index, stemmers, typed, limit)
 
     def matching_urls(self, query: str) -> Iterator[str]:
         """Every page that matches, however many, in no useful order and without spelling correction."""
-        found = plan(parse(query), self.index.stemmers())
+        found = plan(parse(query), self._stemmers())
         return self.index.matching(found.clause) if found else iter(())
 
     def hits(self, query: str, urls: Sequence[str] | None = None) -> Iterator[Hit]:

@@ -6,11 +6,19 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from searchcrawler.errors import StoreError
 from searchcrawler.index.clauses import Clause
 from searchcrawler.page import Page
 
 MAX_DEPTH = 10_000  # how far down a ranking can be read: a search server's own limit
 MAX_SITES = 100
+
+
+class IndexGone(StoreError):
+    """The store was deleted after it was opened. Another may have taken its place."""
+
+    def __init__(self, location: str) -> None:
+        super().__init__(f"The index at {location} was deleted while in use. Run the command again.")
 
 
 class Visit(Struct, frozen=True):
@@ -101,7 +109,7 @@ class Index(Protocol):
         """The URL of every match, in no useful order and in bounded memory."""
 
     def stemmers(self) -> list[str]:
-        """The stemmers that searchable pages were analysed with."""
+        """The stemmers that searchable pages were analysed with, the most used first."""
 
     # The store
 

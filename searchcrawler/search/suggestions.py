@@ -17,7 +17,7 @@ _LAST_WORD = re.compile(r"[^\W_]+$")
 _PROMINENCE = {"title": 8, "headings": 3}  # against 1 for the text
 
 
-def suggest(index: Index, typed: str, limit: int) -> list[str]:
+def suggest(index: Index, stemmers: list[str], typed: str, limit: int) -> list[str]:
     query = parse(typed)
     last = _LAST_WORD.search(query.text)
     in_words = last and any(part.start <= last.start() < part.start + len(part.text) for part in query.parts)
@@ -25,7 +25,7 @@ def suggest(index: Index, typed: str, limit: int) -> list[str]:
         return []
     before, start = query.text[: last.start()], words.fold(last[0])
     required: list[Clause] = [Flat(Prefix("forms", start), 1)]
-    if context := plan(parse(before), index.stemmers()):
+    if context := plan(parse(before), stemmers):
         required.append(context.clause)
     prominent = tuple(Boost(Prefix(field, start), worth) for field, worth in _PROMINENCE.items())
     sample = index.rank(All(tuple(required), prominent), _SAMPLE_PAGES)

@@ -13,7 +13,7 @@ from searchcrawler.index import analysis
 from searchcrawler.index.clauses import Clause
 from searchcrawler.index.embedded.engine import SCHEMA, open_engine, plain_errors, translate
 from searchcrawler.index.embedded.store import PageStore
-from searchcrawler.index.interface import MAX_SITES, Counts, Match, Ranking, Signals, Visit
+from searchcrawler.index.interface import MAX_SITES, Counts, IndexGone, Match, Ranking, Signals, Visit
 from searchcrawler.page import Page
 
 if TYPE_CHECKING:
@@ -113,7 +113,8 @@ class EmbeddedIndex:
     def stemmers(self) -> list[str]:
         searcher = self._searcher()
         with plain_errors(self._folder):
-            return sorted(name for name, _ in searcher.terms_with_prefix("stemmer", ""))
+            used = searcher.terms_with_prefix("stemmer", "")
+        return [name for name, _ in sorted(used, key=lambda pair: (-pair[1], pair[0]))]
 
     def publish(self) -> None:
         self._check_still_there()
@@ -146,7 +147,7 @@ class EmbeddedIndex:
                 return
         except FileNotFoundError:
             pass
-        raise StoreError(f"The index in {self._folder} was deleted while in use. Run the command again.")
+        raise IndexGone(self.location)
 
     def _indexer(self) -> "Indexer":
         from searchcrawler.index.embedded.indexer import Indexer  # a plain search starts faster without

@@ -1,0 +1,40 @@
+"""Our clauses in the query language that Elasticsearch and OpenSearch share."""
+
+from typing import assert_never
+
+from searchcrawler.index.clauses import All, Any, Boost, Clause, Flat, Fuzzy, Phrase, Prefix, Term
+from searchcrawler.index.elastic.server import Json
+
+
+def translate(clause: Clause, bm25_factor: float, boost: float = 1) -> Json:
+    """Boosts go down to the leaves, which keeps the tree shallow."""
+
+    def each(clauses: tuple[Clause, ...]) -> list[Json]:
+        return [translate(inner, bm25_factor, boost) for inner in clauses]
+
+    match clause:
+        case Term(field, token):
+            return {"term": {field: {"value": token, "boost": boost * bm25_factor}}}
+        case Phrase(field, tokens, slop):
+            return {
+                "match_phrase": {
+                    field: {"query": " ".join(tokens), "slop": slop, "boost": boost * bm25_factor}
+                }
+            }
+        case Prefix(field, start):
+            return {"prefix": {field: {"value": start, "boost": boost}}}
+        case Fuzzy(field, token, edits):
+            return {
+                "fuzzy": {
+                    field: {"value": token, "fuzziness": edits, "rewrite": "constant_score", "boost": boost}
+                }
+            }
+        case Boost(inner, factor):
+            return translate(inner, bm25_factor, boost * factor)
+        case Flat(inner, score):
+            return {"constant_score": {"filter": translate(inner, 1), "boost": boost * score}}
+        case Any(clauses, at_least):
+            return {"bool": {"should": each(clauses), "minimum_should_match": at_least}}
+        case All(clauses, bonuses, excluded):
+            return {"bool": {"must": each(clauses), "should": each(bonuses), "must_not": each(excluded)}}
+    assert_never(clause)
