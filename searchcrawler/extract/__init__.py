@@ -1,0 +1,25 @@
+"""From the bytes of a response to a page: pure functions, with no I/O."""
+
+from searchcrawler.extract.document import Document, Unreadable
+from searchcrawler.extract.media import HTML, PDF, XHTML, kind_of
+
+__all__ = ["read"]
+
+
+def read(url: str, content_type: str, body: bytes) -> Document:
+    """Read the answer for a normalized URL. Whatever the bytes, only `Unreadable` is raised."""
+    kind = kind_of(content_type, body)
+    # Each reader loads its libraries on first use, so that importing `Document` stays cheap.
+    if kind in (HTML, XHTML):
+        from searchcrawler.extract.html import read_html
+
+        return read_html(url, content_type, body, kind)
+    if kind == PDF:
+        from searchcrawler.extract.pdf import read_pdf
+
+        return read_pdf(url, body)
+    if kind is not None:
+        from searchcrawler.extract.plain import read_plain
+
+        return read_plain(url, content_type, body)
+    raise Unreadable("file_type", "it is not HTML, plain text or PDF")

@@ -1,0 +1,35 @@
+"""Text as a reader sees it: no control or invisible characters, single spaces, composed accents."""
+
+import re
+import unicodedata
+
+# Controls that are not white space, soft hyphens, zero-width spaces, direction overrides, surrogates.
+_UNSEEN = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069"
+    "\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+_LIST_ITEM = re.compile(r"(?:[-*•]|\d+[.)]) ")
+_WRAPPED_LENGTHS = range(50, 140)
+
+
+def printable(text: str) -> str:
+    """White space is left for the caller, who knows which of it ends a line."""
+    return unicodedata.normalize("NFC", _UNSEEN.sub("", text))
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    if not (text.isascii() and text.isprintable()):
+        text = printable(text)
+    return " ".join(text.split())[:limit].rstrip()
+
+
+def paragraphs(text: str) -> str:
+    """One paragraph a line, from text that was wrapped to a width."""
+    out: list[str] = []
+    wrapped = False
+    for raw in printable(text).splitlines():
+        if line := " ".join(raw.split()):
+            out += (" " if wrapped and not _LIST_ITEM.match(line) else "\n", line)
+        # A short line ended because its author ended it; a very long one was never wrapped.
+        wrapped = len(line) in _WRAPPED_LENGTHS
+    return "".join(out[1:])

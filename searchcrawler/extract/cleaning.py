@@ -1,0 +1,65 @@
+"""Takes out of a parsed page what a reader cannot see."""
+
+import re
+
+from resiliparse.parse.html import ElementNode, HTMLTree
+
+_NEVER_SHOWN = (
+    "script,style,template,title,noembed,noframes,datalist,rp,desc,metadata,annotation,annotation-xml"
+)
+_FALLBACK_HOLDERS = "iframe,video,audio"
+_MAYBE_HIDDEN = "[hidden],[style*=none i],[style*=hidden i]"
+_HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)\b", re.IGNORECASE)
+_PERMALINK_SIGNS = frozenset("¶#§🔗⚓∞\u200b\ufe0f \n\t\xa0")
+_PERMALINKS = ':is(h1,h2,h3,h4,h5,h6,dt,caption,figcaption,p.caption)>a[href*="#"]'
+
+
+def select(root: ElementNode, selectors: str) -> list[ElementNode]:
+    # Iterating over the library's list runs the query again for each element.
+    return root.query_selector_all(selectors).values()
+
+
+def drop_code(tree: HTMLTree, root: ElementNode) -> None:
+    """Drop scripts and the like. No element whose content is written back unescaped remains."""
+    for element in select(root, f"{_NEVER_SHOWN},{_FALLBACK_HOLDERS},xmp,plaintext"):
+        if element.tag in ("xmp", "plaintext"):
+            block = tree.create_element("pre")
+            assert block is not None
+            block.text = element.text or ""
+            element.replace_with(block)
+        elif element.tag in ("iframe", "video", "audio"):
+            element.text = ""
+        else:
+            element.remove()
+
+
+def drop_hidden(body: ElementNode) -> bool:
+    """Drop hidden elements, but not those that a reader can open. True if any went."""
+    hidden = [element for element in select(body, _MAYBE_HIDDEN) if _is_hidden(element)]
+    if not hidden:
+        return False
+    controls = select(body, "[aria-controls]")
+    controlled = {id_ for control in controls for id_ in control["aria-controls"].split()}
+    for element in hidden:
+        if (
+            element.id in controlled
+            or "tabpanel" in (element.get_attribute("role") or "").lower().split()
+            or (element.get_attribute("hidden") or "").lower() == "until-found"
+        ):
+            element.remove_attribute("hidden")  # so that it can be main text too
+            element.remove_attribute("style")
+            element.remove_attribute("aria-hidden")
+        else:
+            element.remove()
+    return True
+
+
+def _is_hidden(element: ElementNode) -> bool:
+    return element.has_attribute("hidden") or bool(_HIDING_STYLE.search(element.get_attribute("style") or ""))
+
+
+def drop_permalink_signs(body: ElementNode) -> None:
+    """The link itself stays, as it may carry the heading's id."""
+    for link in select(body, _PERMALINKS):
+        if _PERMALINK_SIGNS.issuperset(link.text or ""):
+            link.text = ""

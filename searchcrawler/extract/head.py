@@ -1,0 +1,79 @@
+"""What a page says about itself: title, language, base, canonical address and robots rules."""
+
+import re
+from typing import NamedTuple
+
+from resiliparse.parse.html import ElementNode
+
+from searchcrawler.extract.characters import one_line
+from searchcrawler.extract.cleaning import select
+from searchcrawler.extract.limits import MAX_TITLE
+from searchcrawler.extract.links import Resolver
+from searchcrawler.web.robots import PRODUCT, meta_directives
+from searchcrawler.web.urls import normalize
+
+_TELLING = (
+    f"title,base[href],link[rel~=canonical i],meta[http-equiv],meta[name*=robots i],meta[name*={PRODUCT} i]"
+)
+_INSTANT_REFRESH = re.compile(
+    r"\s*(?:0+(?:\.[\d.]*)?|\.[\d.]*)(?=[\s;,])\s*+[;,]?+\s*+(?:url\s*=\s*)?+(.+)", re.I | re.S
+)
+_LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?:[-_][\w-]*)?\s*", re.ASCII)
+
+
+class Head(NamedTuple):
+    title: str
+    lang: str
+    resolve: Resolver
+    canonical: str
+    noindex: bool
+    nofollow: bool
+    refresh_to: str
+
+
+def read_head(root: ElementNode, url: str, encoding: str) -> Head:
+    """Browsers heed these elements wherever they stand, and the first of a kind wins."""
+    said: dict[str, str] = {}
+    rules: list[str] = []
+    for element in select(root, _TELLING):
+        if element.tag == "title":
+            if not element.closest("svg"):
+                said.setdefault("title", element.text or "")
+        elif element.tag != "meta":
+            said.setdefault(element.tag or "", _value(element, "href"))
+        elif _value(element, "name").lower() in ("robots", PRODUCT):
+            rules.append(_value(element, "content"))
+        elif not element.closest("noscript"):
+            said.setdefault(f"meta {_value(element, 'http-equiv').lower()}", _value(element, "content"))
+    resolve = Resolver((said.get("base") and normalize(said["base"], url)) or url, encoding)
+    language = _value(root, "lang") or _value(root, "xml:lang") or said.get("meta content-language", "")
+    refresh_to = _refresh_target(said.get("meta refresh", ""), resolve)
+    noindex, nofollow = meta_directives(rules)
+    return Head(
+        title=one_line(said.get("title", ""), MAX_TITLE),
+        lang=primary_language(language),
+        resolve=resolve,
+        canonical=(resolve(said["link"]) or "") if said.get("link") else "",
+        noindex=noindex,
+        nofollow=nofollow,
+        refresh_to="" if refresh_to == url else refresh_to,
+    )
+
+
+def primary_language(tag: str) -> str:
+    found = _LANGUAGE.fullmatch(tag.lower())
+    return found[1] if found and found[1] != "und" else ""
+
+
+def _value(element: ElementNode, name: str) -> str:
+    return (element.get_attribute(name) or "").strip()
+
+
+def _refresh_target(content: str, resolve: Resolver) -> str:
+    found = _INSTANT_REFRESH.match(content)
+    if not found:
+        return ""
+    target = found[1]
+    if target[0] in "'\"":
+        target = target[1:].partition(target[0])[0]
+    return resolve(target) or ""

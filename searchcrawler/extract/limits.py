@@ -1,0 +1,24 @@
+"""How much of one file is read. Each limit is far above what real pages need."""
+
+from searchcrawler.extract.document import Unreadable
+
+MAX_DEPTH = 2_000  # elements open at once
+MAX_TAGS = 1_000_000
+MAX_ATTRIBUTES = 1_000  # of one tag
+MAX_LINKS = 100_000
+MAX_TEXT = 10_000_000  # characters
+MAX_PDF_PAGES = 5_000
+
+# Longer ones are cut, not refused.
+MAX_TITLE = 300  # also headings and terms
+MAX_LINK_TEXT = 200
+
+
+def check_text_size(characters: int) -> None:
+    if characters > MAX_TEXT:
+        raise Unreadable("too_large", f"it has more than {MAX_TEXT:,} characters of text")
+
+
+def check_link_count(links: int) -> None:
+    if links > MAX_LINKS:
+        raise Unreadable("too_many_links", f"it has more than {MAX_LINKS:,} links")

@@ -1,0 +1,53 @@
+"""Which kind of file a response is, by its Content-Type and, failing that, its first bytes."""
+
+import re
+
+HTML = "text/html"
+XHTML = "application/xhtml+xml"
+PLAIN = "text/plain"
+PDF = "application/pdf"
+
+_KINDS = {HTML: HTML, XHTML: XHTML, PLAIN: PLAIN, "text/markdown": PLAIN, PDF: PDF, "application/x-pdf": PDF}
+_UNKNOWN = frozenset({"unknown/unknown", "application/unknown", "*/*"})
+_SNIFFED_BYTES = 1445  # this and the patterns below follow the WHATWG MIME Sniffing standard
+_HTML_START = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!--|"
+    rb"(?:!doctype\s+html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p|meta)[\s>])",
+    re.IGNORECASE,
+)
+_BINARY_BYTE = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+
+
+def is_readable_type(content_type: str) -> bool:
+    """Whether the body is worth downloading. With no usable type, only the body can tell."""
+    declared = _declared(content_type)
+    return not declared or declared in _KINDS
+
+
+def kind_of(content_type: str, body: bytes) -> str | None:
+    declared = _declared(content_type)
+    if declared and declared not in _KINDS:
+        return None
+    start = body[:_SNIFFED_BYTES]
+    if start.startswith(b"%PDF-"):  # download scripts often leave their default type on
+        return PDF
+    if not declared:
+        if _HTML_START.match(start):
+            return HTML
+        if start.startswith((b"<?xml", b"%!PS-Adobe-")) or _is_binary(start):
+            return None
+        return PLAIN
+    # Servers label files that they do not know as plain text. Real text has the odd control byte.
+    if _KINDS[declared] == PLAIN and b"\0" in start and "utf-16" not in content_type.lower():
+        return None if _is_binary(start) else PLAIN
+    return _KINDS[declared]
+
+
+def _declared(content_type: str) -> str:
+    essence = content_type.partition(";")[0].partition(",")[0].strip().lower()
+    return essence if "/" in essence and essence not in _UNKNOWN else ""
+
+
+def _is_binary(start: bytes) -> bool:
+    return not start.startswith(_UTF16_MARKS) and _BINARY_BYTE.search(start) is not None

@@ -1,0 +1,121 @@
+"""What a site allows: robots.txt by RFC 9309, and the directives of meta tags and X-Robots-Tag."""
+
+import math
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+# Protego's public interface cannot name the rule that decided, so its matcher is used directly.
+from protego._urlpattern import _URLPattern
+from protego._utils import _quote_path, _quote_pattern
+
+PRODUCT = "searchcrawler"
+MAX_ROBOTS_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB
+
+_LINE_END = re.compile(r"[\r\n]+")
+_RECORD = re.compile(
+    r"(?:(?P<agent>user[-_ ]?agent)|(?P<allow>allow)|(?P<disallow>diss?all?ow)"
+    r"|(?P<delay>crawl[-_ ]?delay)|(?P<sitemap>site-?maps?))(?:\s*:|\s|$)",
+    re.IGNORECASE,
+)
+_PRODUCT_TOKEN = re.compile(r"\*(?!\S)|[a-z0-9_-]*")
+_DIRECTIVE_SEPARATOR = re.compile(r"[\s,;]+")
+_ADDRESSEE = re.compile(r"\s*([\w.-]+)\s*:(.*)", re.DOTALL)
+_DIRECTIVES_WITH_VALUES = frozenset(
+    {"max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"}
+)
+
+
+class _Rule(NamedTuple):
+    pattern: _URLPattern
+    allows: bool
+    line: str
+
+
+def decode_robots(body: bytes) -> str:
+    """The text up to the size limit. A rule that the limit cuts would be another rule, so it goes."""
+    from w3lib.encoding import html_to_unicode
+
+    _, text = html_to_unicode("text/plain; charset=utf-8", body[:MAX_ROBOTS_BYTES])
+    return text if len(body) < MAX_ROBOTS_BYTES else text[: max(text.rfind("\n"), text.rfind("\r")) + 1]
+
+
+class Robots:
+    """The rules for us: those of every group that names us, or else of every group for `*`."""
+
+    def __init__(self, text: str) -> None:
+        self.sitemaps: list[str] = []
+        self.crawl_delay = 0.0
+        self._rules: list[_Rule] = []
+        groups = self._read_groups(text)
+        for field, value in groups.get(PRODUCT, groups.get("*", [])):
+            if field == "delay":
+                with suppress(ValueError):
+                    if math.isfinite(delay := float(value.replace(",", "."))):
+                        self.crawl_delay = max(self.crawl_delay, delay)
+            elif value:
+                line = f"{field.capitalize()}: {''.join(filter(str.isprintable, value))}"
+                self._rules.append(_Rule(_URLPattern(_quote_pattern(value)), field == "allow", line))
+        self._rules.sort(key=lambda rule: (rule.pattern.priority, rule.allows), reverse=True)
+        self._beginnings = tuple(
+            rule.pattern._pattern.partition("*")[0].removesuffix("$")
+            for rule in self._rules
+            if not rule.allows
+        )
+
+    def _read_groups(self, text: str) -> dict[str, list[tuple[str, str]]]:
+        groups: dict[str, list[tuple[str, str]]] = {}
+        agents: set[str] = set()
+        has_rules = False
+        for written in _LINE_END.split(text.removeprefix("\ufeff")):
+            line = written.partition("#")[0].strip()
+            if not (record := _RECORD.match(line)):
+                continue  # an unknown record does not end a group
+            field, value = record.lastgroup or "", line[record.end() :].strip()
+            if field == "sitemap":
+                self.sitemaps += [value] if value else []
+            elif field == "agent":
+                if has_rules:
+                    agents, has_rules = set(), False
+                token = _PRODUCT_TOKEN.match(value.lower())
+                if token and token[0] in (PRODUCT, "*"):
+                    agents.add(token[0])
+                    groups.setdefault(token[0], [])
+            else:
+                has_rules = True
+                for agent in agents:
+                    groups[agent].append((field, value))
+        return groups
+
+    def refusal(self, url: str) -> str | None:
+        """The line that forbids the URL, or None if it may be fetched."""
+        if not self._beginnings:
+            return None
+        path = _quote_path(url)
+        if path == "/robots.txt" or not path.startswith(self._beginnings):
+            return None
+        rule = next((rule for rule in self._rules if rule.pattern.match(path)), None)
+        return None if rule is None or rule.allows else rule.line
+
+
+def meta_directives(values: Iterable[str]) -> tuple[bool, bool]:
+    """(noindex, nofollow) from lists of directives that are meant for us."""
+    # The "none" of "max-image-preview: none" is a value, not the directive.
+    joined = re.sub(r":\s*", ":", ",".join(values).lower())
+    words = set(_DIRECTIVE_SEPARATOR.split(joined))
+    return bool(words & {"noindex", "none"}), bool(words & {"nofollow", "none"})
+
+
+def header_directives(values: Iterable[str]) -> tuple[bool, bool]:
+    """(noindex, nofollow) from X-Robots-Tag headers. `name:` addresses what follows to one crawler."""
+    ours: list[str] = []
+    for value in values:
+        for_us = True
+        for part in value.lower().split(","):
+            named = _ADDRESSEE.match(part)
+            if named and named[1] not in _DIRECTIVES_WITH_VALUES:
+                for_us, part = named[1] in (PRODUCT, "robots"), named[2]
+            if for_us:
+                ours.append(part)
+    return meta_directives(ours)
