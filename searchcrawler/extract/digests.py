@@ -6,7 +6,6 @@ from xxhash import xxh3_64_digest, xxh3_128_hexdigest
 from searchcrawler.page import Page
 
 _PARAGRAPH = 80  # characters; a shorter line may be a label or a time stamp
-_DIGITS = b"0123456789"
 
 
 def with_digests(page: Page) -> Page:
@@ -19,9 +18,6 @@ def with_digests(page: Page) -> Page:
 
 
 def _sketch(page: Page) -> bytes:
-    """A hash of the main text's longest paragraphs. Near copies share it, and so may other pages."""
-    longest = sorted(page.main_text.split("\n"), key=len)[-3:]
-    paragraphs = "\n".join(
-        line for line in longest if len(line) >= _PARAGRAPH and 2 * len(line) >= len(longest[-1])
-    )
-    return xxh3_64_digest(paragraphs.encode().translate(None, _DIGITS)) if paragraphs else b""
+    """A hash of the main text's longest paragraph. Near copies share it, and so may other pages."""
+    longest = max(page.main_text.split("\n"), key=len)
+    return xxh3_64_digest(longest.encode()) if len(longest) >= _PARAGRAPH else b""

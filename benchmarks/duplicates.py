@@ -1,0 +1,62 @@
+"""Show which saved pages would be merged as copies, so that the merges can be read.
+
+    python benchmarks/duplicates.py [--show] FOLDER...
+
+Each folder of HTML files is taken as one site.
+"""
+
+import argparse
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import quote
+
+from searchcrawler.extract import read
+from searchcrawler.extract.document import Unreadable
+from searchcrawler.page import Page
+from searchcrawler.signals.duplicates import find_duplicates
+
+ORIGIN = "https://site.example/"
+
+
+def measure(folder: Path, show: bool) -> None:
+    pages: dict[str, Page] = {}
+    reading = 0.0
+    for file in sorted(folder.rglob("*.html")):
+        url, body = ORIGIN + quote(file.relative_to(folder).as_posix()), file.read_bytes()
+        started = time.process_time()
+        try:
+            pages[url] = read(url, "text/html", body).page
+        except Unreadable as refusal:
+            print(f"  {file} was not read: {refusal}")
+        reading += time.process_time() - started
+    if not pages:
+        raise SystemExit(f"{folder} holds no readable .html file.")
+
+    started = time.process_time()
+    with closing(sqlite3.connect("")) as db:
+        merges = [(pages[copy], pages[kept]) for copy, kept in find_duplicates(pages.values(), db)]
+    comparing = time.process_time() - started
+    near = [(copy, kept) for copy, kept in merges if copy.text_digest != kept.text_digest]
+    in_main = sum(len(page.main_text) for page in pages.values()) / sum(
+        len(page.text) for page in pages.values()
+    )
+    print(
+        f"{folder}: {len(pages)} pages, {len(merges) - len(near)} exact copies, {len(near)} near copies "
+        f"({sum(copy.main_text != kept.main_text for copy, kept in near)} with another main text); "
+        f"{in_main:.0%} of text is main; CPU ms a page: {1000 * reading / len(pages):.2f} to read, "
+        f"{1000 * comparing / len(pages):.2f} to compare"
+    )
+    for copy, kept in merges if show else ():
+        lost = sorted(set(copy.text.split("\n")) - set(kept.text.split("\n")))
+        print(f"  {copy.url.removeprefix(ORIGIN)} -> {kept.url.removeprefix(ORIGIN)}, losing {lost}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
+    parser.add_argument("--show", action="store_true", help="list each merge, with the lines that it loses")
+    arguments = parser.parse_args()
+    for site in arguments.folders:
+        measure(site, arguments.show)
