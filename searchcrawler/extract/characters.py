@@ -3,18 +3,31 @@
 import re
 import unicodedata
 
+MARKERS = ("\x01", "\x02")  # control characters that the layout uses while it works
+
 # Controls that are not white space, soft hyphens, zero-width spaces, direction overrides, surrogates.
 _UNSEEN = re.compile(
-    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069"
+    "[\x00\x03-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069"
     "\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+_PIECE = re.compile(r".{1,500}\S{0,500}", re.DOTALL)
 _LIST_ITEM = re.compile(r"(?:[-*•]|\d+[.)]) ")
 _WRAPPED_LENGTHS = range(50, 140)
 
 
-def printable(text: str) -> str:
+def printable(text: str, *, sparing_markers: bool = False) -> str:
     """White space is left for the caller, who knows which of it ends a line."""
-    return unicodedata.normalize("NFC", _UNSEEN.sub("", text))
+    if not sparing_markers:
+        text = without_markers(text)
+    text = _UNSEEN.sub("", text)
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    # In pieces, as an endless run of accents takes quadratic time.
+    return "".join(unicodedata.normalize("NFC", piece) for piece in _PIECE.findall(text))
+
+
+def without_markers(text: str) -> str:
+    return text.replace(MARKERS[0], "").replace(MARKERS[1], "")
 
 
 def one_line(text: str, limit: int | None = None) -> str:

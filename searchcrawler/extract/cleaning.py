@@ -10,8 +10,6 @@ _NEVER_SHOWN = (
 _FALLBACK_HOLDERS = "iframe,video,audio"
 _MAYBE_HIDDEN = "[hidden],[style*=none i],[style*=hidden i]"
 _HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)\b", re.IGNORECASE)
-_PERMALINK_SIGNS = frozenset("¶#§🔗⚓∞\u200b\ufe0f \n\t\xa0")
-_PERMALINKS = ':is(h1,h2,h3,h4,h5,h6,dt,caption,figcaption,p.caption)>a[href*="#"]'
 
 
 def select(root: ElementNode, selectors: str) -> list[ElementNode]:
@@ -33,11 +31,12 @@ def drop_code(tree: HTMLTree, root: ElementNode) -> None:
             element.remove()
 
 
-def drop_hidden(body: ElementNode) -> bool:
-    """Drop hidden elements, but not those that a reader can open. True if any went."""
-    hidden = [element for element in select(body, _MAYBE_HIDDEN) if _is_hidden(element)]
-    if not hidden:
-        return False
+def hidden_in(body: ElementNode) -> list[ElementNode]:
+    return [element for element in select(body, _MAYBE_HIDDEN) if _is_hidden(element)]
+
+
+def drop_hidden(body: ElementNode, hidden: list[ElementNode]) -> None:
+    """Drop these elements, but not those that a reader can open."""
     controls = select(body, "[aria-controls]")
     controlled = {id_ for control in controls for id_ in control["aria-controls"].split()}
     for element in hidden:
@@ -51,15 +50,7 @@ def drop_hidden(body: ElementNode) -> bool:
             element.remove_attribute("aria-hidden")
         else:
             element.remove()
-    return True
 
 
 def _is_hidden(element: ElementNode) -> bool:
     return element.has_attribute("hidden") or bool(_HIDING_STYLE.search(element.get_attribute("style") or ""))
-
-
-def drop_permalink_signs(body: ElementNode) -> None:
-    """The link itself stays, as it may carry the heading's id."""
-    for link in select(body, _PERMALINKS):
-        if _PERMALINK_SIGNS.issuperset(link.text or ""):
-            link.text = ""

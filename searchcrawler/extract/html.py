@@ -5,16 +5,17 @@ import re
 from resiliparse.parse.html import ElementNode, HTMLTree
 from w3lib.encoding import html_to_unicode
 
-from searchcrawler.extract.cleaning import drop_code, drop_hidden, drop_permalink_signs, select
+from searchcrawler.extract.cleaning import drop_code, drop_hidden, hidden_in, select
 from searchcrawler.extract.digests import with_digests
 from searchcrawler.extract.document import Document
 from searchcrawler.extract.head import read_head
 from searchcrawler.extract.layout import lay_out
 from searchcrawler.extract.links import links_in
 from searchcrawler.extract.main_text import main_spans, mark_landmark
-from searchcrawler.extract.markup import COMMENT
+from searchcrawler.extract.markup import serialize
 from searchcrawler.extract.media import XHTML
-from searchcrawler.extract.source import check_shape, xhtml_as_html
+from searchcrawler.extract.shape import check_shape
+from searchcrawler.extract.source import lighten, spell_out_xml
 from searchcrawler.page import Page
 
 _LITTLE_TEXT = 200  # characters
@@ -30,8 +31,7 @@ _PLACEHOLDER = re.compile(
 
 def read_html(url: str, content_type: str, body: bytes, media_type: str) -> Document:
     encoding, source = html_to_unicode(content_type, body, url=url)
-    if media_type == XHTML or source.startswith("<?xml"):
-        source = xhtml_as_html(source, served_as_xml=media_type == XHTML)
+    source = lighten(spell_out_xml(source, served_as_xml=media_type == XHTML))
     check_shape(source)
     tree = HTMLTree.parse(source)
     assert tree.document is not None and tree.document.document_element is not None
@@ -41,21 +41,23 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str) -> Docu
     head = read_head(root, url, encoding)
     scripted = root.query_selector(_SCRIPT) is not None
     drop_code(tree, root)
-    drop_permalink_signs(content)
-    with_hidden = _serialize(content)
-    links = () if head.nofollow else links_in(with_hidden, url, head.resolve)
-    changed = drop_hidden(content)
+    with_hidden = None
+    if hidden := hidden_in(content):
+        with_hidden = serialize(content)  # a closed menu's links are links all the same
+        drop_hidden(content, hidden)
     landmark = mark_landmark(tree, content)
-    layout = lay_out(_serialize(content) if changed or landmark is not None else with_hidden)
+    markup = serialize(content)
+    links = () if head.nofollow else links_in(with_hidden or markup, url, head.resolve)
+    layout = lay_out(markup)
     needs_javascript = scripted and _is_empty_shell(content, layout.text)
-    has_password = content.query_selector("input[type=password i]") is not None
+    has_password = "<input" in markup and content.query_selector("input[type=password i]") is not None
     page = Page(
         url=url,
         title=head.title or next((section.heading for section in layout.sections if section.level == 1), ""),
         lang=head.lang,
         media_type=media_type,
         text=layout.text,
-        main=main_spans(tree, content, landmark, layout),
+        main=main_spans(tree, content, landmark, markup, layout),
         sections=layout.sections,
         terms=layout.terms,
         ids=layout.ids,
@@ -66,10 +68,6 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str) -> Docu
     return Document(
         with_digests(page), head.noindex, head.nofollow, head.refresh_to, needs_javascript, login_form
     )
-
-
-def _serialize(element: ElementNode) -> str:
-    return COMMENT.sub("", element.html)
 
 
 def _is_empty_shell(body: ElementNode, text: str) -> bool:

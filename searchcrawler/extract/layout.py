@@ -1,28 +1,24 @@
-"""Lays cleaned markup out as lines of text, and finds its headings, terms and ids in that text."""
+"""Lays cleaned markup out as lines of text, and finds where in that text its named places fall."""
 
 import re
-from bisect import bisect_left
+from operator import attrgetter
 from typing import NamedTuple
 
-from searchcrawler.extract.characters import one_line, printable
-from searchcrawler.extract.limits import MAX_TITLE, check_text_size
-from searchcrawler.extract.markup import ANY_TAG, BLOCK_TAG, GAP_TAG, attribute, unescape
+from searchcrawler.extract.characters import MARKERS, printable, without_markers
+from searchcrawler.extract.limits import check_text_size
+from searchcrawler.extract.markup import ANY_TAG, BLOCK_TAG, GAP_TAG, unescape
+from searchcrawler.extract.outline import Outline
 from searchcrawler.page import Mark, Section
 
 # Empty elements that the caller puts around the page's main landmark.
 MAIN_START, MAIN_END = "searchcrawler-start", "searchcrawler-end"
 
-_PLACE, _BREAK = "\x01", "\x02"  # free for use once control characters are gone
+_PLACE, _BREAK = MARKERS
 _PLACE_TAG = re.compile(
-    rf"<(?=(/?(?:h[1-6]|dt|dfn)(?=[ >])|{MAIN_START}|{MAIN_END}"
-    rf'|a(?= [^>]*?(?<= )name=")|[a-z][^ >]*+(?= [^>]*?(?<= )id="))([^>]*+)>)'
+    rf"<(?=(/?+(?:h[1-6]|dt|dfn|section)(?=[ >])|{MAIN_START}|{MAIN_END}"
+    r'|[a-z][^ >]*+(?=(?: [^=>]++="[^"]*+")*? (?:id|name)="))([^>]*+)>)'
 )
-_ID = re.compile(attribute("id"))
-_NAME = re.compile(attribute("name"))
 _PREFORMATTED = re.compile(r"<(pre|textarea|listing)[ >].*?</\1>", re.DOTALL)
-_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-_TERMS = frozenset({"dt", "dfn"})
-_LONGEST_NAME = 4 * MAX_TITLE
 
 
 class Layout(NamedTuple):
@@ -34,40 +30,28 @@ class Layout(NamedTuple):
 
 
 def lay_out(markup: str) -> Layout:
-    parts = _PLACE_TAG.split(_PREFORMATTED.sub(_keep_line_ends, printable(markup)))
+    markup = without_markers(markup).replace("</span>", "")
+    parts = _PLACE_TAG.split(_PREFORMATTED.sub(_keep_line_ends, markup))
     names, attributes = parts[1::3], parts[2::3]
     text, offsets = _flow(f"{_PLACE}<".join(parts[::3]))
     check_text_size(len(text))
 
-    ids: dict[str, int] = {}
-    opened: dict[str, int] = {}
-    headings: list[tuple[int, int, int]] = []
-    terms: list[Mark] = []
-    own_ids: dict[int, str] = {}
+    outline = Outline(text)
+    landmark = {MAIN_START: 0, MAIN_END: len(text)}
     for name, written, offset in zip(names, attributes, offsets, strict=True):
-        if name[0] != "/":
-            opened[name] = offset
-            for found in (_ID.match(written), name == "a" and _NAME.match(written)):
-                if found and (id_ := unescape(found[1])) and id_ not in ids and _is_usable(id_):
-                    ids[id_] = offset  # a browser goes to the first
-                    if name in _HEADINGS:
-                        own_ids[offset] = id_
-        elif (start := opened.pop(name[1:], offset)) < offset:
-            if name[1:] in _TERMS:
-                terms.append(Mark(start, _name_at(text, start, offset)))
-            else:
-                headings.append((start, offset, int(name[2])))
-    marks = tuple(Mark(offset, id_) for id_, offset in ids.items())
-    starts = list(ids.values())
-    sections = tuple(
-        Section(
-            start, _name_at(text, start, end), own_ids.get(start) or _anchor(marks, starts, start, end), level
-        )
-        for start, end, level in sorted(headings)
+        if name[0] == "/":
+            outline.close(name[1:], offset)
+        elif name in landmark:
+            landmark[name] = offset
+        else:
+            outline.open(name, written, offset)
+    return Layout(
+        text,
+        tuple(sorted(outline.sections, key=attrgetter("start"))),
+        tuple(sorted(outline.terms, key=attrgetter("start"))),
+        tuple(map(Mark, outline.ids.values(), outline.ids)),
+        (landmark[MAIN_START], landmark[MAIN_END]),
     )
-    terms.sort(key=lambda term: term.start)
-    landmark = opened.get(MAIN_START, 0), opened.get(MAIN_END, len(text))
-    return Layout(text, sections, tuple(terms), marks, landmark)
 
 
 def _keep_line_ends(preformatted: re.Match[str]) -> str:
@@ -76,8 +60,8 @@ def _keep_line_ends(preformatted: re.Match[str]) -> str:
 
 def _flow(markup: str) -> tuple[str, list[int]]:
     """The text, and for each place marker the offset of the first character after it."""
-    bare = ANY_TAG.sub("", GAP_TAG.sub(" ", BLOCK_TAG.sub(_BREAK, markup.replace("</span>", ""))))
-    spaced = " ".join(unescape(bare).split())
+    bare = ANY_TAG.sub("", GAP_TAG.sub(" ", BLOCK_TAG.sub(_BREAK, markup)))
+    spaced = " ".join(printable(unescape(bare), sparing_markers=True).split())
     pieces = "\n".join(filter(None, map(str.strip, spaced.split(_BREAK)))).split(_PLACE)
     out: list[str] = []
     offsets: list[int] = []
@@ -96,17 +80,3 @@ def _flow(markup: str) -> tuple[str, list[int]]:
         gap = piece[len(piece.rstrip()) :]
     offsets += [length] * (len(pieces) - 1 - len(offsets))
     return "".join(out), offsets
-
-
-def _is_usable(id_: str) -> bool:
-    return len(id_) <= MAX_TITLE and id_.isprintable()
-
-
-def _name_at(text: str, start: int, end: int) -> str:
-    return one_line(text[start : min(end, start + _LONGEST_NAME)], MAX_TITLE)
-
-
-def _anchor(ids: tuple[Mark, ...], starts: list[int], start: int, end: int) -> str:
-    """The first id with no text between it and the heading, or else inside the heading."""
-    first = bisect_left(starts, start)
-    return ids[first].name if first < len(ids) and starts[first] < end else ""

@@ -2,7 +2,7 @@
 
 from searchcrawler.extract.document import Unreadable
 
-MAX_DEPTH = 2_000  # elements open at once
+MAX_DEPTH = 10_000  # elements open at once
 MAX_TAGS = 1_000_000
 MAX_ATTRIBUTES = 1_000  # of one tag
 MAX_LINKS = 100_000

@@ -7,17 +7,39 @@ None of this is for markup as a site sends it.
 """
 
 import re
+from itertools import groupby
+from operator import itemgetter
 
+from resiliparse.parse.html import ElementNode
+
+VOID_NAMES = (
+    "area|base|basefont|bgsound|br|col|embed|frame|hr|img|input|keygen|link|meta|param|source|track|wbr"
+)
 BLOCK_NAMES = (
     "address|article|aside|blockquote|body|br|button|caption|center|dd|details|dialog|dir|div|dl|dt"
-    "|fieldset|figcaption|figure|footer|form|h[1-6r]|header|hgroup|legend|li|listing|main|marquee|menu|nav"
+    "|fieldset|figcaption|figure|footer|form|h1|h2|h3|h4|h5|h6|hr"
+    "|header|hgroup|legend|li|listing|main|marquee|menu|nav"
     "|ol|optgroup|option|p|pre|search|section|select|summary|table|td|text|textarea|th|tr|ul"
 )
-BLOCK_TAG = re.compile(rf"</?(?:{BLOCK_NAMES})(?: [^>]*+)?>")
+# Names are grouped by their first letter, which the regex engine does not do by itself.
+_BLOCK_NAME = "|".join(
+    f"{letter}(?:{'|'.join(name[1:] for name in names)})"
+    for letter, names in groupby(sorted(BLOCK_NAMES.split("|")), itemgetter(0))
+)
+BLOCK_TAG = re.compile(rf"</?+(?:{_BLOCK_NAME})(?: [^>]*+)?>")
 # Boxes within a line: the words on their two sides are not one word.
 GAP_TAG = re.compile(r"<(?:img|input|svg|iframe|video|audio|canvas|object|embed|label|rt|/rt)(?: [^>]*+)?>")
 ANY_TAG = re.compile(r"<[^>]*+>")
-COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+PERMALINK_SIGNS = "¶§#🔗⚓"
+_PERMALINK = re.compile(
+    rf"(<a [^>]*+>)(?:<span[^>]*+>|\s)*+[{PERMALINK_SIGNS}]\ufe0f?(?:</span>|\s)*+(?=</a>)"
+)
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+
+
+def serialize(element: ElementNode) -> str:
+    """Without comments and the signs of permalinks. Such a link stays, as it may carry a heading's id."""
+    return "".join(_PERMALINK.split(_COMMENT.sub("", element.html)))
 
 
 def attribute(name: str) -> str:

@@ -1,26 +1,36 @@
-"""Looks at markup as the site sent it, before it is parsed."""
+"""Rewrites markup before it is parsed, into markup that reads the same."""
 
 import re
 from html import escape
 
-from searchcrawler.extract.document import Unreadable
-from searchcrawler.extract.limits import MAX_TAGS
+from searchcrawler.extract.markup import VOID_NAMES
 
-_VOID = "area|base|basefont|bgsound|br|col|embed|frame|hr|img|input|keygen|link|meta|param|source|track|wbr"
-_SELF_CLOSED = re.compile(
-    rf"""<(?!(?:{_VOID})[\s/])([a-z][\w:.-]*+)((?:\s++[\w:.-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+)\s*+/>""",
-    re.IGNORECASE,
-)
+_SELF_CLOSED_END = r"""((?:\s++[^\s<>=/]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+)\s*+/>"""
+_SELF_CLOSED = re.compile(rf"<(?!(?:{VOID_NAMES})[\s/])([a-z][\w:.-]*+){_SELF_CLOSED_END}", re.IGNORECASE)
+_SELF_CLOSED_TRAP = re.compile(rf"<(script|style|title|textarea|iframe|a){_SELF_CLOSED_END}", re.IGNORECASE)
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+_SAYS_XHTML = re.compile(r"<\?xml|/xhtml|DTD XHTML", re.IGNORECASE)
+_PROLOG = 1024
+# Not beside a bare & or <, with which its text could form a reference or a tag.
+_TOKEN_SPAN = re.compile(r'<(?<![&<]<)span class="[a-z0-9]{1,3}">([^<]*+)(?<!&)</span>')
+_MANY_OPTIONS = 500
+_SELECT = re.compile(r"<select(?=[\s>])", re.IGNORECASE)
 
 
-def xhtml_as_html(source: str, *, served_as_xml: bool) -> str:
-    """Spell out what only XML can say: to an HTML parser, `<script/>` opens a script that never ends."""
+def spell_out_xml(source: str, *, served_as_xml: bool) -> str:
+    """To an HTML parser, `<script/>` opens a script that never ends."""
     if served_as_xml:
         source = _CDATA.sub(lambda section: escape(section[1], quote=False), source)
-    return _SELF_CLOSED.sub(r"<\1\2></\1>", source)
+        return _SELF_CLOSED.sub(r"<\1\2></\1>", source)
+    if _SAYS_XHTML.search(source, 0, _PROLOG):  # saved as .html, it is served as HTML
+        return _SELF_CLOSED_TRAP.sub(r"<\1\2></\1>", source)
+    return source
 
 
-def check_shape(source: str) -> None:
-    if source.count("<") > MAX_TAGS:
-        raise Unreadable("too_large", f"it has more than {MAX_TAGS:,} tags")
+def lighten(source: str) -> str:
+    """Spare the parser work that changes no text."""
+    if "<pre" in source:  # highlighters wrap each token of code, which makes most of such a page's elements
+        source = "".join(_TOKEN_SPAN.split(source))
+    if source.count("<option") + source.count("<OPTION") > _MANY_OPTIONS:
+        source = _SELECT.sub("<select multiple", source)  # or it looks for the chosen option after each one
+    return source
