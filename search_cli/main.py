@@ -1,0 +1,38 @@
+"""The `searchcrawler` command."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from search_cli.commands.crawl import crawl
+from search_cli.commands.export import export
+from search_cli.commands.status import status
+from search_cli.commands.stop import stop
+from search_cli.commands.why import why
+from searchcrawler.errors import SearchcrawlerError
+from searchcrawler.terminal import printable
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        try:
+            return super().invoke(ctx)
+        except SearchcrawlerError as error:
+            click.echo(f"Error: {printable(str(error))}", err=True)
+            ctx.exit(2)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(package_name="searchcrawler")
+def main() -> None:
+    """Crawl sites and look after the index. To search it, use searchq."""
+
+
+for command in (crawl, status, why, stop, export):
+    main.add_command(command)

@@ -1,0 +1,1 @@
+"""Looking after a collection: export and import, deletion, and watches."""
