@@ -1,0 +1,1 @@
+"""The frontier: what is known of each URL, and whose turn it is."""

@@ -1,0 +1,101 @@
+"""What every frontier back end promises. Methods block, are safe from any thread, and raise
+StoreError or StoreUnavailable, never a library's own error. Time is the store's own."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Protocol
+
+from searchcrawler.frontier.records import (
+    AilingHost,
+    Discovery,
+    Entry,
+    Grant,
+    Report,
+    Status,
+    Tally,
+    WorkerInfo,
+)
+
+SILENCE_LIMIT = 30.0  # seconds without an exchange, after which a worker counts as dead
+MAX_TRIES = 4
+PLAN = "plan"  # the section of notes whose version every grant carries
+
+
+class Frontier(Protocol):
+    location: str  # for people, without secrets
+    remote: bool  # a call crosses the network
+
+    # Workers
+
+    def join(self, worker: str) -> int:
+        """Return the number of the run. With no live worker, a new one starts: no seed is active,
+        counters are zero, and each host is healthy and takes one request until a release sets its pace."""
+
+    def exchange(self, worker: str, report: Report, want: int, page_limit: int | None = None) -> Grant:
+        """Apply a report and lease up to `want` URLs, in one atomic step that is also a sign of life.
+
+        Only URLs of active seeds are leased, the shallowest of each host first. A host with a delay
+        grants nothing while a lease's request has not been sent. News of another's lease is ignored.
+        """
+
+    def leave(self, worker: str) -> None:
+        """Return the worker's leases to the queue."""
+
+    def lead(self, worker: str) -> bool:
+        """Try to become the one worker that may start or end the crawl. A dead leader is replaced."""
+
+    def step_down(self, worker: str) -> None: ...
+
+    def workers(self) -> list[WorkerInfo]:
+        """The live ones."""
+
+    def counters(self) -> dict[str, int]:
+        """Of the current run, or the last."""
+
+    # URLs
+
+    def admit(self, found: Sequence[Discovery]) -> None:
+        """Mark URLs seen and queue the new ones, in one atomic step."""
+
+    def activate(self, seeds: Collection[int]) -> None:
+        """Make these seeds part of the run, and give every host that is down another chance."""
+
+    def revisit(self, seeds: Collection[int], but: str) -> None:
+        """Queue again each URL of these seeds whose visit has ended, unless for the reason `but`."""
+
+    def forget(self, urls: Sequence[str]) -> None:
+        """Make URLs unknown. One that is leased stays."""
+
+    def entry(self, url: str) -> Entry | None: ...
+
+    def entries(self, statuses: Collection[Status]) -> Iterator[Entry]:
+        """In the order of their discovery, in bounded memory."""
+
+    def tally(self, *, by_host: bool = False) -> list[Tally]:
+        """URLs by status and reason. Without `by_host`, `host` is empty."""
+
+    def ailing_hosts(self) -> list[AilingHost]:
+        """Hosts with queued URLs whose last request failed."""
+
+    # Notes: text that workers share, by section and key
+
+    def note(self, section: str, key: str) -> str:
+        """Empty if there is none."""
+
+    def notes(self, section: str, since: int = 0) -> tuple[dict[str, str], int]:
+        """The notes written after version `since`, and the section's version."""
+
+    def write_notes(self, section: str, notes: Mapping[str, str]) -> None: ...
+
+    def clear_notes(self, section: str) -> None: ...
+
+    # Seeds that other programs push
+
+    def pushed_seeds(self) -> list[bytes]:
+        """Some of them. They stay until `drop_pushed`, so a crash loses none."""
+
+    def drop_pushed(self, seeds: Sequence[bytes]) -> None: ...
+
+    def destroy(self) -> None:
+        """Delete the store, and nothing else."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,61 @@
+"""Why a URL is as it is. The frontier stores the codes, so a released code never changes."""
+
+# code: (a label for lists, a sentence for `why`)
+_WORDS = {
+    # Rules of the crawl
+    "scope": ("outside the scope", "It is outside the crawl's scope: {}."),
+    "allow": ("not matched by allow", "It does not match allow={}."),
+    "deny": ("matched by deny", "It matches deny={}."),
+    "depth": ("past max_depth", "It is more than max_depth={} links away from the seed."),
+    "url_length": ("URL too long", "The URL is longer than {} characters."),
+    "trap": ("endless links", "It looks like one of an endless run of links that bring no new text."),
+    "logout": ("would log out", "Fetching it might end the login that the crawl uses."),
+    "private": ("private address", "{}. Give it as a seed to allow it."),
+    "dropped": ("dropped by a pipeline", "An item pipeline dropped it: {}."),
+    # The site's wishes
+    "robots": ("robots.txt", "robots.txt forbids it with the line '{}'."),
+    "noindex": ("marked noindex", "It asks not to be indexed, in {}."),
+    # The server's answer
+    "moved": ("moved for good", "It has moved for good to {}"),
+    "detour": ("temporary redirect", "It redirects for now to {}"),
+    "login": ("login required", "It leads to a login page, {} (see the `credentials` option)."),
+    "bad_redirect": ("bad redirect", "Its redirect cannot be followed: {}."),
+    "missing": ("not found", "The server answered {}."),
+    "http": ("HTTP error", "The server answered {}."),
+    "unreachable": ("cannot connect", "The host cannot be reached: {}."),
+    "tls": (
+        "certificate not trusted",
+        "The host's certificate failed the check: {} (see the `ca_file` option).",
+    ),
+    "interrupted": ("broken download", "The download broke: {}."),
+    "timeout": ("no answer in time", "The server said nothing for {} seconds."),
+    # The content
+    "too_slow": ("download too slow", "The download took more than {} seconds."),
+    "too_large": ("too large", "It is too large: {}."),
+    "too_deep": ("nested too deep", "Its markup is nested too deep: {}."),
+    "too_many_links": ("too many links", "It has too many links: {}."),
+    "file_type": ("not a readable type", "It is not HTML, PDF or plain text: {}."),
+    "encrypted": ("encrypted file", "It is encrypted: {}."),
+    "broken_file": ("unreadable file", "It cannot be read: {}."),
+    "no_text": ("no text", "It holds no text: {}."),
+    "javascript": ("needs JavaScript", "It is empty without JavaScript, which the crawler does not run."),
+    "refused": ("refused by the index", "The index refused it: {}."),
+    "crash": ("internal error", "Handling it raised an error: {}."),
+    # Not pages
+    "sitemap": ("sitemap", "It is a sitemap that lists {} URLs."),
+    "no_sitemap": ("no sitemap", "It was tried as a sitemap, and is none: {}."),
+}
+
+NOT_PAGES = frozenset({"sitemap", "no_sitemap"})
+# Evidence that a stored page must leave the index. An outage or a login page is none.
+REMOVING = frozenset({"missing", "moved", "noindex", "robots", "deny"})
+
+
+def label(code: str) -> str:
+    return _WORDS[code][0] if code in _WORDS else code
+
+
+def sentence(code: str, detail: str) -> str:
+    return (
+        _WORDS[code][1].format(detail.rstrip(".") if code != "deny" else detail) if code in _WORDS else detail
+    )

@@ -1,0 +1,142 @@
+"""What a frontier is told and what it answers. Lua reads these by position, so order matters."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Status(StrEnum):
+    QUEUED = "queued"
+    FETCHING = "fetching"
+    INDEXED = "indexed"
+    REDIRECT = "redirect"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+    GONE = "gone"
+
+
+class Record(Struct, frozen=True, array_like=True):
+    pass
+
+
+class Entry(Record, frozen=True):
+    """A known URL."""
+
+    url: str
+    status: Status
+    reason: str  # a code from reasons.py, or ""
+    detail: str
+    seed: int
+    depth: int
+    found_on: str
+    entered: float
+    updated: float
+
+
+class Discovery(Record, frozen=True):
+    """URLs that were found in one place.
+
+    A known URL is left alone, unless its seed is not part of this run or the fields below say otherwise.
+    """
+
+    urls: Sequence[str]
+    seed: int
+    depth: int
+    found_on: int = 0  # a lease's id
+    hops: int = 0  # redirects in a row
+    sitemap: bool = False
+    depth_matters: bool = False  # a URL known at a greater depth is visited again from here
+    reopen: tuple[str, ...] = ()  # a URL that ended for such a reason, in under MAX_TRIES, is queued again
+    refusal: str = ""  # unknown URLs are recorded as skipped for this reason, and not queued
+
+
+class Lease(Record, frozen=True):
+    """The right to make one request to a host, and the duty to say what became of a URL."""
+
+    id: int
+    url: str
+    seed: int
+    depth: int
+    hops: int
+    sitemap: bool
+    tries: int
+    visited: bool  # an earlier visit ended
+    strikes: int  # the host's failures in a row
+
+
+class Sent(Record, frozen=True):
+    """A request has left, so its host's delay can start to run."""
+
+    lease: int
+    at: float  # time.monotonic(): a frontier uses only its distance from now
+
+
+class Health(Record, frozen=True):
+    """What a request showed of its host. The defaults mean that it is well."""
+
+    strikes: int = 0
+    backoff: float = 0.0  # seconds of rest, forgotten when the run ends
+    retry_after: float = 0.0  # seconds of rest that the host asked for, kept across runs
+    down: bool = False  # the run does not wait for this host
+    trouble: str = ""
+
+
+class Release(Record, frozen=True):
+    """A lease needs its host no longer. The host takes the pace given here."""
+
+    lease: int
+    delay: float
+    concurrency: int
+    health: Health | None = None  # None: nothing was learned
+
+
+class Outcome(Record, frozen=True):
+    """The end of a lease. QUEUED hands the URL back."""
+
+    lease: int
+    status: Status
+    reason: str = ""
+    detail: str = ""
+    tries: int = 0
+    retry_in: float = 0.0
+    counter: str = ""  # adds one to this counter of the run
+    fetched: bool = False  # counts toward the run's page limit
+
+
+class Report(Struct):
+    """A worker's news, applied in this order."""
+
+    found: list[Discovery] = []
+    sent: list[Sent] = []
+    released: list[Release] = []
+    outcomes: list[Outcome] = []
+
+
+class Grant(Record, frozen=True):
+    leases: list[Lease]
+    lost: bool  # the worker's earlier leases went back to the queue, and its report was ignored
+    leased: int  # over all workers
+    fetched: int  # pages fetched in this run, or leased
+    next_in: float | None  # seconds until a retry or a host that is not down is due; None if none is
+    workers: int
+    plan_version: int
+
+
+class Tally(Record, frozen=True):
+    host: str
+    status: Status
+    reason: str
+    count: int
+
+
+class WorkerInfo(Record, frozen=True):
+    name: str
+    since: float
+    leases: int
+
+
+class AilingHost(Record, frozen=True):
+    host: str
+    trouble: str
+    retry_at: float  # Unix time of the end of its Retry-After, or 0

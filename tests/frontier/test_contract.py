@@ -1,0 +1,317 @@
+"""What every frontier promises."""
+
+import time
+
+import pytest
+
+from searchcrawler.errors import NothingCrawled
+from searchcrawler.frontier.interface import MAX_TRIES, PLAN
+from searchcrawler.frontier.records import Discovery, Health, Outcome, Release, Report, Sent, Status
+
+SITE = "https://a.test"
+
+
+def add(frontier, *paths, seed=1, depth=1, **options):
+    urls = [path if "://" in path else SITE + path for path in paths]
+    frontier.admit([Discovery(urls, seed, depth, **options)])
+
+
+def take(frontier, worker="a", want=100, limit=None, **news):
+    return frontier.exchange(worker, Report(**news), want, limit).leases
+
+
+def paths(leases):
+    return [lease.url.removeprefix(SITE) for lease in leases]
+
+
+def end(frontier, lease, status=Status.INDEXED, *, worker="a", pace=(0, 100), health=None, **outcome):
+    outcome = Outcome(lease.id, status, **{"fetched": True, **outcome})
+    report = Report(released=[Release(lease.id, *pace, health)], outcomes=[outcome])
+    return frontier.exchange(worker, report, 0)
+
+
+def set_pace(frontier, delay=0, concurrency=100):
+    add(frontier, "/pace", depth=0)
+    end(frontier, take(frontier, want=1)[0], pace=(delay, concurrency), fetched=False)
+
+
+def status(frontier, path):
+    return frontier.entry(SITE + path).status
+
+
+def test_a_store_that_was_never_made_is_not_made_by_looking(open_frontier):
+    with pytest.raises(NothingCrawled):
+        open_frontier(create=False)
+    open_frontier().destroy()
+    with pytest.raises(NothingCrawled):
+        open_frontier(create=False)
+
+
+def test_a_url_is_queued_once_however_often_it_is_found(frontier):
+    set_pace(frontier)
+    add(frontier, "/x", "/y", "/x")
+    add(frontier, "/y", "/pace")
+    assert paths(take(frontier)) == ["/x", "/y"]
+    add(frontier, "/x")
+    assert take(frontier) == []
+
+
+def test_an_entry_says_where_and_when_a_url_was_found_and_how_it_ended(frontier):
+    add(frontier, "/", depth=0)
+    [home] = take(frontier)
+    frontier.exchange("a", Report(found=[Discovery([f"{SITE}/é x"], 1, 1, home.id)]), 0)
+    end(frontier, home)
+    end(frontier, take(frontier)[0], Status.SKIPPED, reason="robots", detail="Disallow: /é")
+    entry = frontier.entry(f"{SITE}/é x")
+    assert (entry.status, entry.reason, entry.detail) == (Status.SKIPPED, "robots", "Disallow: /é")
+    assert (entry.found_on, entry.depth, entry.seed) == (f"{SITE}/", 1, 1)
+    assert time.time() - 600 < entry.entered <= entry.updated <= time.time()
+    assert list(frontier.entries([Status.SKIPPED])) == [entry]
+    assert frontier.entry(f"{SITE}/other") is None
+
+
+def test_shallow_pages_come_first(frontier):
+    set_pace(frontier)
+    for depth in (10, 2, 1):
+        add(frontier, f"/{depth}a", f"/{depth}b", depth=depth)
+    assert paths(take(frontier)) == ["/1a", "/1b", "/2a", "/2b", "/10a", "/10b"]
+
+
+def test_a_host_takes_one_request_until_its_pace_is_known(frontier):
+    add(frontier, "/1", "/2", "/3", "/4", "/5")
+    [first] = take(frontier)
+    assert paths(take(frontier, released=[Release(first.id, 0, 3)])) == ["/2", "/3", "/4"]
+
+
+def test_concurrency_holds_over_all_workers_and_ends_with_the_download(frontier):
+    set_pace(frontier, concurrency=2)
+    frontier.join("b")
+    add(frontier, "/1", "/2", "/3")
+    [first], _ = take(frontier, want=1), take(frontier, "b")
+    assert take(frontier, "b") == []
+    take(frontier, want=0, released=[Release(first.id, 0, 2)] * 2)
+    assert paths(take(frontier, "b")) == ["/3"]
+    assert status(frontier, "/1") == Status.FETCHING
+
+
+def test_the_delay_runs_from_when_a_request_really_left(frontier):
+    set_pace(frontier, delay=100)
+    add(frontier, "/1", "/2", "/3")
+    [first] = take(frontier)
+    assert frontier.exchange("a", Report(), 9).next_in is None  # it has not left yet
+    grant = frontier.exchange("a", Report(sent=[Sent(first.id, time.monotonic() - 40)]), 9)
+    assert grant.leases == []
+    assert grant.next_in == pytest.approx(60, abs=10)
+    end(frontier, first, pace=(30, 4))
+    assert paths(take(frontier)) == ["/2"]
+
+
+def test_a_resting_host_holds_up_no_other(frontier):
+    add(frontier, "/1", "/2", "https://b.test/", "https://a.test:8443/")
+    leases = take(frontier)
+    assert sorted(paths(leases)) == ["/1", ":8443/", "https://b.test/"]
+    for lease in leases:
+        end(frontier, lease, health=Health(1, backoff=100) if lease.url == f"{SITE}/1" else Health())
+    add(frontier, "https://b.test/2")
+    assert paths(take(frontier)) == ["https://b.test/2"]
+
+
+def test_a_retry_waits_while_other_urls_go_on(frontier):
+    add(frontier, "/1", "/2")
+    grant = end(frontier, take(frontier)[0], Status.QUEUED, reason="http", tries=1, retry_in=1.0)
+    assert grant.next_in == 0
+    grant = end(frontier, take(frontier, want=1)[0])
+    time.sleep(grant.next_in + 0.01)
+    [again] = take(frontier)
+    assert (again.url, again.tries, again.visited) == (f"{SITE}/1", 1, False)
+
+
+def test_a_host_that_is_down_keeps_its_urls_but_not_the_run(frontier):
+    add(frontier, "/1")
+    down = Health(6, backoff=100, down=True, trouble="unreachable refused")
+    grant = end(frontier, take(frontier)[0], Status.QUEUED, health=down)
+    assert (grant.leased, grant.next_in) == (0, None)
+    assert [(host.host, host.trouble) for host in frontier.ailing_hosts()] == [
+        ("a.test", "unreachable refused")
+    ]
+    frontier.activate([1])
+    assert [(lease.url, lease.strikes) for lease in take(frontier)] == [(f"{SITE}/1", 0)]
+
+
+def test_retry_after_outlives_the_run_and_back_off_does_not(frontier):
+    add(frontier, "/1", "https://b.test/")
+    for lease in take(frontier):
+        health = Health(1, retry_after=100) if lease.url.startswith(SITE) else Health(1, backoff=100)
+        end(frontier, lease, Status.QUEUED, health=health)
+    frontier.leave("a")
+    frontier.join("a")
+    frontier.activate([1])
+    assert paths(take(frontier)) == ["https://b.test/"]
+
+
+def test_a_silent_workers_leases_return_and_its_late_news_does_no_harm(frontier, open_frontier):
+    add(frontier, "/1")
+    [lost] = take(frontier)
+    time.sleep(0.06)
+    impatient = open_frontier(silence_limit=0.05)
+    impatient.join("b")
+    impatient.activate([1])
+    assert paths(take(impatient, "b")) == ["/1"]
+    grant = end(frontier, lost, Status.FAILED)
+    assert (grant.lost, grant.leased, grant.workers) == (True, 1, 2)
+    assert not end(frontier, lost, Status.FAILED).lost
+    assert status(frontier, "/1") == Status.FETCHING
+    assert [(worker.name, worker.leases) for worker in frontier.workers()] == [("a", 0), ("b", 1)]
+
+
+def test_a_live_worker_keeps_its_leases_and_one_that_leaves_returns_them(frontier):
+    add(frontier, "/1")
+    take(frontier)
+    frontier.join("b")
+    assert take(frontier, "b") == []
+    frontier.leave("a")
+    assert paths(take(frontier, "b", limit=1)) == ["/1"]
+
+
+def test_the_page_limit_is_shared_and_counts_only_fetched_pages(frontier):
+    set_pace(frontier)
+    frontier.join("b")
+    add(frontier, "/1", "/2", "/3", "/4")
+    first, second = take(frontier, limit=2)
+    assert take(frontier, "b", limit=2) == []
+    end(frontier, first, counter="new")
+    end(frontier, second, Status.SKIPPED, fetched=False)
+    assert paths(take(frontier, "b", limit=2)) == ["/3"]
+    assert frontier.counters() == {"new": 1}
+
+
+def test_a_run_lasts_until_its_last_worker_leaves(frontier):
+    add(frontier, "/1")
+    end(frontier, take(frontier)[0], counter="new")
+    number = frontier.join("b")
+    frontier.leave("a")
+    assert frontier.join("c") == number
+    frontier.leave("b")
+    frontier.leave("c")
+    assert frontier.join("d") == number + 1
+    assert frontier.counters() == {}
+    assert frontier.exchange("d", Report(), 0).fetched == 0
+
+
+def test_one_worker_leads_at_a_time(frontier):
+    frontier.join("b")
+    assert [frontier.lead("a"), frontier.lead("b"), frontier.lead("a")] == [True, False, True]
+    frontier.step_down("b")
+    assert not frontier.lead("b")
+    frontier.step_down("a")
+    assert [frontier.lead("b"), frontier.lead("a")] == [True, False]
+    frontier.leave("b")
+    assert frontier.lead("a")
+
+
+def test_urls_of_a_seed_outside_the_run_wait_for_it(frontier):
+    set_pace(frontier)
+    add(frontier, "/theirs", seed=2)
+    add(frontier, "/ours")
+    assert paths(take(frontier)) == ["/ours"]
+    assert status(frontier, "/theirs") == Status.QUEUED
+    frontier.activate([2])
+    assert paths(take(frontier)) == ["/theirs"]
+
+
+def test_a_seed_takes_over_what_it_finds_of_a_seed_outside_the_run(frontier):
+    add(frontier, "/shared", seed=2)
+    assert take(frontier) == []
+    add(frontier, "/shared", depth=5)
+    [lease] = take(frontier)
+    assert (lease.seed, lease.depth) == (1, 5)
+    end(frontier, lease)
+    frontier.activate([2])
+    assert take(frontier) == []
+
+
+@pytest.mark.parametrize("found_while_leased", [False, True])
+def test_a_shorter_way_to_a_page_has_it_visited_again_when_depth_matters(frontier, found_while_leased):
+    add(frontier, "/deep", depth=3)
+    [lease] = take(frontier)
+    if not found_while_leased:
+        end(frontier, lease)
+    add(frontier, "/deep", depth=1)
+    add(frontier, "/deep", depth=2, depth_matters=True)
+    end(frontier, lease)
+    [again] = take(frontier)
+    assert (again.depth, again.visited) == (2, True)
+    end(frontier, again)
+    assert take(frontier) == []
+
+
+def test_a_refused_url_is_recorded_and_can_be_reopened(frontier):
+    add(frontier, "/1", refusal="trap")
+    add(frontier, "/1")
+    assert take(frontier) == []
+    assert frontier.entry(f"{SITE}/1").reason == "trap"
+    add(frontier, "/1", reopen=("detour", "trap"))
+    end(frontier, take(frontier)[0], Status.REDIRECT, reason="detour", tries=MAX_TRIES)
+    add(frontier, "/1", reopen=("detour", "trap"))
+    assert take(frontier) == []
+
+
+def test_a_revisit_queues_the_ended_urls_of_its_seeds(frontier):
+    set_pace(frontier)
+    frontier.activate([2])
+    add(frontier, "/failed", "/held")
+    add(frontier, "/other", seed=2)
+    add(frontier, "/trap", refusal="trap")
+    failed, _, other = take(frontier)
+    end(frontier, failed, Status.FAILED, tries=3)
+    end(frontier, other)
+    frontier.revisit([1], but="trap")
+    again = take(frontier)
+    assert paths(again) == ["/pace", "/failed"]
+    assert [(lease.visited, lease.tries) for lease in again] == [(True, 0)] * 2
+
+
+def test_a_forgotten_url_is_new_again(frontier):
+    set_pace(frontier)
+    add(frontier, "/queued")
+    frontier.forget([f"{SITE}/pace", f"{SITE}/queued", f"{SITE}/unknown"])
+    assert (frontier.entry(f"{SITE}/pace"), frontier.tally(), take(frontier)) == (None, [], [])
+    add(frontier, "/pace")
+    assert [lease.visited for lease in take(frontier)] == [False]
+
+
+def test_the_tally_counts_by_host_status_and_reason(frontier):
+    add(frontier, "/1", "/2", "/3", "https://b.test/")
+    for lease in take(frontier):
+        end(frontier, lease, Status.GONE, reason="missing")
+    assert {(row.status, row.reason, row.count) for row in frontier.tally()} == {
+        ("gone", "missing", 2),
+        ("queued", "", 2),
+    }
+    by_host = {(row.host, row.status, row.count) for row in frontier.tally(by_host=True)}
+    assert by_host == {("a.test", "gone", 1), ("a.test", "queued", 2), ("b.test", "gone", 1)}
+
+
+def test_notes_are_shared_and_versioned(frontier, open_frontier):
+    frontier.write_notes(PLAN, {"a": "1", "b": "é"})
+    _, version = frontier.notes(PLAN)
+    frontier.write_notes(PLAN, {"a": "2"})
+    frontier.write_notes("other", {"a": "3"})
+    changed, latest = open_frontier().notes(PLAN, version)
+    assert changed == {"a": "2"}
+    assert frontier.exchange("a", Report(), 0).plan_version == latest > version
+    frontier.clear_notes("other")
+    assert (frontier.note(PLAN, "b"), frontier.note("other", "a")) == ("é", "")
+
+
+def test_thousands_of_urls_are_all_kept_and_none_twice(frontier):
+    many = [f"/page/{number}" for number in range(5000)]
+    for start in range(0, 5000, 400):
+        add(frontier, *many[max(0, start - 50) : start + 400], seed=2)
+    add(frontier, *many, seed=2)
+    for _ in range(6):
+        assert take(frontier) == []
+    frontier.activate([2])
+    assert paths(frontier.entries([Status.QUEUED])) == many
+    [first] = take(frontier)
+    assert paths([first, *take(frontier, want=9000, released=[Release(first.id, 0, 9000)])]) == many
