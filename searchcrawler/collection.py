@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -83,11 +84,23 @@ class Collection:
         }
         self.make_folder()
         draft = self.folder / f"collection.{os.getpid()}.tmp"
-        draft.write_text(json.dumps(saved, indent=2), encoding="utf-8")
-        draft.replace(self.folder / "collection.json")
+        with self.writing():
+            draft.write_text(json.dumps(saved, indent=2), encoding="utf-8")
+            draft.replace(self.folder / "collection.json")
 
     def make_folder(self) -> None:
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # an intranet's pages are private
+        with self.writing():
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # an intranet's pages are private
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Puts a failure to write in the collection's folder in plain words."""
+        try:
+            yield
+        except OSError as error:
+            raise StoreError(
+                f"Cannot write in {self.folder}: {error.strerror}. Free some space, or set SEARCHQ_HOME to another folder."
+            ) from None
 
     def open_index(self, *, create: bool = False) -> "Index":
         """Raises NothingCrawled if there is none and `create` is false."""

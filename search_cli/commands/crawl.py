@@ -1,0 +1,36 @@
+import click
+
+from search_cli.common import collection_option
+from searchcrawler.crawl.option_help import OPTIONS
+
+_OWN_FORM = ("seed", "collection")
+
+
+def _option(name: str) -> click.Option:
+    value, text = OPTIONS[name]
+    spellings = dict.fromkeys([f"--{name.replace('_', '-')}", f"--{name}"])
+    return click.Option([*spellings], is_flag=not value or None, metavar=value or None, help=text)
+
+
+@click.command(params=[_option(name) for name in OPTIONS if name not in _OWN_FORM])
+@click.argument("urls", nargs=-1)
+@collection_option
+@click.option("-s", "--set", "settings", multiple=True, metavar="NAME=VALUE", help="A Scrapy setting.")
+def crawl(urls: tuple[str, ...], settings: tuple[str, ...], **options: str | bool | None) -> None:
+    """Crawl, resume or refresh the sites at URLS.
+
+    The same as `scrapy crawl web -a seed=URL`. With no URL, it joins or resumes the collection's crawl.
+    A seed keeps its scope, allow, deny and max-depth until you give others; an empty value clears one.
+    """
+    from scrapy.cmdline import execute
+    from scrapy.settings import Settings
+
+    given = {name: value for name, value in options.items() if value is not None and value is not False}
+    if urls:
+        given["seed"] = " ".join(urls)
+    project = Settings()
+    project.setmodule("searchcrawler.settings", priority="project")
+    arguments = [part for name, value in given.items() for part in ("-a", f"{name}={value}")]
+    execute(
+        ["scrapy", "crawl", "web", *arguments, *(part for pair in settings for part in ("-s", pair))], project
+    )

@@ -1,0 +1,96 @@
+import json
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from search_cli.common import collection_option, json_option
+from searchcrawler.collection import Collection, collection_names
+from searchcrawler.errors import NothingCrawled, SearchcrawlerError
+from searchcrawler.terminal import counted, printable
+
+if TYPE_CHECKING:
+    from searchcrawler.reports.status import CollectionStatus, FailedUrl, SeedStatus
+
+_MOST_LISTED = 15
+
+
+@click.command()
+@collection_option
+@click.option(
+    "--failed", is_flag=True, help="List the failed and missing URLs, with the pages that link to them."
+)
+@json_option
+def status(collection: str | None, failed: bool, as_json: bool) -> None:
+    """Show the crawl by host and reason, its workers, and the collections."""
+    from msgspec import to_builtins
+
+    from searchcrawler.reports.status import failed_urls, status_of
+    from searchcrawler.reports.stores import open_stores
+
+    try:
+        with open_stores(Collection.named(collection)) as stores:
+            report = status_of(stores)
+            broken = failed_urls(stores) if failed else None
+    except NothingCrawled as error:
+        if not collection_names():
+            raise
+        raise SearchcrawlerError(
+            f"{error}\nCollections (choose one with -c): {', '.join(collection_names())}"
+        ) from None
+    if as_json:
+        extra = {"collections": collection_names()} | (
+            {} if broken is None else {"failed": to_builtins(broken)}
+        )
+        click.echo(json.dumps(to_builtins(report) | extra))
+    else:
+        click.echo(printable("\n".join(_status_lines(report) if broken is None else _failed_lines(broken))))
+
+
+def _status_lines(report: "CollectionStatus") -> Iterator[str]:
+    duplicates = f", {counted(report.duplicates, 'duplicate')}" if report.duplicates else ""
+    yield f"{report.collection}: {report.state}, {counted(report.pages, 'searchable page')}{duplicates}"
+    yield from _block("Warning", filter(None, [report.warning]))
+    yield from _block("Seeds", map(_seed_line, report.seeds))
+    yield from _block(
+        "Workers", (f"{w.name}, since {w.since}, {counted(w.leases, 'URL')} in hand" for w in report.workers)
+    )
+    if report.hosts:
+        yield "\nHosts"
+    for host in report.hosts[:_MOST_LISTED]:
+        yield f"  {host.host}: {_counts(host.urls) or 'no pages'}"
+        yield from (f"  {reason.count:>9,}  {reason.status}: {reason.label}" for reason in host.reasons)
+        yield from (f"      {trouble}" for trouble in [host.trouble] if trouble)
+    if len(report.hosts) > _MOST_LISTED:
+        yield f"  …and {len(report.hosts) - _MOST_LISTED:,} more; --json lists all."
+    if len(report.hosts) > 1:
+        yield f"  In all: {_counts(report.urls)}"
+    stores = {"Frontier": report.frontier, "Index": report.index}
+    yield from _block("Stores", (f"{name}: {place}" for name, place in stores.items() if place))
+    yield from _block("Collections", filter(None, [", ".join(collection_names())]))
+
+
+def _block(heading: str, lines: Iterable[str]) -> Iterator[str]:
+    listed = list(lines)
+    if listed:
+        yield f"\n{heading}"
+        yield from (f"  {line}" for line in listed[:_MOST_LISTED])
+    if len(listed) > _MOST_LISTED:
+        yield f"  …and {len(listed) - _MOST_LISTED:,} more; --json lists all."
+
+
+def _counts(urls: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in urls.items() if count)
+
+
+def _seed_line(seed: "SeedStatus") -> str:
+    rules = {"scope": seed.scope, "allow": seed.allow, "deny": seed.deny, "max_depth": seed.max_depth}
+    given = " ".join(f"{name}={value}" for name, value in rules.items() if value not in ("", None))
+    return f"{seed.url}  {given}{'' if seed.finished else '  (unfinished)'}"
+
+
+def _failed_lines(broken: "list[FailedUrl]") -> Iterator[str]:
+    for entry in broken:
+        yield f"{entry.url}\n  {entry.reason}"
+        yield from (f"  linked from {source}" for source in entry.linked_from)
+    yield f"{counted(len(broken), 'URL')} failed."

@@ -1,0 +1,45 @@
+import time
+from contextlib import closing
+
+import click
+
+from search_cli.common import collection_option
+from searchcrawler.collection import Collection
+from searchcrawler.errors import SearchcrawlerError
+from searchcrawler.terminal import counted
+
+
+@click.command()
+@collection_option
+def stop(collection: str | None) -> None:
+    """End a running crawl cleanly, on every worker.
+
+    Pages that are being fetched are stored first. The crawl command resumes where it stopped.
+    """
+    from searchcrawler.crawl.plan import request_stop
+    from searchcrawler.crawl.presence import bury_dead_workers
+    from searchcrawler.frontier.interface import SILENCE_LIMIT
+
+    named = Collection.named(collection)
+    deadline = (
+        time.monotonic() + SILENCE_LIMIT + 10
+    )  # a worker that died elsewhere counts until it falls silent
+    seen: set[str] = set()
+    with closing(named.open_frontier()) as frontier:
+        while True:
+            bury_dead_workers(frontier, named.folder)
+            live = [worker.name for worker in frontier.workers()]
+            if not live:
+                break
+            if time.monotonic() > deadline:
+                raise SearchcrawlerError(
+                    f"Still running: {', '.join(live)}. Ending such a process loses nothing."
+                )
+            seen.update(live)
+            request_stop(frontier)
+            time.sleep(0.2)
+    click.echo(
+        f"Stopped {counted(len(seen), 'worker')}. The crawl command resumes."
+        if seen
+        else "No crawl is running."
+    )

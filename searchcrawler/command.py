@@ -1,0 +1,64 @@
+"""`scrapy crawl web` from any folder, with an honest exit status. Other projects get Scrapy's own command."""
+
+import argparse
+import os
+import signal
+import sys
+from typing import Any, cast
+
+from scrapy.commands import crawl
+from scrapy.exceptions import UsageError
+from scrapy.utils.project import inside_project
+
+from searchcrawler.errors import SearchcrawlerError, StoreError
+from searchcrawler.terminal import printable
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+class CrawlCommand(crawl.Command):
+    requires_project = False
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.settings is not None
+        if not inside_project():
+            self.settings.setmodule("searchcrawler.settings", priority="project")
+        super().process_options(args, opts)
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.settings is not None and self.crawler_process is not None
+        if "searchcrawler.spiders" not in self.settings.getlist("SPIDER_MODULES"):
+            return super().run(args, opts)
+        if args != ["web"]:
+            if args and args[0] != "web" and args[0] in self.crawler_process.spider_loader.list():
+                return super().run(args, opts)
+            raise UsageError("Write it as: scrapy crawl web -a seed=URL [-a NAME=VALUE...]", print_help=False)
+        try:
+            self.exitcode = self._crawl_web(opts.spargs)
+        except SearchcrawlerError as error:
+            print(f"Error: {printable(str(error))}", file=sys.stderr)
+            self.exitcode = 1 if isinstance(error, StoreError) else 2
+        return None
+
+    def _crawl_web(self, arguments: dict[str, str]) -> int:
+        from searchcrawler.crawl.options import parse_options
+
+        assert self.crawler_process is not None
+        options = parse_options(arguments)
+        crawler = self._create_crawler("web")
+        crawling: Any = self.crawler_process.crawl(crawler, options=options)
+
+        def stop(*_: object) -> None:
+            for number in _SIGNALS:
+                signal.signal(number, signal.SIG_DFL)  # a second one ends the process, which loses nothing
+            if worker := getattr(crawler.spider, "worker", None):
+                worker.stop()
+            else:
+                os._exit(1)  # nothing has begun
+
+        for number in _SIGNALS:
+            signal.signal(number, stop)
+        sys.setswitchinterval(0.001)  # the stores' threads need the interpreter often, and briefly
+        self.crawler_process.start(install_signal_handlers=False)
+        crawling.result()
+        return int(cast(Any, crawler.spider).worker.exit_status)

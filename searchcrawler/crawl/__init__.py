@@ -1,0 +1,1 @@
+"""A worker: all that a crawl does, apart from Scrapy's part."""

@@ -1,0 +1,108 @@
+"""Ends a run: pages that are gone leave the index, and the link pass runs. The leader does this."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from searchcrawler.crawl import notes
+from searchcrawler.crawl.plan import Plan, notes_for
+from searchcrawler.frontier.interface import PLAN, Frontier
+from searchcrawler.frontier.reasons import REMOVING
+from searchcrawler.frontier.records import Entry, Status
+from searchcrawler.index.interface import Index
+from searchcrawler.signals import update_signals
+from searchcrawler.web.urls import host_of
+
+SIZEABLE = 20  # pages. A smaller site may well lose half of them at once.
+_BATCH = 500
+
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True)
+class HeldRemoval:
+    seed: str
+    lost: int
+    size: int
+
+
+def close_run(
+    frontier: Frontier, index: Index, folder: Path, exhausted: bool, progress: Progress
+) -> list[HeldRemoval]:
+    """`exhausted`: nothing more can be fetched, so the run's seeds are finished unless their host is down."""
+    plan = Plan.load(frontier)
+    held = _remove_gone(frontier, index, plan)
+    settle(frontier, index, folder, progress)
+    if exhausted:
+        ailing = {host.host for host in frontier.ailing_hosts()}
+        done = [
+            seed for seed in plan.active_seeds() if not seed.finished and host_of(seed.root) not in ailing
+        ]
+        if done:
+            frontier.write_notes(PLAN, notes_for(replace(seed, finished=True) for seed in done))
+    return held
+
+
+def settle(frontier: Frontier, index: Index, folder: Path, progress: Progress) -> None:
+    """Run the link pass, if the index has changed since the last one."""
+    if mark := notes.unsettled_mark(frontier):
+        update_signals(index, _redirects(frontier, index), folder, progress)
+        notes.mark_settled(frontier, mark)
+    else:
+        index.publish()
+
+
+def _redirects(frontier: Frontier, index: Index) -> Iterator[tuple[str, str]]:
+    followed = (entry for entry in frontier.entries([Status.REDIRECT]) if entry.reason != "login")
+    return ((entry.url, entry.detail) for entry, stored in _with_stored(followed, index) if not stored)
+
+
+def _with_stored(entries: Iterable[Entry], index: Index) -> Iterator[tuple[Entry, bool]]:
+    rest = iter(entries)
+    while batch := list(islice(rest, _BATCH)):
+        stored = index.visits([entry.url for entry in batch])
+        yield from ((entry, entry.url in stored) for entry in batch)
+
+
+def _remove_gone(frontier: Frontier, index: Index, plan: Plan) -> list[HeldRemoval]:
+    active = {seed.id for seed in plan.active_seeds()}
+    ended = frontier.entries([Status.GONE, Status.REDIRECT, Status.SKIPPED])
+    doomed: dict[int, list[Entry]] = defaultdict(list)
+    for entry, stored in _with_stored((e for e in ended if e.reason in REMOVING and e.seed in active), index):
+        if stored:
+            doomed[entry.seed].append(entry)
+    held = {} if plan.run.confirm_removal else _too_many(frontier, plan, doomed)
+    urls = [
+        entry.url for seed in doomed for entry in doomed[seed] if seed not in held or entry.reason == "deny"
+    ]
+    for start in range(0, len(urls), _BATCH):
+        batch = urls[start : start + _BATCH]
+        notes.mark_unsettled(frontier)
+        index.remove(batch)
+        notes.save_removed(frontier, notes.load_removed(frontier) + len(batch))
+    return list(held.values())
+
+
+def _too_many(frontier: Frontier, plan: Plan, doomed: dict[int, list[Entry]]) -> dict[int, HeldRemoval]:
+    """The seeds that would lose more than half of their pages, as after a broken deploy."""
+    suspects = [seed for seed, entries in doomed.items() if len(entries) > SIZEABLE // 2]
+    if not suspects:
+        return {}
+    kept = Counter(entry.seed for entry in frontier.entries([Status.INDEXED, Status.FAILED]))
+    held = {}
+    for seed in suspects:
+        unasked = [entry for entry in doomed[seed] if entry.reason != "deny"]
+        lost = len(unasked) - _new_homes(frontier, unasked)
+        if lost + kept[seed] >= SIZEABLE and lost > kept[seed]:
+            held[seed] = HeldRemoval(plan.seeds[seed].url, lost, lost + kept[seed])
+    return held
+
+
+def _new_homes(frontier: Frontier, entries: Collection[Entry]) -> int:
+    """A page that moved to an address of its own is not lost."""
+    targets = (frontier.entry(url) for url in {entry.detail for entry in entries if entry.reason == "moved"})
+    return sum(target is not None and target.status == Status.INDEXED for target in targets)

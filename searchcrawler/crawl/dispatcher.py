@@ -1,0 +1,177 @@
+"""A worker's side of the frontier: it gathers news, trades it for leases, and keeps them alive."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from searchcrawler.crawl.patience import Patience
+from searchcrawler.crawl.plan import Plan
+from searchcrawler.frontier.interface import PLAN, Frontier
+from searchcrawler.frontier.policy import SUSPECT_AT
+from searchcrawler.frontier.records import (
+    Discovery,
+    Grant,
+    Health,
+    Lease,
+    Outcome,
+    Release,
+    Report,
+    Sent,
+    Status,
+)
+from searchcrawler.index.interface import Index, Visit
+
+_HEARTBEAT = 0.5
+_TURN = 2.0
+_POLL = 0.05  # how soon a worker sees what another has freed
+
+
+@dataclass(eq=False, slots=True)
+class Job:
+    """A lease on its way through the worker."""
+
+    lease: Lease
+    stored: Visit | None = None  # what the index holds for the URL
+    delay: float = 0.0  # the host's pace, which the gate works out
+    concurrency: int = 1
+    released: bool = False
+
+
+class Dispatcher:
+    def __init__(
+        self, frontier: Frontier, index: Index, worker: str, plan: Plan, patience: Patience, capacity: int
+    ) -> None:
+        self.ready: deque[Job] = deque()
+        self.on_ready: Callable[[], None] = lambda: None
+        self.leasing = False
+        self.generation = 0  # goes up when the frontier took back this worker's leases
+        self.grant = Grant([], False, 0, 0, None, 1, 0)
+        self.working: set[Job] = set()  # not yet finished or waiting for the index
+        self._frontier, self._index, self._worker = frontier, index, worker
+        self._plan, self._patience, self._capacity = plan, patience, capacity
+        self._held: dict[int, Job] = {}
+        self._report = Report()
+        self._news = asyncio.Event()
+        self._listeners: list[asyncio.Future[Grant]] = []
+        self._to_look_up: asyncio.Queue[list[Job]] = asyncio.Queue()
+        self._sole_since = time.monotonic()  # of holding every lease in a fleet
+
+    # News. A job whose lease is over, or was lost, has none.
+
+    def holds(self, job: Job) -> bool:
+        return self._held.get(job.lease.id) is job
+
+    def sent(self, job: Job) -> None:
+        if self.holds(job):
+            self._report.sent.append(Sent(job.lease.id, time.monotonic()))
+            if job.delay:
+                self._news.set()
+
+    def release(self, job: Job, health: Health | None = None) -> None:
+        if self.holds(job) and not job.released:
+            job.released = True
+            suspect = (health or job.lease).strikes >= SUSPECT_AT
+            self._report.released.append(
+                Release(job.lease.id, job.delay, 1 if suspect else job.concurrency, health)
+            )
+            self._news.set()
+
+    def found(self, job: Job, discovery: Discovery) -> None:
+        if self.holds(job):
+            self._report.found.append(discovery)
+            self._news.set()
+
+    def finish(self, job: Job, outcome: Outcome) -> None:
+        if self.holds(job):
+            self.release(job)
+            del self._held[job.lease.id]
+            self.working.discard(job)
+            self._report.outcomes.append(outcome)
+            self._news.set()
+
+    def hand_back(self, job: Job) -> None:
+        self.finish(job, Outcome(job.lease.id, Status.QUEUED, tries=job.lease.tries))
+
+    def put_aside(self, job: Job) -> None:
+        """The job only waits for the index now, so another can take its place."""
+        if len(self.working) == self._capacity:
+            self._news.set()
+        self.working.discard(job)
+
+    async def fresh_grant(self) -> Grant:
+        """The answer to an exchange that starts after this call. The plan is then up to date."""
+        self._listeners.append(asyncio.get_running_loop().create_future())
+        self._news.set()
+        return await self._listeners[-1]
+
+    # The two loops
+
+    async def exchange_forever(self) -> None:
+        loop = asyncio.get_running_loop()
+        while True:
+            self._news.clear()
+            report, self._report = self._report, Report()
+            listeners, self._listeners = self._listeners, []
+            resting = self._gives_way()
+            own = len(self._held)
+            want = max(0, self._capacity - len(self.working)) if self.leasing and not resting else 0
+            grant = await self._call(report, want)
+            if grant.lost:
+                self._forget_leases()
+            if (listeners or self._plan.version) and grant.plan_version != self._plan.version:
+                since = 0 if grant.lost else self._plan.version
+                self._plan.absorb(*await self._patience.call(self._frontier.notes, PLAN, since))
+            self._take(grant)
+            if grant.workers == 1 or grant.leased != own + len(grant.leases) or not grant.leased:
+                self._sole_since = time.monotonic()
+            for listener in listeners:
+                if not listener.done():
+                    listener.set_result(grant)
+            pause = _POLL if grant.workers > 1 and (grant.leased or resting) else _HEARTBEAT
+            if len(grant.leases) < want and grant.next_in is not None:
+                pause = min(pause, grant.next_in + 0.001)
+            alarm = loop.call_later(pause, self._news.set)
+            await asyncio.sleep(0)  # an inline exchange would never let the loop breathe
+            await self._news.wait()
+            alarm.cancel()
+
+    async def look_up_forever(self) -> None:
+        while True:
+            jobs = await self._to_look_up.get()
+            while not self._to_look_up.empty():
+                jobs += self._to_look_up.get_nowait()
+            visits = await self._patience.call(self._index.visits, [job.lease.url for job in jobs])
+            for job in jobs:
+                job.stored = visits.get(job.lease.url)
+            self.ready.extend(jobs)
+            self.on_ready()
+
+    async def _call(self, report: Report, want: int) -> Grant:
+        exchange, inline = self._frontier.exchange, not self._frontier.remote
+        return await self._patience.call(
+            exchange, self._worker, report, want, self._plan.run.max_pages, inline=inline
+        )
+
+    def _gives_way(self) -> bool:
+        """Whoever frees a host is the first to lease it again, so on one host the others would never work."""
+        return time.monotonic() - self._sole_since > _TURN
+
+    def _forget_leases(self) -> None:
+        self.generation += 1
+        self._report = Report()
+        self._held.clear()
+        self.working.clear()
+        self.ready.clear()
+
+    def _take(self, grant: Grant) -> None:
+        self.grant = grant
+        jobs = [Job(lease) for lease in grant.leases]
+        self._held.update((job.lease.id, job) for job in jobs)
+        self.working.update(jobs)
+        if any(job.lease.visited for job in jobs) or (jobs and self._plan.run.index_had_pages):
+            self._to_look_up.put_nowait(jobs)
+        elif jobs:
+            self.ready.extend(jobs)
+            self.on_ready()

@@ -1,0 +1,159 @@
+"""Turns what a server said into what becomes of the URL."""
+
+import time
+from collections.abc import Sequence
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from searchcrawler.crawl.dispatcher import Dispatcher, Job
+from searchcrawler.crawl.gate import Gate
+from searchcrawler.crawl.leads import USUAL_SITEMAP, Leads
+from searchcrawler.crawl.plan import Plan
+from searchcrawler.crawl.reading import Reading
+from searchcrawler.crawl.writer import Writer
+from searchcrawler.extract.document import Document
+from searchcrawler.frontier import policy
+from searchcrawler.frontier.records import Health, Outcome, Status
+from searchcrawler.page import Page
+from searchcrawler.web.answer import Answer, Fault
+from searchcrawler.web.robots import header_directives
+from searchcrawler.web.urls import path_of
+
+_FILE_FAULTS = ("broken_file", "encrypted")  # the other reasons of a reading are limits
+
+
+class Admitter(Protocol):
+    def admit(
+        self, job: Job, urls: Sequence[str], *, gist: int | None = None, depth: int | None = None
+    ) -> None: ...
+
+
+class Judge:
+    def __init__(
+        self, plan: Plan, dispatcher: Dispatcher, gate: Gate, leads: Leads, writer: Writer, links: Admitter
+    ) -> None:
+        self._plan, self._dispatcher, self._gate = plan, dispatcher, gate
+        self._leads, self._writer, self._links = leads, writer, links
+
+    def end(self, job: Job, status: Status, reason: str, detail: str = "") -> None:
+        self._dispatcher.finish(
+            job, Outcome(job.lease.id, status, reason, detail, fetched=not job.lease.sitemap)
+        )
+
+    def fault(self, job: Job, fault: Fault) -> None:
+        if fault.may_pass:
+            self._dispatcher.release(job, policy.ailing(job.lease, fault))
+            outcome = policy.retry_or_fail(job.lease, fault)
+            if outcome.status == Status.FAILED and self._is_guess(job):
+                self.end(job, Status.SKIPPED, "no_sitemap", fault.detail)
+            self._dispatcher.finish(job, outcome)
+        else:
+            self._dispatcher.release(job, Health())
+            self.end(job, Status.SKIPPED, fault.reason, fault.detail)
+
+    async def answer(self, job: Job, answer: Answer) -> bool:
+        """Whether the body is to be read. If not, the job is finished."""
+        if fault := answer.passing_fault():
+            self.fault(job, fault)
+            return False
+        self._dispatcher.release(job, Health())
+        if 200 <= answer.status < 300 or (answer.status == 304 and job.stored):
+            self._gate.saw_working(job.lease.url)
+            await self._leads.land(job)
+            if answer.status != 304:
+                return True
+            self._not_modified(job, answer)
+        elif answer.location:
+            self._dispatcher.finish(job, await self._leads.follow_http_redirect(job, answer))
+        elif self._is_guess(job):
+            self.end(job, Status.SKIPPED, "no_sitemap", f"the server answered {answer.status_line}")
+        elif answer.status in (404, 410):
+            self.end(job, Status.GONE, "missing", answer.status_line)
+        else:
+            self.end(job, Status.FAILED, "http", answer.status_line)
+        return False
+
+    async def reading(self, job: Job, answer: Answer, reading: Reading) -> Document | None:
+        """The document, if the body is a page. If not, the job is finished."""
+        document = reading.document
+        if sitemap := reading.sitemap:
+            self._leads.add_sitemaps(job, sitemap.sitemaps)
+            self._links.admit(job, sitemap.pages, depth=1)
+            listed = f"{len(sitemap.pages) + len(sitemap.sitemaps):,}"
+            self._dispatcher.finish(job, Outcome(job.lease.id, Status.SKIPPED, "sitemap", listed))
+        elif job.lease.sitemap and (not document or not self._is_also_a_page(job)):
+            self.end(job, Status.SKIPPED, "no_sitemap", reading.detail or "it lists no URLs")
+        elif not document:
+            self.end(
+                job,
+                Status.FAILED if reading.reason in _FILE_FAULTS else Status.SKIPPED,
+                reading.reason,
+                reading.detail,
+            )
+        elif document.refresh_to:
+            self._dispatcher.finish(
+                job, await self._leads.follow_redirect(job, document.refresh_to, permanent=True)
+            )
+        else:
+            return _with_headers(document, answer)
+        return None
+
+    async def document(self, job: Job, answer: Answer, document: Document) -> None:
+        """Store the page, if it should be. Its links must have been admitted."""
+        page, stored = document.page, job.stored
+        unchanged = stored is not None and stored.digest == page.digest
+        if document.login_form and stored and not unchanged:
+            self.end(job, Status.SKIPPED, "login", "at its own address")
+        elif document.noindex:
+            self.end(
+                job,
+                Status.SKIPPED,
+                "noindex",
+                _NOINDEX_HEADER if _directives(answer)[0] else "a robots meta tag",
+            )
+        elif document.needs_javascript:
+            self.end(job, Status.SKIPPED, "javascript")
+        elif stored and unchanged and (stored.etag, stored.last_modified) == (page.etag, page.last_modified):
+            self._keep(job)
+        else:
+            await self._writer.add(job, page, "unchanged" if unchanged else "changed" if stored else "new")
+
+    def _not_modified(self, job: Job, answer: Answer) -> None:
+        noindex, nofollow = _directives(answer)
+        if job.stored and not nofollow:
+            self._links.admit(job, job.stored.links)
+        if noindex:
+            self.end(job, Status.SKIPPED, "noindex", _NOINDEX_HEADER)
+        else:
+            self._keep(job)
+
+    def _keep(self, job: Job) -> None:
+        self._dispatcher.finish(job, Outcome(job.lease.id, Status.INDEXED, counter="unchanged", fetched=True))
+
+    def _is_guess(self, job: Job) -> bool:
+        return job.lease.sitemap and path_of(job.lease.url) == USUAL_SITEMAP
+
+    def _is_also_a_page(self, job: Job) -> bool:
+        """An HTML "sitemap", or a page that a missing one redirects to, is not lost to the crawl."""
+        return not self._is_guess(job) and not self._plan.seeds[job.lease.seed].refusal(job.lease.url, 1)
+
+
+_NOINDEX_HEADER = "an X-Robots-Tag header"
+
+
+def _directives(answer: Answer) -> tuple[bool, bool]:
+    return header_directives(answer.headers.get("x-robots-tag", ()))
+
+
+def _with_headers(document: Document, answer: Answer) -> Document:
+    noindex, nofollow = _directives(answer)
+    page: Page = replace(
+        document.page,
+        etag=answer.validator("etag"),
+        last_modified=answer.validator("last-modified"),
+        fetched_at=time.time(),
+    )
+    if nofollow:
+        page = replace(page, links=(), digest=f"{page.digest}-nofollow")
+    return replace(document, page=page, noindex=document.noindex or noindex)

@@ -1,0 +1,24 @@
+"""Every option of a crawl, with its help. Apart from the parser, so that `--help` is quick."""
+
+# name: (what its value is, or "" for true or false; help)
+OPTIONS = {
+    "seed": ("URLS", "Where to start, separated by white space. example.com means https://example.com/."),
+    "seeds": ("FILE", "A file of seeds. # starts a comment."),
+    "scope": ("SCOPE", "path: under the seed's folder (the default). Or host, domain, web."),
+    "allow": ("REGEX", "Follow only URLs that match."),
+    "deny": ("REGEX", "Never follow URLs that match, and remove those that are indexed."),
+    "max_depth": ("N", "Most links away from a seed. 0 means seeds only."),
+    "max_pages": ("N", "Most pages to fetch in this run."),
+    "delay": (
+        "SECONDS",
+        "Least time between requests to one host, over all workers. Default 0.25; 0 on loopback.",
+    ),
+    "concurrency": ("N", "Most requests in flight to one host, over all workers. Default 4."),
+    "collection": ("NAME", "A separate crawl and index. Default: SEARCHQ_COLLECTION, or default."),
+    "contact": ("TEXT", "A URL or email address for the user agent, so that site owners can reach you."),
+    "credentials": ("FILE", "A TOML file of passwords, cookies and headers, by origin."),
+    "ca_file": ("FILE", "PEM certificates to trust besides the system's."),
+    "wait": ("", "When the crawl is complete, stay and wait for new seeds."),
+    "confirm_removal": ("", "Let a refresh remove more than half of a site."),
+    "switch_index": ("", "Make the crawl feed this index instead of the one that it fed before."),
+}

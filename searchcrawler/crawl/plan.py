@@ -1,0 +1,100 @@
+"""What all workers agree on: the seeds with their rules, and the options of the run."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from msgspec import Struct, json
+
+from searchcrawler.frontier.interface import PLAN, Frontier
+from searchcrawler.frontier.records import Lease
+from searchcrawler.web.guard import Guard
+from searchcrawler.web.scope import Refusal, Rules, Seed, area_of
+from searchcrawler.web.urls import host_of
+
+
+class RunOptions(Struct, frozen=True, omit_defaults=True):
+    number: int = 0
+    max_pages: int | None = None
+    delay: float | None = None
+    concurrency: int | None = None
+    contact: str = ""
+    confirm_removal: bool = False
+    login_origins: tuple[str, ...] = ()  # every worker needs its own credentials for these
+    index_had_pages: bool = False  # so even a URL that the frontier never saw may be stored
+    epoch: str = ""  # a robots.txt from another epoch is read again
+
+
+class Plan:
+    """A worker's copy of the frontier's plan notes."""
+
+    def __init__(self) -> None:
+        self.version = 0
+        self.run = RunOptions()
+        self.stopped_run = 0
+        self.seeds: dict[int, Seed] = {}
+        self.guard = Guard()
+        # Seeds with the same area and rules judge alike, so one of them stands for all.
+        self._judges: dict[str, dict[tuple[str, Rules], int]] = defaultdict(dict)
+
+    @classmethod
+    def load(cls, frontier: Frontier) -> "Plan":
+        plan = cls()
+        plan.absorb(*frontier.notes(PLAN))
+        return plan
+
+    def absorb(self, notes: dict[str, str], version: int) -> None:
+        self.version = version
+        if "run" in notes:
+            self.run = json.decode(notes["run"], type=RunOptions)
+        if "stop" in notes:
+            self.stopped_run = int(notes["stop"])
+        for key, note in notes.items():
+            if key.startswith("seed:") and note:
+                self.adopt(json.decode(note, type=Seed))
+            elif key.startswith("seed:"):
+                self.seeds.pop(int(key.removeprefix("seed:")), None)
+
+    def adopt(self, seed: Seed) -> None:
+        self.seeds[seed.id] = seed
+        if seed.run == self.run.number:
+            self.guard.name(seed.url, with_subdomains=seed.rules.scope == "domain")
+            self._judges[host_of(seed.root)][area_of(seed.root, seed.rules.scope), seed.rules] = seed.id
+
+    def active_seeds(self) -> list[Seed]:
+        return [seed for seed in self.seeds.values() if seed.run == self.run.number]
+
+    def seed_for(self, url: str, depth: int, found_by: Seed) -> Seed | Refusal:
+        """The seed whose crawl takes a link: the one that found it, else another of the link's host."""
+        refusal = found_by.refusal(url, depth)
+        if not refusal:
+            return found_by
+        for other in self._judges.get(host_of(url), {}).values():
+            seed = self.seeds.get(other)
+            if seed and seed is not found_by and not seed.refusal(url, depth):
+                return seed
+        return refusal
+
+    def refusal(self, lease: Lease) -> Refusal | None:
+        """The rules may have changed since the URL was queued."""
+        seed = self.seeds[lease.seed]
+        taker = self.seed_for(lease.url, lease.depth, seed)
+        if isinstance(taker, Seed) or (lease.sitemap and taker.reason != "deny"):
+            return None
+        if lease.visited and any(
+            not seed.refusal(lease.url, lease.depth, root) for root in seed.former_roots
+        ):
+            return None
+        return taker
+
+
+def notes_for(seeds: Iterable[Seed], run: RunOptions | None = None) -> dict[str, str]:
+    notes = {f"seed:{seed.id}": json.encode(seed).decode() for seed in seeds}
+    return {**notes, "run": json.encode(run).decode()} if run else notes
+
+
+def request_stop(frontier: Frontier) -> None:
+    frontier.write_notes(PLAN, {"stop": str(Plan.load(frontier).run.number)})
+
+
+def drop_seeds(frontier: Frontier, seeds: Iterable[Seed]) -> None:
+    frontier.write_notes(PLAN, {f"seed:{seed.id}": "" for seed in seeds})

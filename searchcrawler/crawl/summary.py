@@ -1,0 +1,160 @@
+"""The last lines of a run: what was indexed, what was left out and why, and what to do next."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from searchcrawler.crawl.closing import HeldRemoval
+from searchcrawler.crawl.notes import load_removed
+from searchcrawler.crawl.plan import Plan
+from searchcrawler.frontier import reasons
+from searchcrawler.frontier.interface import Frontier
+from searchcrawler.frontier.records import AilingHost, Status, Tally
+from searchcrawler.index.interface import Index
+from searchcrawler.reports.wording import trouble_of
+from searchcrawler.terminal import counted, printable
+from searchcrawler.web.scope import Refusal, Seed
+from searchcrawler.web.urls import host_of
+
+_FEW_PAGES = 10
+_MOST_LISTED = 5
+_FIXES = {
+    "scope": "To take them in, use a seed higher up, or -a scope=host or -a scope=domain.",
+    "allow": "Widen allow, or clear it with -a allow=.",
+    "deny": "Narrow deny, or clear it with -a deny=.",
+    "depth": "Raise max_depth, or clear it with -a max_depth=.",
+}
+
+
+class Ending(Enum):
+    EXHAUSTED = auto()  # nothing is left, or only hosts that stay down
+    LIMIT = auto()
+    STOPPED = auto()
+
+
+@dataclass
+class TurnedAway:
+    """The links that this worker's rules kept out of the frontier."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    examples: dict[str, str] = field(default_factory=dict)
+
+    def add(self, url: str, refusal: Refusal, *, same_host: bool) -> None:
+        self.counts[refusal.reason] += 1
+        if same_host or refusal.reason not in self.examples:
+            self.examples[refusal.reason] = url[:200]
+
+
+@dataclass(frozen=True)
+class RunFacts:
+    collection: str
+    ending: Ending
+    seconds: float
+    held: Sequence[HeldRemoval]
+    turned_away: TurnedAway
+
+
+def summarize(frontier: Frontier, index: Index, facts: RunFacts) -> tuple[str, bool]:
+    """The text, and whether the crawl did its job."""
+    tally, counts, counters = frontier.tally(), index.counts(), Counter(frontier.counters())
+    ailing = {host.host: host for host in frontier.ailing_hosts()} if facts.ending == Ending.EXHAUSTED else {}
+    seeds = Plan.load(frontier).active_seeds()
+    problems = {seed.url: problem for seed in seeds if (problem := _seed_problem(frontier, seed, ailing))}
+    failed = bool(seeds) and len(problems) == len(seeds)
+    option = "" if facts.collection == "default" else f" -c {facts.collection}"
+    remaining = sum(row.count for row in tally if row.status in (Status.QUEUED, Status.FETCHING))
+    fetched = counters["new"] + counters["changed"] + counters["unchanged"]
+    lines = [
+        _headline(facts.ending, remaining, failed, bool(ailing)),
+        f"{counted(fetched, 'page')} in {facts.seconds:.1f} s: {counters['new']:,} new, {counters['changed']:,} changed, "
+        f"{counters['unchanged']:,} unchanged; {load_removed(frontier):,} removed.",
+        f"{counted(counts.searchable, 'page')} can be searched"
+        + (f", not counting {counted(counts.duplicates, 'duplicate')}." if counts.duplicates else "."),
+        *_left_out(tally, option),
+        *_listed([f"The seed {url} gave nothing. {problem}" for url, problem in problems.items()]),
+        *_listed(
+            [
+                _host_line(host)
+                for host in ailing.values()
+                if not any(host_of(u) == host.host for u in problems)
+            ]
+        ),
+        *map(_held_line, facts.held),
+    ]
+    if fetched < _FEW_PAGES and facts.ending == Ending.EXHAUSTED and not failed and seeds:
+        lines += _likely_causes(tally, facts.turned_away)
+    if counts.searchable:
+        lines.append(f'Search with: searchq{option} "terms"')
+    return printable("\n".join(lines)), not failed and not facts.held
+
+
+def _headline(ending: Ending, remaining: int, failed: bool, hosts_down: bool) -> str:
+    left = f"{counted(remaining, 'URL')} {'remains' if remaining == 1 else 'remain'} queued"
+    if not remaining and ending == Ending.STOPPED:
+        return "Stopped. Nothing remains queued."
+    if failed:
+        return "The crawl failed." + (f" {left}; the same command resumes." if remaining else "")
+    if not remaining:
+        return "The crawl is complete."
+    if ending == Ending.EXHAUSTED and not hosts_down:
+        return f"Nothing more is due in this run. {left} for other seeds or a later turn; name a seed to resume it."
+    cause = {
+        Ending.STOPPED: "Stopped",
+        Ending.LIMIT: "Reached max_pages",
+        Ending.EXHAUSTED: "Some hosts stay down",
+    }
+    return f"{cause[ending]}. {left}; the same command resumes."
+
+
+def _seed_problem(frontier: Frontier, seed: Seed, ailing: dict[str, AilingHost]) -> str:
+    if host := ailing.get(host_of(seed.root)):
+        return trouble_of(host)
+    entry = frontier.entry(seed.root)
+    if not entry or entry.status in (Status.INDEXED, Status.QUEUED, Status.FETCHING):
+        return ""
+    if entry.reason in ("noindex", "sitemap", "javascript"):  # it was read, and its links were followed
+        return ""
+    redirected = f"It leads to {seed.root}. " if seed.root != seed.url else ""
+    return redirected + reasons.sentence(entry.reason, entry.detail)
+
+
+def _left_out(tally: Sequence[Tally], option: str) -> Iterator[str]:
+    counts: Counter[str] = Counter()
+    for row in tally:
+        left_out = row.status in (Status.SKIPPED, Status.FAILED, Status.GONE) or row.reason == "login"
+        if left_out and row.reason not in reasons.NOT_PAGES:
+            counts[reasons.label(row.reason)] += row.count
+    if counts:
+        yield f"Left out (`searchcrawler why{option} URL` explains one):"
+        yield from (f"{count:>9,}  {label}" for label, count in counts.most_common())
+
+
+def _listed(lines: list[str]) -> list[str]:
+    more = len(lines) - _MOST_LISTED
+    return [*lines[:_MOST_LISTED], *([f"…and {more:,} more."] if more > 0 else [])]
+
+
+def _host_line(host: AilingHost) -> str:
+    return f"{host.host} is down. {trouble_of(host)}"
+
+
+def _held_line(held: HeldRemoval) -> str:
+    return (
+        f"{held.lost:,} of the {held.size:,} pages of {held.seed} seem to be gone, which looks like a broken site, "
+        "so they were kept. If they really are gone, run again with -a confirm_removal=true."
+    )
+
+
+def _likely_causes(tally: Sequence[Tally], turned_away: TurnedAway) -> list[str]:
+    causes = [
+        f"{counted(count, 'link')} {'was' if count == 1 else 'were'} {reasons.label(reason)}, "
+        f"such as {turned_away.examples[reason]} {_FIXES[reason]}"
+        for reason, count in turned_away.counts.most_common()
+        if reason in _FIXES
+    ]
+    if any(row.reason == "javascript" for row in tally):
+        causes.append("The site builds its pages with JavaScript, which the crawler does not run.")
+    if any(row.reason == "robots" for row in tally):
+        causes.append("The site's robots.txt keeps crawlers away from some of it.")
+    return ["Few pages were found. Likely causes:", *(f"  {cause}" for cause in causes)] if causes else []

@@ -1,0 +1,40 @@
+"""Scrapy's downloads, made by the guarded fetcher."""
+
+from functools import partial
+
+from scrapy import Request
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from searchcrawler.crawl.dispatcher import Job
+from searchcrawler.extract.document import is_readable_type
+from searchcrawler.spiders.web import spider_of
+from searchcrawler.web.fetch import Wish
+
+
+class GuardedDownloadHandler(BaseDownloadHandler):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._worker = spider_of(crawler).worker
+        self._page_limit = crawler.settings.getint("DOWNLOAD_MAXSIZE")
+        self._file_limit = crawler.settings.getint("DOWNLOAD_MAXSIZE_FILES")
+
+    async def download_request(self, request: Request) -> Response:
+        job: Job = request.meta["job"]
+        wish = Wish(partial(self._size_limit, job), partial(self._worker.dispatcher.sent, job))
+        asked = {name.decode(): values[-1].decode() for name, values in request.headers.items()}
+        answer = await self._worker.fetcher.fetch(request.url, asked, wish)
+        headers = {
+            name: [value.encode("latin-1") for value in values] for name, values in answer.headers.items()
+        }
+        return Response(request.url, answer.status, headers, answer.body)
+
+    def _size_limit(self, job: Job, content_type: str) -> int:
+        kind, url = content_type.lower(), job.lease.url
+        if is_readable_type(content_type) and not job.lease.sitemap:
+            return self._file_limit if "pdf" in kind else self._page_limit
+        might_list_urls = job.lease.depth == 0 and (
+            "xml" in kind or "gzip" in kind or url.endswith((".xml", ".gz"))
+        )
+        return self._file_limit if job.lease.sitemap or might_list_urls else 0

@@ -1,0 +1,91 @@
+"""Admits links to the frontier, whose seen set is in Redis for a fleet and in SQLite otherwise."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.dupefilters import BaseDupeFilter
+
+from searchcrawler.crawl.dispatcher import Job
+from searchcrawler.crawl.worker import Worker
+from searchcrawler.frontier.records import Discovery
+from searchcrawler.spiders.web import spider_of
+from searchcrawler.web.scope import Seed
+from searchcrawler.web.traps import TrapWatch
+from searchcrawler.web.urls import host_of, normalize
+
+_MOST_REMEMBERED = 200_000
+_NEVER = 1 << 60
+
+
+class FrontierDupeFilter(BaseDupeFilter):
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
+        self._traps = TrapWatch()
+        # Most links are a menu's. Those that this worker has dealt with cost no more than a look-up.
+        self._dealt_with: dict[int, dict[str, int]] = defaultdict(dict)
+        self._remembered = 0
+        self._valid_for = (0, 0)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(spider_of(crawler).worker)
+
+    def admit(
+        self, job: Job, urls: Sequence[str], *, gist: int | None = None, depth: int | None = None
+    ) -> None:
+        """Mark a page's new links seen and queue them, in one atomic step of the frontier.
+
+        `gist` comes with a page that is new or changed. Only such a page can vouch for a link
+        that was taken for a trap before.
+        """
+        worker, lease = self._worker, job.lease
+        if not worker.dispatcher.holds(job):
+            return
+        seed = worker.plan.seeds[lease.seed]
+        depth = lease.depth + 1 if depth is None else depth
+        barren = gist is not None and self._traps.is_barren(lease.url, gist)
+        # A link is worth another look when it comes by a better way: a lower rank.
+        rank = (0 if seed.rules.max_depth is None else 2 * depth) + (gist is None)
+        dealt_with = self._memory(seed)
+        taken: dict[int, list[str]] = defaultdict(list)
+        trapped = []
+        for url in dict.fromkeys([url for url in urls if dealt_with.get(url, _NEVER) > rank]):
+            taker = worker.plan.seed_for(url, depth, seed)
+            if not isinstance(taker, Seed):
+                worker.turned_away.add(url, taker, same_host=host_of(url) == host_of(lease.url))
+            elif self._traps.cuts(url, from_barren_page=barren):
+                trapped.append(url)
+                continue
+            else:
+                taken[taker.id].append(url)
+            dealt_with[url] = rank
+            self._remembered += 1
+        reopen = () if gist is None else ("trap",)
+        for taker_id, links in taken.items():
+            bounded = worker.plan.seeds[taker_id].rules.max_depth is not None
+            worker.dispatcher.found(
+                job, Discovery(links, taker_id, depth, lease.id, depth_matters=bounded, reopen=reopen)
+            )
+        if trapped:
+            worker.dispatcher.found(job, Discovery(trapped, seed.id, depth, lease.id, refusal="trap"))
+
+    def _memory(self, seed: Seed) -> dict[str, int]:
+        valid_for = (self._worker.dispatcher.generation, self._worker.plan.version)
+        if valid_for != self._valid_for or self._remembered > _MOST_REMEMBERED:
+            self._valid_for, self._remembered = valid_for, 0
+            self._dealt_with.clear()
+        return self._dealt_with[seed.id]
+
+    def request_seen(self, request: Request) -> bool:
+        """For a lone request: false if its URL was new and within the rules, and is now queued."""
+        url, frontier = normalize(request.url), self._worker.frontier
+        if not url or frontier.entry(url):
+            return True
+        for seed in self._worker.plan.active_seeds():
+            if not seed.refusal(url, 1):
+                frontier.admit([Discovery([url], seed.id, 1)])
+                return False
+        return True

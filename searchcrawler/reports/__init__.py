@@ -1,0 +1,1 @@
+"""Answers about a crawl, for people: its status, and why a URL is or is not indexed."""
