@@ -8,7 +8,7 @@ _NEVER_SHOWN = (
     "script,style,template,title,noembed,noframes,datalist,rp,desc,metadata,annotation,annotation-xml"
 )
 _FALLBACK_HOLDERS = "iframe,video,audio"
-_MAYBE_HIDDEN = "[hidden],[style*=none i],[style*=hidden i]"
+_MAYBE_HIDDEN = "dialog:not([open]),[hidden],[style*=none i],[style*=hidden i]"
 _HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)\b", re.IGNORECASE)
 
 
@@ -53,4 +53,6 @@ def drop_hidden(body: ElementNode, hidden: list[ElementNode]) -> None:
 
 
 def _is_hidden(element: ElementNode) -> bool:
+    if element.tag == "dialog" and not element.has_attribute("open"):
+        return True
     return element.has_attribute("hidden") or bool(_HIDING_STYLE.search(element.get_attribute("style") or ""))

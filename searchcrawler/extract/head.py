@@ -15,9 +15,7 @@ from searchcrawler.web.urls import normalize
 _TELLING = (
     f"title,base[href],link[rel~=canonical i],meta[http-equiv],meta[name*=robots i],meta[name*={PRODUCT} i]"
 )
-_INSTANT_REFRESH = re.compile(
-    r"\s*(?:0+(?:\.[\d.]*)?|\.[\d.]*)(?=[\s;,])\s*+[;,]?+\s*+(?:url\s*=\s*)?+(.+)", re.I | re.S
-)
+_REFRESH = re.compile(r"(?=[\d.])(\d*+)[\d.]*+(?=[\s;,])\s*+[;,]?+\s*+(?:url\s*=\s*)?+(.+)", re.I | re.S)
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?:[-_][\w-]*)?\s*", re.ASCII)
 
 
@@ -29,6 +27,7 @@ class Head(NamedTuple):
     noindex: bool
     nofollow: bool
     refresh_to: str
+    refresh_is_instant: bool
 
 
 def read_head(root: ElementNode, url: str, encoding: str) -> Head:
@@ -47,16 +46,18 @@ def read_head(root: ElementNode, url: str, encoding: str) -> Head:
             said.setdefault(f"meta {_value(element, 'http-equiv').lower()}", _value(element, "content"))
     resolve = Resolver((said.get("base") and normalize(said["base"], url)) or url, encoding)
     language = _value(root, "lang") or _value(root, "xml:lang") or said.get("meta content-language", "")
-    refresh_to = _refresh_target(said.get("meta refresh", ""), resolve)
+    refresh = _REFRESH.match(said.get("meta refresh", ""))
+    refresh_to = (refresh and resolve(_unquoted(refresh[2]))) or ""
     noindex, nofollow = meta_directives(rules)
     return Head(
         title=one_line(said.get("title", ""), MAX_TITLE),
         lang=primary_language(language),
         resolve=resolve,
-        canonical=(resolve(said["link"]) or "") if said.get("link") else "",
+        canonical=(said.get("link") and resolve(said["link"])) or "",
         noindex=noindex,
         nofollow=nofollow,
         refresh_to="" if refresh_to == url else refresh_to,
+        refresh_is_instant=refresh is not None and not refresh[1].strip("0"),
     )
 
 
@@ -69,11 +70,5 @@ def _value(element: ElementNode, name: str) -> str:
     return (element.get_attribute(name) or "").strip()
 
 
-def _refresh_target(content: str, resolve: Resolver) -> str:
-    found = _INSTANT_REFRESH.match(content)
-    if not found:
-        return ""
-    target = found[1]
-    if target[0] in "'\"":
-        target = target[1:].partition(target[0])[0]
-    return resolve(target) or ""
+def _unquoted(target: str) -> str:
+    return target[1:].partition(target[0])[0] if target[0] in "'\"" else target

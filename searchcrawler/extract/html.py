@@ -16,7 +16,7 @@ from searchcrawler.extract.markup import serialize
 from searchcrawler.extract.media import XHTML
 from searchcrawler.extract.shape import check_shape
 from searchcrawler.extract.source import lighten, spell_out_xml
-from searchcrawler.page import Page
+from searchcrawler.page import Link, Page
 
 _LITTLE_TEXT = 200  # characters
 _LOGIN_TEXT = 1_000
@@ -36,7 +36,9 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str) -> Docu
     tree = HTMLTree.parse(source)
     assert tree.document is not None and tree.document.document_element is not None
     root = tree.document.document_element
-    content = tree.body or root  # a frameset has no body
+    content = root.last_element_child  # the body, or a frameset in its place
+    if content is None or content.tag != "body":
+        content = root
 
     head = read_head(root, url, encoding)
     scripted = root.query_selector(_SCRIPT) is not None
@@ -47,7 +49,9 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str) -> Docu
         drop_hidden(content, hidden)
     landmark = mark_landmark(tree, content)
     markup = serialize(content)
-    links = () if head.nofollow else links_in(with_hidden or markup, url, head.resolve)
+    links = links_in(with_hidden or markup, url, head.resolve)
+    if head.refresh_to and not head.refresh_is_instant and (onward := Link(head.refresh_to)) not in links:
+        links += (onward,)
     layout = lay_out(markup)
     needs_javascript = scripted and _is_empty_shell(content, layout.text)
     has_password = "<input" in markup and content.query_selector("input[type=password i]") is not None
@@ -57,17 +61,16 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str) -> Docu
         lang=head.lang,
         media_type=media_type,
         text=layout.text,
-        main=main_spans(tree, content, landmark, markup, layout),
+        main=main_spans(tree, content, landmark, markup, layout, links),
         sections=layout.sections,
         terms=layout.terms,
         ids=layout.ids,
-        links=links,
+        links=() if head.nofollow else links,
         canonical=head.canonical,
     )
+    refresh_to = head.refresh_to if head.refresh_is_instant else ""
     login_form = has_password and len(page.main_text) < _LOGIN_TEXT
-    return Document(
-        with_digests(page), head.noindex, head.nofollow, head.refresh_to, needs_javascript, login_form
-    )
+    return Document(with_digests(page), head.noindex, head.nofollow, refresh_to, needs_javascript, login_form)
 
 
 def _is_empty_shell(body: ElementNode, text: str) -> bool:

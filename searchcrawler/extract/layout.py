@@ -31,6 +31,7 @@ class Layout(NamedTuple):
 
 def lay_out(markup: str) -> Layout:
     markup = without_markers(markup).replace("</span>", "")
+    markup = markup.replace("</a><a ", "</a> <a ")  # links side by side are set apart by a style sheet
     parts = _PLACE_TAG.split(_PREFORMATTED.sub(_keep_line_ends, markup))
     names, attributes = parts[1::3], parts[2::3]
     text, offsets = _flow(f"{_PLACE}<".join(parts[::3]))

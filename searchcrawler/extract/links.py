@@ -17,6 +17,7 @@ _FRAME = re.compile(rf"<i?frame(?={attribute('src')})([^>]*+)>")
 _NOFOLLOW = re.compile(r' rel="(?:[^"]*[\s,])?nofollow[\s,"]', re.IGNORECASE)
 _IMAGE_TEXT = re.compile(f"<img{attribute('alt')}")
 _LABEL = re.compile(attribute("(?:alt|aria-label|title)"))
+_NO_PATH = re.compile(r"(?:[a-zA-Z\s]++:\s*+)?(?:[?#]|\Z)")  # relative to the page, not its folder
 _IGNORED_AT_ENDS = "".join(map(chr, range(0x21)))
 _ASCII = "".join(map(chr, range(0x80)))
 _LONGEST_CACHED = 300
@@ -31,11 +32,11 @@ class Resolver:
         self._query_encoding = None if encoding.startswith("utf") else encoding
 
     def __call__(self, href: str) -> str | None:
-        href = href.strip(_IGNORED_AT_ENDS).partition("#")[0]
+        href = _without_fragment(href).strip(_IGNORED_AT_ENDS)
         if self._query_encoding and not href.isascii():  # browsers send a query in the page's encoding
             path, mark, query = href.partition("?")
             href = path + mark + quote(query, _ASCII, self._query_encoding, "replace")
-        if not href or href[0] == "?" or ":?" in href or href[-1] == ":" or len(href) > _LONGEST_CACHED:
+        if len(href) > _LONGEST_CACHED or _NO_PATH.match(href):
             return normalize(href, self._base)
         return _normalize_cached(href, self._folder)  # the pages of a folder share most of their links
 
@@ -43,12 +44,17 @@ class Resolver:
 _normalize_cached = lru_cache(maxsize=20_000)(normalize)
 
 
+def _without_fragment(href: str) -> str:
+    """The sign stays, since it makes a space before it part of the address."""
+    return href[: href.find("#") + 1] or href
+
+
 def links_in(markup: str, url: str, resolve: Resolver) -> tuple[Link, ...]:
     found: list[tuple[str, str, str]] = _ANCHOR.findall(markup)
     found += [(href, attributes, "") for href, attributes in _AREA.findall(markup) + _FRAME.findall(markup)]
     check_link_count(len(found))
     written = dict.fromkeys(
-        (href.partition("#")[0], content, "" if content and "<" not in content else attributes)
+        (_without_fragment(href), content, "" if content and "<" not in content else attributes)
         for href, attributes, content in found
         if ' rel="' not in attributes or not _NOFOLLOW.search(attributes)
     )

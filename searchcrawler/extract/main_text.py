@@ -12,6 +12,7 @@ from searchcrawler.extract.characters import printable
 from searchcrawler.extract.cleaning import select
 from searchcrawler.extract.layout import MAIN_END, MAIN_START, Layout
 from searchcrawler.extract.markup import PERMALINK_SIGNS
+from searchcrawler.page import Link
 
 # A main landmark with none of these in it is taken at its word.
 _FURNITURE = (
@@ -20,6 +21,9 @@ _FURNITURE = (
 _BOX_START = re.compile("<(?:article|div|table|ul)[ >]")
 _BOX_END = re.compile("</(?:article|div|table|ul)>")
 _DEEP_BOXES = 50  # around the average character
+_PROSE = 80  # characters in a line
+_SENTENCE_ENDS = ".:。।"
+_SHALLOW_LISTS = "body>ul,body>*>ul,body>*>*>ul"
 _EDGE = 20  # characters at either end by which a line is known when the extractor cut into it
 
 
@@ -39,7 +43,12 @@ def mark_landmark(tree: HTMLTree, body: ElementNode) -> ElementNode | None:
 
 
 def main_spans(
-    tree: HTMLTree, body: ElementNode, landmark: ElementNode | None, markup: str, layout: Layout
+    tree: HTMLTree,
+    body: ElementNode,
+    landmark: ElementNode | None,
+    markup: str,
+    layout: Layout,
+    links: Iterable[Link],
 ) -> tuple[tuple[int, int], ...]:
     """This uses the tree up."""
     start, end = layout.landmark
@@ -54,11 +63,24 @@ def main_spans(
             return whole
         landmark.remove()
         body.replace_children(landmark)
+    _sink_lists(tree, body)
     extracted = extract_plain_text(
         tree, main_content=True, list_bullets=False, alt_texts=False, comments=False
     )
     lines = text.split("\n")
-    return _spans(first, lines, _kept(lines, extracted)) or whole
+    kept = _kept(lines, extracted)
+    _mend(lines, kept, {link.text for link in links} - {section.heading for section in layout.sections})
+    return _spans(first, lines, kept) or whole
+
+
+def _sink_lists(tree: HTMLTree, body: ElementNode) -> None:
+    """The extractor takes any list near the top of the tree for a menu. Deeper ones it judges by their links."""
+    for element in select(body, _SHALLOW_LISTS):
+        for _ in range(3):
+            wrapper = tree.create_element("span")
+            assert wrapper is not None
+            element.before(wrapper)
+            wrapper.append_child(element)
 
 
 def _is_deeply_boxed(markup: str) -> bool:
@@ -88,6 +110,26 @@ def _kept(lines: list[str], extracted: str) -> list[bool]:
                 count >= our_counts[line] or (before, line) in neighbours or (line, after) in neighbours
             )
     return kept
+
+
+def _mend(lines: list[str], kept: list[bool], link_texts: set[str]) -> None:
+    """The extractor leaves in bars of links at the ends, and takes out lists and boxes of real prose."""
+    content = [
+        number
+        for number, line in enumerate(lines)
+        if kept[number] and (len(line) >= _PROSE or line not in link_texts)
+    ]
+    prose = [number for number in content if len(lines[number]) >= _PROSE]
+    if not prose:
+        return
+    for number in (*range(prose[0]), *range(prose[-1], len(lines))):
+        if len(lines[number]) < _PROSE and lines[number] in link_texts:
+            kept[number] = False
+    for before, after in pairwise(content):
+        gap = lines[before + 1 : after]
+        sentences = sum(len(line) for line in gap if len(line) >= _PROSE and line[-1] in _SENTENCE_ENDS)
+        if 2 * sentences > sum(map(len, gap)):
+            kept[before + 1 : after] = [True] * len(gap)
 
 
 def _squeezed(text: str) -> list[str]:

@@ -34,12 +34,16 @@ PERMALINK_SIGNS = "¶§#🔗⚓"
 _PERMALINK = re.compile(
     rf"(<a [^>]*+>)(?:<span[^>]*+>|\s)*+[{PERMALINK_SIGNS}]\ufe0f?(?:</span>|\s)*+(?=</a>)"
 )
+_GARBLED_TAG = re.compile(r"<[^<>]*+<[^>]*+>")  # a name may hold a `<`, and is not escaped
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
 def serialize(element: ElementNode) -> str:
     """Without comments and the signs of permalinks. Such a link stays, as it may carry a heading's id."""
-    return "".join(_PERMALINK.split(_COMMENT.sub("", element.html)))
+    markup = _COMMENT.sub("", element.html)
+    if markup.count("<") != markup.count(">"):
+        markup = _GARBLED_TAG.sub("", markup)
+    return "".join(_PERMALINK.split(markup))
 
 
 def attribute(name: str) -> str:

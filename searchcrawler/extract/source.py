@@ -5,7 +5,7 @@ from html import escape
 
 from searchcrawler.extract.markup import VOID_NAMES
 
-_SELF_CLOSED_END = r"""((?:\s++[^\s<>=/]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+)\s*+/>"""
+_SELF_CLOSED_END = r"""((?:\s++[^\s<>=/]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[\w.:#-]++))*+)\s*+/>"""
 _SELF_CLOSED = re.compile(rf"<(?!(?:{VOID_NAMES})[\s/])([a-z][\w:.-]*+){_SELF_CLOSED_END}", re.IGNORECASE)
 _SELF_CLOSED_TRAP = re.compile(rf"<(script|style|title|textarea|iframe|a){_SELF_CLOSED_END}", re.IGNORECASE)
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)

@@ -79,7 +79,7 @@ def adds_a_remark(one: Wording, other: Wording) -> bool:
 
 def bears_out_canonical(copy: Wording, target: Wording) -> bool:
     """The author's word counts, so a title may gain a word and a printable page may lose its frame."""
-    ours, theirs = _words([copy.title]), _words([target.title])
+    ours, theirs = _words([copy.title.casefold()]), _words([target.title.casefold()])
     return (
         (ours <= theirs or theirs <= ours)
         and not _identifiers(ours - theirs)

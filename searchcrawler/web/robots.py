@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
+from urllib.parse import quote
 
 # Protego's public interface cannot name the rule that decided, so its matcher is used directly.
 from protego._urlpattern import _URLPattern
-from protego._utils import _quote_path, _quote_pattern
 
 PRODUCT = "searchcrawler"
 MAX_ROBOTS_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB
@@ -20,6 +20,8 @@ _RECORD = re.compile(
     re.IGNORECASE,
 )
 _PRODUCT_TOKEN = re.compile(r"\*(?!\S)|[a-z0-9_-]*")
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_DELIMITERS = "/?&"  # and so not the same as their escapes
 _DIRECTIVE_SEPARATOR = re.compile(r"[\s,;]+")
 _ADDRESSEE = re.compile(r"\s*([\w.-]+)\s*:(.*)", re.DOTALL)
 _DIRECTIVES_WITH_VALUES = frozenset(
@@ -37,7 +39,7 @@ def decode_robots(body: bytes) -> str:
     """The text up to the size limit. A rule that the limit cuts would be another rule, so it goes."""
     from w3lib.encoding import html_to_unicode
 
-    _, text = html_to_unicode("text/plain; charset=utf-8", body[:MAX_ROBOTS_BYTES])
+    _, text = html_to_unicode(None, body[:MAX_ROBOTS_BYTES])
     return text if len(body) < MAX_ROBOTS_BYTES else text[: max(text.rfind("\n"), text.rfind("\r")) + 1]
 
 
@@ -56,7 +58,7 @@ class Robots:
                         self.crawl_delay = max(self.crawl_delay, delay)
             elif value:
                 line = f"{field.capitalize()}: {''.join(filter(str.isprintable, value))}"
-                self._rules.append(_Rule(_URLPattern(_quote_pattern(value)), field == "allow", line))
+                self._rules.append(_Rule(_URLPattern(_as_pattern(value)), field == "allow", line))
         self._rules.sort(key=lambda rule: (rule.pattern.priority, rule.allows), reverse=True)
         self._beginnings = tuple(
             rule.pattern._pattern.partition("*")[0].removesuffix("$")
@@ -89,14 +91,28 @@ class Robots:
         return groups
 
     def refusal(self, url: str) -> str | None:
-        """The line that forbids the URL, or None if it may be fetched."""
+        """The line that forbids a normalized URL, or None if it may be fetched."""
         if not self._beginnings:
             return None
-        path = _quote_path(url)
+        path = _comparable(url[url.index("/", 8) :]).replace("*", "%2A").replace("$", "%24")
         if path == "/robots.txt" or not path.startswith(self._beginnings):
             return None
         rule = next((rule for rule in self._rules if rule.pattern.match(path)), None)
         return None if rule is None or rule.allows else rule.line
+
+
+def _as_pattern(rule: str) -> str:
+    return _comparable(rule.removesuffix("$")).replace("$", "%24") + "$" * rule.endswith("$")
+
+
+def _comparable(path: str) -> str:
+    """One spelling for each octet. Protego's own confuses all escapes that are not UTF-8, and `?` with %3F."""
+    escaped = quote(path, safe=f"{_DELIMITERS}%*$=:;,@+", errors="replace")
+    return _ESCAPE.sub(_respelled, escaped) if "%" in escaped else escaped
+
+
+def _respelled(escape: re.Match[str]) -> str:
+    return quote(bytes.fromhex(escape[0][1:]), safe="=:;,@+")
 
 
 def meta_directives(values: Iterable[str]) -> tuple[bool, bool]:

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from html import unescape
 from itertools import islice
 
@@ -15,7 +15,7 @@ MAX_SITEMAP_BYTES = 50 * 1024 * 1024
 MAX_SITEMAP_URLS = 50_000
 
 _ROOT = re.compile(r"<((?:[\w.-]++:)?)(urlset|sitemapindex)[\s/>]", re.IGNORECASE)
-_HTML = re.compile(r"<(?:!doctype\s+html|html|body|pre|code|textarea)[\s>]", re.IGNORECASE)
+_HTML = re.compile(r"<(?:!doctype\s+html|html|body|div|p|pre|code|textarea)[\s>]", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
 # Only with its semicolon, so that a raw "&copy=1" stays a parameter.
@@ -47,13 +47,26 @@ def read_sitemap(url: str, body: bytes) -> Sitemap | None:
     prolog = _COMMENT.sub("", text[:_LONGEST_PROLOG])
     root = _ROOT.search(prolog)
     if root is None:
-        return _read_list(url, text)
+        return _read_list(url, text if len(body) < MAX_SITEMAP_BYTES else text.rpartition("\n")[0])
     if _HTML.search(prolog, 0, root.start()) or not prolog.lstrip().startswith("<"):
         return None  # a page or a text about sitemaps
-    name = re.escape(root[1]) + "loc"  # another prefix, as in image:loc, is an extension's
-    location = re.compile(rf"<{name}(?:\s[^<>]*+)?>((?:[^<]++|<!\[CDATA\[[^<]*?\]\]>)++)</", re.IGNORECASE)
-    urls = _normalized(url, (_value(found[1]) for found in location.finditer(_COMMENT.sub("", text))))
+    urls = _normalized(url, _locations(_COMMENT.sub("", text), re.escape(root[1])))
     return Sitemap(urls, ()) if root[2].lower() == "urlset" else Sitemap((), urls)
+
+
+def _locations(text: str, prefix: str) -> Iterator[str]:
+    """A `loc` with another prefix, or within an image, belongs to an extension."""
+    tokens = re.compile(
+        rf"<(?:(/?)(?:image|video)(?:\s[^<>]*+)?(?<!/)>"
+        rf"|{prefix}loc(?:\s[^<>]*+)?>((?:[^<]++|<!\[CDATA\[[^<]*?\]\]>)++)</)",
+        re.IGNORECASE,
+    )
+    in_extension = False
+    for token in tokens.finditer(text):
+        if token[2] is None:
+            in_extension = not token[1]
+        elif not in_extension:
+            yield _value(token[2])
 
 
 def _value(content: str) -> str:
@@ -65,16 +78,19 @@ def _value(content: str) -> str:
 def _read_list(url: str, text: str) -> Sitemap | None:
     """A list is URLs, one a line. A few stray lines are forgiven; prose that cites URLs is no list."""
     addresses: list[str] = []
-    strays = 0
+    strays = spaced = 0
     for found in _LINE.finditer(text):
         line = found[0].rstrip()
-        if _ADDRESS.match(line) and line.count(" ") <= 2:
+        if _ADDRESS.match(line):
             addresses.append(line)
+            spaced += " " in line
         elif not line.startswith("#"):
             strays += 1
         if len(addresses) == MAX_SITEMAP_URLS or strays > 100 + len(addresses):
             break
-    return Sitemap(_normalized(url, addresses), ()) if addresses and 5 * strays <= len(addresses) else None
+    if not addresses or 5 * strays > len(addresses) or 2 * spaced > len(addresses):
+        return None
+    return Sitemap(_normalized(url, addresses), ())
 
 
 def _normalized(base: str, addresses: Iterable[str]) -> tuple[str, ...]:

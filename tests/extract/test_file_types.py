@@ -1,0 +1,91 @@
+import pickle
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+from searchcrawler.extract import read
+from searchcrawler.extract.document import Unreadable, is_readable_type
+from searchcrawler.page import Link, Section
+from tests.extract.samples import PROSE, URL, pdf
+
+
+def refusal(content_type, body):
+    with pytest.raises(Unreadable) as raised:
+        read(URL, content_type, body)
+    return raised.value.code
+
+
+def test_binary_files_are_known_by_their_type_alone():
+    assert all(map(is_readable_type, ["", "Text/HTML; charset=x", "application/pdf", "text/plain", "*/*"]))
+    assert not any(map(is_readable_type, ["audio/aac", "text/css", "application/octet-stream; name=é"]))
+
+
+@pytest.mark.parametrize(
+    ("body", "media_type"),
+    [(b"\n<!DOCTYPE HTML><p>x", "text/html"), (b"a <b> c", "text/plain"), (pdf(["x"]), "application/pdf")],
+)
+def test_a_missing_type_is_sniffed(body, media_type):
+    assert read(URL, "", body).page.media_type == media_type
+
+
+@pytest.mark.parametrize("content_type", ["", "text/plain", "image/png"])
+def test_binary_data_is_refused(content_type):
+    assert refusal(content_type, b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR") == "file_type"
+
+
+@pytest.mark.parametrize("content_type", ["application/xhtml+xml", "text/html"])
+def test_self_closed_xhtml_elements_do_not_swallow_the_page(content_type):
+    body = (
+        b'<?xml version="1.0"?><html xmlns="http://www.w3.org/1999/xhtml"><head><title/><script src="a/b"/>'
+        b'</head><body><a id=x/><h2>Top</h2><a href="/n"/>one<br/>two</body></html>'
+    )
+    found = read(URL, content_type, body).page
+    assert found.text == "Top\none\ntwo"
+    assert found.sections[0].anchor == "x"
+    assert found.links == (Link("https://example.com/n", ""),)
+
+
+def test_cdata_in_xhtml_is_text():
+    assert read(URL, "application/xhtml+xml", b"<p><![CDATA[a <b> c]]></p>").page.text == "a <b> c"
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_plain_text_keeps_its_markup_and_is_unwrapped(line_end, encoding):
+    lines = ["", "=====", "# The <bittern>", "", *textwrap.wrap(PROSE, 72), "- café", "- two"]
+    found = read(URL, "text/plain", line_end.join(lines).encode(encoding)).page
+    assert found.title == "The <bittern>"
+    assert found.text == found.main_text == f"=====\n# The <bittern>\n{PROSE}\n- café\n- two"
+
+
+def test_a_pdf_gives_its_title_pages_and_links():
+    found = read(URL, "application/pdf", pdf(["one", "", "three"], title="Birds", link="next")).page
+    assert (found.title, found.text, found.main_text) == ("Birds", "one\nthree", "one\nthree")
+    assert found.sections == (Section(0, "", "page=1"), Section(4, "", "page=3"))
+    assert found.links == (Link("https://example.com/docs/next", ""),)
+
+
+@pytest.mark.parametrize("title", ["", "Microsoft Word - draft3.doc", "untitled"])
+def test_a_pdf_with_no_real_title_is_named_by_its_first_line(title):
+    assert read(URL, "application/pdf", pdf(["Report\nBody"], title=title)).page.title == "Report"
+
+
+def test_a_pdf_that_cannot_be_read_says_why():
+    assert refusal("application/pdf", pdf(["secret"], locked=True)) == "encrypted"
+    assert refusal("application/pdf", pdf(["text"])[:60]) == "broken_file"
+    assert refusal("application/pdf", b"") == "broken_file"
+    assert refusal("application/pdf", pdf([""])) == "no_text"
+
+
+def test_a_refusal_crosses_a_process_boundary():
+    copy = pickle.loads(pickle.dumps(Unreadable("too_deep", "why")))
+    assert (copy.code, copy.detail, str(copy)) == ("too_deep", "why", "why")
+
+
+def test_importing_the_package_loads_no_parser():
+    script = (
+        "import sys, searchcrawler.extract; print({'resiliparse', 'pypdfium2', 'w3lib'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
