@@ -10,6 +10,7 @@ _UNSEEN = re.compile(
     "[\x00\x03-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069"
     "\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+[mK]")  # as in a saved log; its rest would stick to a word
 _PIECE = re.compile(r".{1,500}\S{0,500}", re.DOTALL)
 _LIST_ITEM = re.compile(r"(?:[-*•]|\d+[.)]) ")
 _WRAPPED_LENGTHS = range(50, 140)
@@ -19,6 +20,8 @@ def printable(text: str, *, sparing_markers: bool = False) -> str:
     """White space is left for the caller, who knows which of it ends a line."""
     if not sparing_markers:
         text = without_markers(text)
+    if "\x1b" in text:
+        text = _COLOUR_CODE.sub("", text)
     text = _UNSEEN.sub("", text)
     if unicodedata.is_normalized("NFC", text):
         return text

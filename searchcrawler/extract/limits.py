@@ -6,6 +6,7 @@ MAX_DEPTH = 10_000  # elements open at once
 MAX_TAGS = 1_000_000
 MAX_ATTRIBUTES = 1_000  # of one tag
 MAX_LINKS = 100_000
+MAX_LINK_CHARACTERS = 20_000_000  # in all of a page's resolved addresses
 MAX_TEXT = 10_000_000  # characters
 MAX_PDF_PAGES = 5_000
 
@@ -17,6 +18,11 @@ MAX_LINK_TEXT = 200
 def check_text_size(characters: int) -> None:
     if characters > MAX_TEXT:
         raise Unreadable("too_large", f"it has more than {MAX_TEXT:,} characters of text")
+
+
+def check_link_size(characters: int) -> None:
+    if characters > MAX_LINK_CHARACTERS:
+        raise Unreadable("too_large", f"its links add up to more than {MAX_LINK_CHARACTERS:,} characters")
 
 
 def check_link_count(links: int) -> None:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from urllib.parse import quote
 
 from searchcrawler.extract.characters import one_line
-from searchcrawler.extract.limits import MAX_LINK_TEXT, check_link_count
+from searchcrawler.extract.limits import MAX_LINK_TEXT, check_link_count, check_link_size
 from searchcrawler.extract.markup import ANY_TAG, BLOCK_TAG, attribute, unescape
 from searchcrawler.page import Link
 from searchcrawler.web.urls import normalize
@@ -20,7 +20,7 @@ _LABEL = re.compile(attribute("(?:alt|aria-label|title)"))
 _NO_PATH = re.compile(r"(?:[a-zA-Z\s]++:\s*+)?(?:[?#]|\Z)")  # relative to the page, not its folder
 _IGNORED_AT_ENDS = "".join(map(chr, range(0x21)))
 _ASCII = "".join(map(chr, range(0x80)))
-_LONGEST_CACHED = 300
+_LONGEST_CACHED = 500
 
 
 class Resolver:
@@ -28,6 +28,7 @@ class Resolver:
 
     def __init__(self, base: str, encoding: str = "utf-8") -> None:
         self._base = base
+        self._characters = 0
         self._folder = base.partition("?")[0].rpartition("/")[0] + "/"
         self._query_encoding = None if encoding.startswith("utf") else encoding
 
@@ -36,7 +37,10 @@ class Resolver:
         if self._query_encoding and not href.isascii():  # browsers send a query in the page's encoding
             path, mark, query = href.partition("?")
             href = path + mark + quote(query, _ASCII, self._query_encoding, "replace")
-        if len(href) > _LONGEST_CACHED or _NO_PATH.match(href):
+        length = len(self._base) + len(href)
+        self._characters += length  # a long base is repeated in every link
+        check_link_size(self._characters)
+        if length > _LONGEST_CACHED or _NO_PATH.match(href):
             return normalize(href, self._base)
         return _normalize_cached(href, self._folder)  # the pages of a folder share most of their links
 

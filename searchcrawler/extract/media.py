@@ -35,12 +35,12 @@ def kind_of(content_type: str, body: bytes) -> str | None:
     if not declared:
         if _HTML_START.match(start):
             return HTML
-        if start.startswith((b"<?xml", b"%!PS-Adobe-")) or _is_binary(start):
+        if start.startswith((b"<?xml", b"%!PS-Adobe-")) or _binary_bytes(start):
             return None
         return PLAIN
     # Servers label files that they do not know as plain text. Real text has the odd control byte.
-    if _KINDS[declared] == PLAIN and b"\0" in start and "utf-16" not in content_type.lower():
-        return None if _is_binary(start) else PLAIN
+    if _KINDS[declared] == PLAIN and "utf-16" not in content_type.lower():
+        return None if _binary_bytes(start) > 2 + len(start) // 50 else PLAIN
     return _KINDS[declared]
 
 
@@ -49,5 +49,5 @@ def _declared(content_type: str) -> str:
     return essence if "/" in essence and essence not in _UNKNOWN else ""
 
 
-def _is_binary(start: bytes) -> bool:
-    return not start.startswith(_UTF16_MARKS) and _BINARY_BYTE.search(start) is not None
+def _binary_bytes(start: bytes) -> int:
+    return 0 if start.startswith(_UTF16_MARKS) else len(_BINARY_BYTE.findall(start))

@@ -60,6 +60,10 @@ def test_plain_text_keeps_its_markup_and_is_unwrapped(line_end, encoding):
     assert found.text == found.main_text == f"=====\n# The <bittern>\n{PROSE}\n- café\n- two"
 
 
+def test_a_saved_log_with_colour_codes_and_a_stray_null_is_text():
+    assert read(URL, "text/plain", b"\x1b[1;32mpassed\x1b[0m in\0 time").page.text == "passed in time"
+
+
 def test_a_pdf_gives_its_title_pages_and_links():
     found = read(URL, "application/pdf", pdf(["one", "", "three"], title="Birds", link="next")).page
     assert (found.title, found.text, found.main_text) == ("Birds", "one\nthree", "one\nthree")

@@ -23,6 +23,11 @@ PAST_A_LIMIT = {
         limits.MAX_ATTRIBUTES,
     ),
     "links": (lambda: "<area href=a>" * (limits.MAX_LINKS + 1), "too_many_links", limits.MAX_LINKS),
+    "a long base in every link": (
+        lambda: f"<base href=/{'x' * 100_000}/>" + "".join(f"<a href={n}>" for n in range(300)),
+        "too_large",
+        limits.MAX_LINK_CHARACTERS,
+    ),
     "text": (lambda: "x" * (limits.MAX_TEXT + 1), "too_large", limits.MAX_TEXT),
 }
 
