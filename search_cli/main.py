@@ -7,9 +7,13 @@ from typing import Any
 import click
 
 from search_cli.commands.crawl import crawl
+from search_cli.commands.delete import delete
 from search_cli.commands.export import export
+from search_cli.commands.import_ import import_
+from search_cli.commands.reindex import reindex
 from search_cli.commands.status import status
 from search_cli.commands.stop import stop
+from search_cli.commands.watch import watch
 from search_cli.commands.why import why
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.terminal import printable
@@ -34,5 +38,5 @@ def main() -> None:
     """Crawl sites and look after the index. To search it, use searchq."""
 
 
-for command in (crawl, status, why, stop, export):
+for command in (crawl, status, why, stop, watch, export, import_, reindex, delete):
     main.add_command(command)

@@ -1,0 +1,99 @@
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from search_cli.common import collection_option
+from searchcrawler.collection import Collection
+from searchcrawler.errors import SearchcrawlerError
+from searchcrawler.terminal import Console, counted, printable
+
+if TYPE_CHECKING:
+    from searchcrawler.reports.stores import Stores
+    from searchcrawler.upkeep.deletion import Deletion
+
+_MOST_LISTED = 10
+
+
+@click.command()
+@click.argument("url", required=False)
+@click.option("--site", metavar="HOST[/PATH]", help="Delete all pages of a host, or of a folder on it.")
+@click.option("--all", "everything", is_flag=True, help="Delete the collection: pages, crawl and watches.")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@collection_option
+def delete(url: str | None, site: str | None, everything: bool, yes: bool, collection: str | None) -> None:
+    """Delete the page at URL, a site or a collection.
+
+    It says what will go, and asks first.
+    """
+    from searchcrawler.reports.stores import open_stores
+    from searchcrawler.upkeep import deletion
+
+    if bool(url) + bool(site) + everything != 1:
+        raise click.UsageError("Give one of URL, --site and --all.")
+    with open_stores(Collection.named(collection)) as stores:
+        deletion.refuse_while_crawling(stores)
+        if everything:
+            _confirm(_collection_lines(stores), yes)
+            gone = deletion.delete_collection(stores)
+            click.echo("Deleted." if gone else f"Deleted. Other files stay in {stores.collection.folder}")
+            return
+        doomed = deletion.plan_page(stores, url) if url else deletion.plan_site(stores, site or "")
+        _confirm(_deletion_lines(stores, doomed), yes)
+        console = Console()
+        try:
+            deletion.carry_out(stores, doomed, console.stage)
+        finally:
+            console.clear()
+        click.echo(f"Deleted {counted(len(doomed.pages) + len(doomed.copies), 'page')}.")
+        if stores.frontier:
+            click.echo(
+                "A later crawl brings back a page that is still linked, unless -a deny=REGEX keeps it out."
+            )
+
+
+def _confirm(lines: Iterable[str], yes: bool) -> None:
+    click.echo(printable("\n".join(lines)))
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise SearchcrawlerError(
+            "Nothing was deleted, as there is no terminal to ask at. Add --yes to go ahead."
+        )
+    click.confirm("Delete?", abort=True, err=True)
+
+
+def _deletion_lines(stores: "Stores", doomed: "Deletion") -> Iterator[str]:
+    yield f"From the collection '{stores.collection.name}', this deletes:"
+    yield from _listed(counted(len(doomed.pages), "page"), doomed.pages)
+    yield from _listed(f"{counted(len(doomed.copies), 'copy', 'copies')} of it", doomed.copies)
+    yield from _listed(counted(len(doomed.seeds), "seed"), [seed.url for seed in doomed.seeds])
+    if stores.frontier:
+        yield f"  the crawl's record of {counted(len(doomed.known), 'URL')}"
+    if doomed.heirs or doomed.originals:
+        yield "It keeps:"
+    yield from _listed("copies elsewhere, which take the place of these pages in results", doomed.heirs)
+    yield from _listed("the page that this one is a copy of", doomed.originals)
+
+
+def _listed(heading: str, urls: list[str]) -> Iterator[str]:
+    if urls:
+        yield f"  {heading}"
+        yield from (f"    {url}" for url in urls[:_MOST_LISTED])
+    if len(urls) > _MOST_LISTED:
+        yield f"    …and {len(urls) - _MOST_LISTED:,} more"
+
+
+def _collection_lines(stores: "Stores") -> Iterator[str]:
+    from searchcrawler.upkeep.watches import Watches
+
+    yield f"This deletes the collection '{stores.collection.name}':"
+    if stores.index:
+        counts = stores.index.counts()
+        yield f"  {counted(counts.searchable + counts.duplicates, 'page')} at {stores.index.location}"
+    if stores.frontier:
+        known = sum(row.count for row in stores.frontier.tally())
+        yield f"  the crawl's seeds and its record of {counted(known, 'URL')} at {stores.frontier.location}"
+    if watches := Watches.saved_in(stores.collection):
+        yield f"  {counted(len(watches), 'watch', 'watches')}"

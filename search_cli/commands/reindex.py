@@ -1,0 +1,29 @@
+import click
+
+from search_cli.common import collection_option
+from searchcrawler.collection import Collection
+from searchcrawler.errors import NothingCrawled
+from searchcrawler.terminal import Console, counted
+
+
+@click.command()
+@collection_option
+def reindex(collection: str | None) -> None:
+    """Rebuild the index from the stored pages.
+
+    Nothing is fetched, and searches go on meanwhile. Copies and link signals are worked out anew.
+    """
+    from searchcrawler.reports.stores import open_stores
+    from searchcrawler.upkeep.settling import run_link_pass
+
+    console = Console()
+    with open_stores(Collection.named(collection)) as stores:
+        if not stores.index:
+            raise NothingCrawled(stores.collection.name)
+        console.say(f"Rebuilding the index at {stores.index.location}")
+        stores.index.rebuild()
+        try:
+            run_link_pass(stores, console.stage)
+        finally:
+            console.clear()
+        click.echo(f"{counted(stores.index.counts().searchable, 'page')} can be searched.")
