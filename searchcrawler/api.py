@@ -7,12 +7,11 @@ from typing import Self
 
 from searchcrawler.collection import Collection
 from searchcrawler.errors import SearchcrawlerError
-from searchcrawler.index.clauses import Term, within
+from searchcrawler.index.clauses import Term
 from searchcrawler.index.interface import MAX_DEPTH, Index, IndexGone, Match, Ranking
-from searchcrawler.search import hits, spelling
+from searchcrawler.search import execution, hits, spelling
 from searchcrawler.search.query import MAX_QUERY_LENGTH, Query, parse
 from searchcrawler.search.ranking import Plan, plan
-from searchcrawler.search.reading import read
 from searchcrawler.search.results import Fragment, Hit, Results
 
 __all__ = ["MAX_DEPTH", "MAX_QUERY_LENGTH", "Fragment", "Hit", "Results", "Searcher"]
@@ -69,9 +68,14 @@ class Searcher:
         typed = parse(query)
         corrected = None if exact else spelling.corrected(typed, self.index, stemmers)
         parsed = parse(corrected) if corrected else typed
-        used, ranking = self._rank(parsed, stemmers, site, page * per_page)
+        used = self._plan(parsed, stemmers)
+        ranking, shares = Ranking(0, []), {}
+        if used:
+            host = [Term("host", parse(site).text)] if site else []
+            ranking, rescored = execution.rank(self.index, used, host, page * per_page)
         shown = ranking.matches[(page - 1) * per_page :]
-        shares = hits.explain(self.index, used, [match.url for match in shown]) if used and explain else {}
+        if used and explain:
+            shares = execution.explain(self.index, used, [match.url for match in shown], rescored)
         return Results(
             query=typed.text,
             corrected=corrected,
@@ -84,18 +88,11 @@ class Searcher:
             seconds=round(time.perf_counter() - started, 4),
         )
 
-    def _rank(
-        self, query: Query, stemmers: list[str], site: str | None, limit: int
-    ) -> tuple[Plan | None, Ranking]:
-        if not (used := plan(query, stemmers)):
-            return None, Ranking(0, [])
-        host = [Term("host", parse(site).text)] if site else []
-        ranking = hits.rank_distinct(self.index, within(used.clause, *host), limit)
-        is_question = any(read(query, stemmer).is_question for stemmer in stemmers[:1])
-        if not ranking.total and is_question and not self.index.count([used.clause])[0]:
-            used = plan(query, stemmers, lenient=True) or used
-            ranking = hits.rank_distinct(self.index, within(used.clause, *host), limit)
-        return used, ranking
+    def _plan(self, query: Query, stemmers: list[str]) -> Plan | None:
+        strict = plan(query, stemmers)
+        if strict and strict.is_question and not self.index.count([strict.clause])[0]:
+            return plan(query, stemmers, lenient=True)
+        return strict
 
     def suggest(self, typed: str, *, limit: int = 8) -> list[str]:
         """Whole queries that complete the last word of `typed`, likeliest first."""

@@ -19,7 +19,7 @@ _STEMMERS = {
     "nn": "norwegian", "no": "norwegian", "pt": "portuguese", "ro": "romanian", "ru": "russian",
     "sv": "swedish", "ta": "tamil", "tr": "turkish",
 }  # fmt: skip
-_REMEMBERED_CHUNKS = 200_000  # over all languages: about 50 MB
+_REMEMBERED_CHUNKS = 150_000  # over all languages
 _LONGEST_REMEMBERED = 80
 _LONGEST_OPERATOR = 4
 _LONGEST_LABEL = 8  # words

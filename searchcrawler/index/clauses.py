@@ -33,6 +33,13 @@ class Fuzzy(Struct, frozen=True):
     edits: int
 
 
+class Among(Struct, frozen=True):
+    """Any of many tokens. Scores 0."""
+
+    field: str
+    tokens: tuple[str, ...]
+
+
 class Boost(Struct, frozen=True):
     clause: "Clause"
     factor: float
@@ -60,7 +67,7 @@ class All(Struct, frozen=True):
     excluded: tuple["Clause", ...] = ()
 
 
-Clause = Term | Phrase | Prefix | Fuzzy | Boost | Flat | Any | All
+Clause = Term | Phrase | Prefix | Fuzzy | Among | Boost | Flat | Any | All
 
 
 def in_order(field: str, tokens: tuple[str, ...]) -> Clause:

@@ -10,25 +10,25 @@ from searchcrawler.index.clauses import All, Any, Boost, Clause, Flat, Phrase, T
 from searchcrawler.index.document import POPULARITY_BITS
 from searchcrawler.search.filters import conditions_of
 from searchcrawler.search.query import Query
-from searchcrawler.search.reading import Reading, Unit, read
+from searchcrawler.search.reading import MAX_WORDS, Reading, Unit, read
 from searchcrawler.search.weights import WEIGHTS
 
 _NEARBY = 2  # words that may come between two neighbours
-_MAX_WORDS_OVER_LANGUAGES = 64  # a search server takes about a thousand clauses
+_MAX_CLAUSES = 750  # a search server takes 1,024, and filters need some
 
 Signal = tuple[str, Clause]
 
 
 class Plan(Struct, frozen=True):
     clause: Clause
+    phrases: tuple[Signal, ...]  # add to the score, but cost too much to try on every match
     signals: dict[str, Clause]  # on a matching page, their scores add up to the clause's
+    is_question: bool
 
 
 def plan(query: Query, stemmers: Sequence[str], *, lenient: bool = False) -> Plan | None:
     """None if the query asks for nothing. `lenient` lets any one word of a question do."""
-    readers: dict[Reading, list[str]] = defaultdict(list)
-    for stemmer in stemmers:
-        readers[read(query, stemmer)].append(stemmer)
+    readers = _readers(query, stemmers)
     branches: list[Clause] = []
     signals: dict[str, list[Clause]] = defaultdict(list)
     for reading, group in readers.items():
@@ -47,24 +47,42 @@ def plan(query: Query, stemmers: Sequence[str], *, lenient: bool = False) -> Pla
         Flat(Term("popularity", str(bit)), WEIGHTS["popularity"] * 2**bit) for bit in range(POPULARITY_BITS)
     ]
     matching: tuple[Clause, ...] = (Any(tuple(branches)), *(Flat(condition, 0) for condition in required))
+    phrases = [signal for reading in list(readers)[:1] for signal in _phrases(reading)]
     return Plan(
         All(matching, tuple(signals["popularity"]), excluded),
+        tuple(phrases),
         {name: Any(tuple(signals[name])) for name in WEIGHTS if name in signals},
+        any(reading.is_question for reading in readers),
     )
 
 
-def anywhere(unit: Unit) -> Clause:
+def _readers(query: Query, stemmers: Sequence[str]) -> dict[Reading, list[str]]:
+    """The languages that read the query alike. If a long query has too many readings, the rarest
+    languages take the commonest one's, and so match words as typed but not their other forms."""
+    readers: dict[Reading, list[str]] = defaultdict(list)
+    clauses = 0
+    for stemmer in stemmers:
+        reading = read(query, stemmer)
+        if reading not in readers:
+            clauses += len(list(_bonuses(reading))) + 4 * len([*reading.units, *reading.unwanted])
+            if readers and clauses > _MAX_CLAUSES:
+                reading = next(iter(readers))
+        readers[reading].append(stemmer)
+    return readers
+
+
+def _anywhere(unit: Unit) -> Clause:
     """The pages that have the unit."""
     return Any(tuple(clause for _, clause in _evidence(unit)))
 
 
 def _branch(reading: Reading, lenient: bool) -> tuple[Clause, list[Signal]] | None:
-    required: list[Clause] = [Any(tuple(map(anywhere, units))) for units in reading.required]
+    required: list[Clause] = [Any(tuple(map(_anywhere, units))) for units in reading.required]
     evidence = [signal for unit in reading.units for signal in _evidence(unit)]
     bonuses = list(_bonuses(reading))
     if reading.loose:
         needed = 1 if lenient and reading.is_question else reading.needed
-        each = tuple(map(anywhere, reading.loose))
+        each = tuple(map(_anywhere, reading.loose))
         required.append(All(each) if needed == len(each) else Any(each, needed))
     if not required:
         if not reading.identifiers:
@@ -91,22 +109,26 @@ def _evidence(unit: Unit) -> list[Signal]:
 
 
 def _bonuses(reading: Reading) -> Iterator[Signal]:
-    for stem in dict.fromkeys(stem for unit in reading.units for stem in unit.stems):
+    for stem in list(dict.fromkeys(stem for unit in reading.units for stem in unit.stems))[:MAX_WORDS]:
         yield _scaled("title", Term("title", stem))
         yield _scaled("headings", Term("headings", stem))
         yield _scaled("address", Term("address", stem))
     for identifier in reading.identifiers:
         yield _scaled("identifier", Term("identifiers", identifier))
-    if len(reading.forms) > 1:
-        yield _scaled("proximity", Phrase("forms", reading.forms))
-    for left, right in pairwise(reading.loose):
-        yield _scaled("proximity", Phrase("forms", (left.forms[-1], right.forms[0]), _NEARBY))
     if reading.label:
         yield _scaled("named by links", Term("anchor_labels", reading.label))
         yield _flat("defined term", Term("term_labels", reading.label))
         yield _flat("element id", Term("id_labels", reading.label))
         yield _flat("named by heading", Term("heading_labels", reading.label))
         yield _flat("named by title", Term("title_labels", reading.label))
+
+
+def _phrases(reading: Reading) -> Iterator[Signal]:
+    """Unstemmed, so one reading serves every language."""
+    if len(reading.forms) > 1:
+        yield _scaled("phrase", Phrase("forms", reading.forms))
+    for left, right in pairwise(reading.loose):
+        yield _scaled("proximity", Phrase("forms", (left.forms[-1], right.forms[0]), _NEARBY))
 
 
 def _scaled(name: str, clause: Clause) -> Signal:

@@ -11,7 +11,8 @@ WEIGHTS = {
     "link text": 0.2,  # other pages' words for this one; noisy word by word
     # Times BM25, for the query as a whole.
     "identifier": 0.75,  # `os.path.join` as typed, not its three words apart
-    "proximity": 0.5,  # words that the query has side by side mean most when the page does too
+    "phrase": 0.5,  # the whole query word for word, small words included
+    "proximity": 0.5,  # neighbours in the query mean most when the page has them close too
     "named by links": 3.0,  # a link whose whole text is the query recommends its target for it
     # Flat, when the whole query is the name.
     "defined term": 7.5,  # the page defines it, where others only use it

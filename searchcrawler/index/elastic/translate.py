@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from searchcrawler.index.clauses import All, Any, Boost, Clause, Flat, Fuzzy, Phrase, Prefix, Term
+from searchcrawler.index.clauses import All, Among, Any, Boost, Clause, Flat, Fuzzy, Phrase, Prefix, Term
 from searchcrawler.index.elastic.server import Json
 
 
@@ -29,6 +29,8 @@ def translate(clause: Clause, bm25_factor: float, boost: float = 1) -> Json:
                     field: {"value": token, "fuzziness": edits, "rewrite": "constant_score", "boost": boost}
                 }
             }
+        case Among(field, tokens):
+            return {"constant_score": {"filter": {"terms": {field: list(tokens)}}, "boost": 0}}
         case Boost(inner, factor):
             return translate(inner, bm25_factor, boost * factor)
         case Flat(inner, score):

@@ -11,12 +11,12 @@ from tantivy import Occur, Query
 
 from searchcrawler.errors import StoreError
 from searchcrawler.index import document
-from searchcrawler.index.clauses import All, Any, Boost, Clause, Flat, Fuzzy, Phrase, Prefix, Term
+from searchcrawler.index.clauses import All, Among, Any, Boost, Clause, Flat, Fuzzy, Phrase, Prefix, Term
 
 
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
-    builder.add_unsigned_field("id", indexed=True, fast=True)
+    builder.add_integer_field("id", indexed=True, fast=True)  # signed, as a delete by term takes it to be
     for detail, fields in (
         ("position", document.WITH_POSITIONS),
         ("freq", document.WITH_COUNTS),
@@ -66,6 +66,8 @@ def translate(clause: Clause) -> Query:
             return Query.regex_query(SCHEMA, field, f"{literal}.*")
         case Fuzzy(field, token, edits):
             return Query.fuzzy_term_query(SCHEMA, field, token, edits)
+        case Among(field, tokens):
+            return Query.const_score_query(Query.term_set_query(SCHEMA, field, tokens), 0)
         case Boost(inner, factor):
             return Query.boost_query(translate(inner), factor)
         case Flat(inner, score):

@@ -101,7 +101,7 @@ class EmbeddedIndex:
         searcher, query, last = self._searcher(), translate(clause), 0
         while True:
             with plain_errors(self._folder):
-                later = tantivy.Query.range_query(SCHEMA, "id", tantivy.FieldType.Unsigned, last + 1)
+                later = tantivy.Query.range_query(SCHEMA, "id", tantivy.FieldType.Integer, last + 1)
                 result = searcher.search(
                     query.and_must_match(later), _SCAN_BATCH, False, "id", order=tantivy.Order.Asc
                 )
@@ -129,7 +129,8 @@ class EmbeddedIndex:
         self._store.destroy()
         for engine in self._folder.glob("tantivy-*"):
             shutil.rmtree(engine)
-        (self._folder / "indexer.lock").unlink(missing_ok=True)
+        for lock in self._folder.glob("indexer-*.lock"):
+            lock.unlink()
 
     def close(self) -> None:
         self._stop_indexer()

@@ -23,7 +23,7 @@ from searchcrawler.page import Page
 
 _COMMIT_SECONDS = 3.0  # each commit makes a segment that must later be merged
 _POLL_SECONDS = 0.05
-_HEAP_BYTES = 64_000_000
+_HEAP_BYTES = 48_000_000
 _MAX_BACKLOG = 2_000  # what a search may have to index first after a crash
 
 
@@ -57,10 +57,10 @@ class Indexer:
 
     def catch_up(self) -> None:
         """Index what a dead process left behind, unless a live one is at work."""
-        self._take_turn(background=False)
+        self._take_turn(self._index_backlog)
 
     def rebuild(self) -> None:
-        with plain_errors(self._folder), self._lock():
+        with plain_errors(self._folder), self._lock("wanted"), self._lock("turn"):
             self._rebuild()
 
     def close(self) -> None:
@@ -78,7 +78,7 @@ class Indexer:
     def _run(self) -> None:
         try:
             while True:
-                self._take_turn(background=True)
+                self._take_turn(self._index_while_busy)
                 with self._guard:
                     if self._closing or (not self._store.state().last_change and self._is_usable()):
                         self._thread = None
@@ -88,50 +88,70 @@ class Indexer:
             with self._guard:
                 self._thread, self._failure = None, error
 
-    def _lock(self) -> FileLock:
-        return FileLock(self._folder / "indexer.lock")
+    def _lock(self, name: str) -> FileLock:
+        return FileLock(self._folder / f"indexer-{name}.lock")
 
-    def _take_turn(self, *, background: bool) -> None:
+    def _should_give_way(self) -> bool:
+        """A busy crawl would keep its turn for good, so a rebuild signals that it is waiting."""
+        try:
+            with self._lock("wanted").acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
+
+    def _take_turn(self, work: Callable[[tantivy.IndexWriter], None]) -> None:
         with plain_errors(self._folder):
+            if self._should_give_way():
+                return
             try:
-                turn = self._lock().acquire(blocking=False)
+                turn = self._lock("turn").acquire(blocking=False)
             except Timeout:
                 return
             with turn:
                 if not self._is_usable():
                     self._rebuild()
-                if self._store.state().last_change:
-                    self._index_changes(background)
+                if (state := self._store.state()).last_change:
+                    writer = open_engine(self._folder / state.engine).writer(_HEAP_BYTES, 1)
+                    try:
+                        work(writer)
+                    finally:
+                        self._added = None
+                        writer.wait_merging_threads()
 
-    def _index_changes(self, background: bool) -> None:
-        name = self._store.state().engine
-        writer = open_engine(self._folder / name).writer(_HEAP_BYTES, 1)
-        self._added = self._store.state().first_change - 1
-        try:
-            while self._add_until_due(writer, background):
-                writer.commit()
-                self._store.mark_published(self._added, name, analysis.VERSION)
-                if self._closing or not background:
+    def _index_backlog(self, writer: tantivy.IndexWriter) -> None:
+        added, last = 0, self._store.state().last_change
+        while added < last:
+            added = self._add_changes(writer, after=added)
+        self._commit(writer, added)
+
+    def _index_while_busy(self, writer: tantivy.IndexWriter) -> None:
+        added = self._added = self._store.state().first_change - 1
+        while True:
+            committed, due = added, time.monotonic() + _COMMIT_SECONDS
+            while time.monotonic() < due:
+                before, added = added, self._add_changes(writer, after=added)
+                self._added = added
+                if added == before and (self._closing or self._hurry.wait(_POLL_SECONDS)):
                     break
-                self._hurry.clear()
-        finally:
-            self._added = None
-            writer.wait_merging_threads()
+            self._hurry.clear()
+            if added == committed:
+                return
+            self._commit(writer, added)
+            if self._closing or self._should_give_way():
+                return
 
-    def _add_until_due(self, writer: tantivy.IndexWriter, background: bool) -> bool:
-        """Add changes until a commit is due. False if there were none."""
-        due, start = time.monotonic() + _COMMIT_SECONDS, self._added
-        while time.monotonic() < due or not background:
-            if changes := self._store.changes(after=self._added or 0):
-                ids = set(changes.values())
-                for id_ in ids:
-                    writer.delete_documents_by_term("id", id_)
-                for entry in self._store.searchable(ids):
-                    _add(writer, *entry)
-                self._added = max(changes)
-            elif not background or self._closing or self._hurry.wait(_POLL_SECONDS):
-                break
-        return self._added != start
+    def _add_changes(self, writer: tantivy.IndexWriter, after: int) -> int:
+        """Add the next few changes, and return the number of the last one."""
+        changes = self._store.changes(after)
+        for id_ in set(changes.values()):
+            writer.delete_documents_by_term("id", id_)
+        for entry in self._store.searchable(changes.values()):
+            _add(writer, *entry)
+        return max(changes, default=after)
+
+    def _commit(self, writer: tantivy.IndexWriter, last_change: int) -> None:
+        writer.commit()
+        self._store.mark_published(last_change, self._store.state().engine, analysis.VERSION)
 
     def _rebuild(self) -> None:
         last_change = self._store.state().last_change

@@ -1,0 +1,55 @@
+"""Runs a plan on an index."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from searchcrawler.index.clauses import All, Among, Any, Clause, within
+from searchcrawler.index.interface import MAX_DEPTH, Index, Match, Ranking
+from searchcrawler.search.ranking import Plan
+
+# Phrases are tried on this many of the best matches. As they only add to a score, and the number
+# is the same for every page of results, paging stays in order.
+_RESCORED = 100
+
+
+def rank(index: Index, plan: Plan, filters: Sequence[Clause], limit: int) -> tuple[Ranking, set[str]]:
+    """The best matches, less the exact copies that the link pass has not marked yet,
+    and the URLs that phrases were tried on."""
+    window = max(_RESCORED, 2 * limit)
+    while True:
+        window = min(window, MAX_DEPTH)
+        ranking = index.rank(within(plan.clause, *filters), window)
+        best = ranking.matches[:_RESCORED]
+        firsts: dict[str, Match] = {}
+        for match in _rescored(index, plan, best) + ranking.matches[_RESCORED:]:
+            firsts.setdefault(match.text_digest or match.url, match)
+        if len(firsts) >= limit or window >= min(ranking.total, MAX_DEPTH):
+            total = ranking.total - len(ranking.matches) + len(firsts)
+            return Ranking(total, list(firsts.values())[:limit]), {match.url for match in best}
+        window *= 4
+
+
+def _rescored(index: Index, plan: Plan, matches: list[Match]) -> list[Match]:
+    gains = _scores(index, [clause for _, clause in plan.phrases], [match.url for match in matches])
+    rescored = [Match(one.url, one.score + gains.get(one.url, 0), one.text_digest) for one in matches]
+    return sorted(rescored, key=lambda match: -match.score)
+
+
+def explain(index: Index, plan: Plan, urls: list[str], rescored: set[str]) -> dict[str, dict[str, float]]:
+    """Each signal's score for each page, by running it alone."""
+    phrases = defaultdict(list)
+    for name, clause in plan.phrases:
+        phrases[name].append(clause)
+    scores = {name: _scores(index, [clause], urls) for name, clause in plan.signals.items()}
+    tried = [url for url in urls if url in rescored]
+    scores |= {name: _scores(index, clauses, tried) for name, clauses in phrases.items()}
+    return {url: {name: round(of[url], 3) for name, of in scores.items() if url in of} for url in urls}
+
+
+def _scores(index: Index, clauses: list[Clause], urls: list[str]) -> dict[str, float]:
+    if not clauses or not urls:
+        return {}
+    # Each clause is paired with the pages: Tantivy would run a union over the whole index first.
+    pages = Among("url", tuple(urls))
+    ranking = index.rank(Any(tuple(All((pages, clause)) for clause in clauses)), len(urls))
+    return {match.url: match.score for match in ranking.matches}
