@@ -38,7 +38,7 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     canonical: str = ""
     digest: str = ""  # of everything above but `url`: equal when a revisit finds no change
     text_digest: str = ""  # of the title and text: equal for exact copies
-    sketch: bytes = b""  # of the main text: close for near copies
+    sketch: bytes = b""  # of the main text's longest paragraph: equal for near copies
     etag: str = ""
     last_modified: str = ""
     fetched_at: float = 0.0  # Unix time

@@ -24,7 +24,7 @@ from searchcrawler.frontier.records import (
 from searchcrawler.index.interface import Index, Visit
 
 _HEARTBEAT = 0.5
-_TURN = 2.0
+_TURN = 1.5  # seconds between offers to share
 _POLL = 0.05  # how soon a worker sees what another has freed
 
 
@@ -56,7 +56,7 @@ class Dispatcher:
         self._news = asyncio.Event()
         self._listeners: list[asyncio.Future[Grant]] = []
         self._to_look_up: asyncio.Queue[list[Job]] = asyncio.Queue()
-        self._sole_since = time.monotonic()  # of holding every lease in a fleet
+        self._rest_until = 0.0
 
     # News. A job whose lease is over, or was lost, has none.
 
@@ -114,8 +114,7 @@ class Dispatcher:
             self._news.clear()
             report, self._report = self._report, Report()
             listeners, self._listeners = self._listeners, []
-            resting = self._gives_way()
-            own = len(self._held)
+            resting = time.monotonic() < self._rest_until
             want = max(0, self._capacity - len(self.working)) if self.leasing and not resting else 0
             grant = await self._call(report, want)
             if grant.lost:
@@ -124,8 +123,7 @@ class Dispatcher:
                 since = 0 if grant.lost else self._plan.version
                 self._plan.absorb(*await self._patience.call(self._frontier.notes, PLAN, since))
             self._take(grant)
-            if grant.workers == 1 or grant.leased != own + len(grant.leases) or not grant.leased:
-                self._sole_since = time.monotonic()
+            self._give_way(grant, want)
             for listener in listeners:
                 if not listener.done():
                     listener.set_result(grant)
@@ -154,9 +152,12 @@ class Dispatcher:
             exchange, self._worker, report, want, self._plan.run.max_pages, inline=inline
         )
 
-    def _gives_way(self) -> bool:
-        """Whoever frees a host is the first to lease it again, so on one host the others would never work."""
-        return time.monotonic() - self._sole_since > _TURN
+    def _give_way(self, grant: Grant, want: int) -> None:
+        """Whoever frees a host is the first to lease it again, so a worker could keep a site to itself."""
+        now = time.monotonic()
+        has_too_much = len(self._held) > 1 + 1.2 * grant.leased / grant.workers
+        if has_too_much and len(grant.leases) < want and now > self._rest_until + _TURN:
+            self._rest_until = now + 2 * _POLL
 
     def _forget_leases(self) -> None:
         self.generation += 1

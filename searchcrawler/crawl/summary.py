@@ -113,7 +113,12 @@ def _seed_problem(frontier: Frontier, seed: Seed, ailing: dict[str, AilingHost])
     entry = frontier.entry(seed.root)
     if not entry or entry.status in (Status.INDEXED, Status.QUEUED, Status.FETCHING):
         return ""
-    if entry.reason in ("noindex", "sitemap", "javascript"):  # it was read, and its links were followed
+    if entry.reason in (
+        "noindex",
+        "sitemap",
+        "javascript",
+        "dropped",
+    ):  # it was read, and its links were followed
         return ""
     redirected = f"It leads to {seed.root}. " if seed.root != seed.url else ""
     return redirected + reasons.sentence(entry.reason, entry.detail)

@@ -1,0 +1,53 @@
+"""Traps end by themselves, and honest sites that look like them do not."""
+
+import secrets
+from datetime import date, timedelta
+
+from tests.support.site import links, word
+
+
+def calendar(seen):
+    day = date.fromisoformat(seen.path.rpartition("/")[2])
+    return f"<p>{day:%A %d %B %Y}: no events.</p>" + links(*(day + timedelta(step) for step in (-1, 1, 31)))
+
+
+def folders(seen):
+    return f"<p>Level {seen.path}</p>{links('x/', 'y/')}"
+
+
+def sessions(seen):
+    return "<p>Welcome.</p>" + links(*(f"/shop?visit={secrets.token_hex(8)}" for _ in range(3)))
+
+
+def filters(seen):
+    return f"<p>Nothing matches {seen.path}.</p>" + links(
+        *(f"{seen.path}&{name}=1" for name in ("red", "big", "new"))
+    )
+
+
+def honest(seen):
+    number = int(seen.path.rpartition("=")[2])
+    return f"<p>Minutes of {word(number)}.</p>" + links(
+        *(f"?month={n}" for n in range(number + 1, min(600, number + 9)))
+    )
+
+
+def test_endless_links_end_and_an_honest_archive_is_read_whole(user, serve):
+    starts = {
+        calendar: "/events/2026-01-01",
+        folders: "/t/",
+        sessions: "/shop",
+        filters: "/find?q=a",
+        honest: "/?month=0",
+    }
+    sites = {
+        page: serve({"/": links(start, "/real"), "/real": "<p>plover</p>", "*": page})
+        for page, start in starts.items()
+    }
+    summary = user.crawl(" ".join(site.url for site in sites.values()))
+    assert "is complete" in summary
+    assert "endless links" in summary
+    assert all("/real" in site.paths for site in sites.values())
+    assert len(sites.pop(honest).paths) == 600 + 2
+    assert max(len(site.paths) for site in sites.values()) < 500
+    assert "endless" in user.why(sites[folders].origin + "/t/x/x/x/x/x/").reason
