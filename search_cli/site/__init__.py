@@ -1,0 +1,1 @@
+"""What `searchcrawler serve` serves: the search page, the JSON API and the crawl view."""

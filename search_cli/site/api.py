@@ -1,0 +1,114 @@
+"""The JSON API, the health check, and their OpenAPI description."""
+
+from importlib.metadata import version
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi.openapi.utils import get_openapi
+from msgspec import Struct, json
+
+from search_cli.site.config import Config
+from search_cli.site.shelf import Shelf
+from searchcrawler.api import MAX_DEPTH, MAX_QUERY_LENGTH, Results
+from searchcrawler.errors import NothingCrawled
+
+MAX_PER_PAGE = 100
+_SCHEMA = "#/components/schemas/{name}"
+
+Typed = Annotated[str, Query(max_length=MAX_QUERY_LENGTH, description="The query, in the syntax of searchq.")]
+Site = Annotated[str, Query(max_length=300, description="Keep the hits on this host, as `sites` spells it.")]
+Exact = Annotated[bool, Query(description="Do not correct spelling.")]
+
+
+class Suggestions(Struct):
+    query: str
+    suggestions: list[str]
+
+
+class Health(Struct):
+    status: Literal["ok"]
+    pages: int
+
+
+class Problem(Struct):
+    error: str
+
+
+def routes(shelf: Shelf, config: Config) -> APIRouter:
+    router = APIRouter()
+
+    @router.get("/api/search", operation_id="search", responses=_answers(Results))
+    def search(
+        q: Typed,
+        page: Annotated[int, Query(ge=1, le=MAX_DEPTH)] = 1,
+        per_page: Annotated[int, Query(ge=1, le=MAX_PER_PAGE)] = 10,
+        site: Site = "",
+        exact: Exact = False,
+        sites: Annotated[bool, Query(description="Count the matches on each host.")] = False,
+    ) -> Response:
+        """One page of hits: the object that `searchq --json` prints."""
+        if page * per_page > MAX_DEPTH:
+            raise HTTPException(400, f"Results end at hit {MAX_DEPTH:,}. Ask for an earlier page.")
+        try:
+            found = shelf.searcher().search(
+                q, page=page, per_page=per_page, site=site or None, exact=exact, count_sites=sites
+            )
+        except NothingCrawled:
+            found = Results(
+                query=q, corrected=None, total=0, page=page, pages=0, per_page=per_page,
+                seconds=0.0, hits=(), sites={} if sites else None,
+            )  # fmt: skip
+        return _json(found)
+
+    @router.get("/api/suggest", operation_id="suggest", responses=_answers(Suggestions))
+    def suggest(q: Typed) -> Response:
+        """Whole queries that complete the last word, likeliest first."""
+        return _json(Suggestions(q, completions(q)))
+
+    @router.get("/opensearch/suggest", include_in_schema=False)
+    def suggest_to_browser(q: Typed) -> Response:
+        return _json([q, completions(q)], "application/x-suggestions+json")
+
+    def completions(typed: str) -> list[str]:
+        try:
+            return shelf.searcher().suggest(typed)
+        except NothingCrawled:
+            return []
+
+    @router.head("/health", include_in_schema=False)
+    @router.get("/health", operation_id="health", responses=_answers(Health))
+    def health() -> Response:
+        """Fine while the index answers, and before there is one."""
+        return _json(Health("ok", shelf.size()))
+
+    @router.get("/openapi.json", include_in_schema=False)
+    def describe() -> Response:
+        description = get_openapi(
+            title=config.title,
+            version=version("searchcrawler"),
+            routes=router.routes,
+            servers=[{"url": config.public_url.rstrip("/")}] if config.public_url else None,
+        )
+        shapes = (Results, Suggestions, Health, Problem)
+        description["components"] = {"schemas": json.schema_components(shapes, ref_template=_SCHEMA)[1]}
+        return _json(description)
+
+    return router
+
+
+def _answers(shape: type) -> dict[int | str, dict[str, Any]]:
+    def answer(description: str, name: str) -> dict[str, Any]:
+        return {
+            "description": description,
+            "content": {"application/json": {"schema": {"$ref": _SCHEMA.format(name=name)}}},
+        }
+
+    return {
+        200: answer("The answer.", shape.__name__),
+        "4XX": answer("A parameter is missing or past its limit.", "Problem"),
+        503: answer("The index cannot be read.", "Problem"),
+    }
+
+
+def _json(answer: object, media_type: str = "application/json") -> Response:
+    return Response(json.encode(answer), media_type=media_type)

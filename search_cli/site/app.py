@@ -1,0 +1,119 @@
+"""Puts the routes together, behind the guards that every answer passes."""
+
+import logging
+from functools import lru_cache
+from pathlib import Path
+from time import monotonic
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from search_cli.site import api, crawl_view, search_page
+from search_cli.site.config import Config
+from search_cli.site.rendering import Renderer
+from search_cli.site.shelf import Shelf
+from searchcrawler.api import MAX_QUERY_LENGTH
+from searchcrawler.errors import SearchcrawlerError
+from searchcrawler.terminal import printable
+
+_log = logging.getLogger("uvicorn.error")
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",  # a result's site need not learn the query
+    "Cache-Control": "no-cache",
+}
+_PARAMETERS = {"q": "The query", "url": "The address", "page": "The page number"}
+_FAULTS = {
+    "missing": ("is missing", "Give it as {name}=."),
+    "string_too_long": ("is too long", "Use at most {max_length:,} characters."),
+    "less_than_equal": ("is too high", "The highest is {le:,}."),
+    "greater_than_equal": ("is too low", "The lowest is {ge:,}."),
+    "int_parsing": ("is not valid", "Use a whole number."),
+    "bool_parsing": ("is not valid", "Use 1 or 0."),
+}
+
+
+def create_app(config: Config) -> ASGIApp:
+    shelf, render = Shelf(config.collection), Renderer(config)
+    app = FastAPI(openapi_url=None)  # FastAPI's own documentation pages load scripts from elsewhere
+    app.include_router(search_page.routes(shelf, render), include_in_schema=False)
+    app.include_router(api.routes(shelf, config))
+    if config.crawl_view:
+        app.include_router(crawl_view.routes(shelf, render), include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    _answer_errors(app, render)
+    app.add_middleware(GZipMiddleware, compresslevel=4)
+    if config.origins:
+        app.add_middleware(_ApiCors, origins=config.origins)
+    return _WithHeaders(TrustedHostMiddleware(app, config.allowed_hosts, www_redirect=False))
+
+
+def _answer_errors(app: FastAPI, render: Renderer) -> None:
+    def answer(request: Request, status: int, heading: str, advice: str) -> Response:
+        if request.url.path.startswith(("/api/", "/health")):
+            return JSONResponse({"error": f"{heading}. {advice}"}, status)
+        typed = request.query_params.get("q", "")[:MAX_QUERY_LENGTH]
+        return render(request, "problem.html", status, heading=heading, advice=advice, q=typed)
+
+    @app.exception_handler(RequestValidationError)
+    async def refuse(request: Request, error: RequestValidationError) -> Response:
+        first = error.errors()[0]
+        name = _PARAMETERS.get(first["loc"][-1], f"The parameter '{first['loc'][-1]}'")
+        fault, advice = _FAULTS.get(first["type"], ("is not valid", "Check the address."))
+        return answer(
+            request, 400, f"{name} {fault}", advice.format(name=first["loc"][-1], **first.get("ctx", {}))
+        )
+
+    @app.exception_handler(HTTPException)
+    async def decline(request: Request, error: HTTPException) -> Response:
+        heading, advice = {
+            404: ("There is no such page", "Check the address, or search."),
+            405: ("This server only reads", "Use GET."),
+        }.get(error.status_code, ("That cannot be shown", error.detail))
+        response = answer(request, error.status_code, heading, advice)
+        response.headers.update(error.headers or {})
+        return response
+
+    @app.exception_handler(SearchcrawlerError)
+    async def apologise(request: Request, error: SearchcrawlerError) -> Response:
+        _log_once(str(error), int(monotonic() // 60))  # it names paths and servers, so readers never see it
+        return answer(request, 503, "Search is not available just now", "Please try again in a moment.")
+
+
+@lru_cache(maxsize=32)
+def _log_once(message: str, minute: int) -> None:
+    _log.error(printable(message))
+
+
+class _ApiCors:
+    """Named origins may read the API, and never the crawl view."""
+
+    def __init__(self, app: ASGIApp, origins: tuple[str, ...]) -> None:
+        self._plain, self._shared = app, CORSMiddleware(app, allow_origins=origins)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_api = scope.get("path", "").startswith("/api/")
+        await (self._shared if is_api else self._plain)(scope, receive, send)
+
+
+class _WithHeaders:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        await self._app(scope, receive, send_with_headers)

@@ -1,0 +1,63 @@
+"""How a server is set up, and what follows from who can reach it."""
+
+from dataclasses import dataclass
+from ipaddress import ip_address
+
+from ada_url import URL
+
+from searchcrawler.errors import SearchcrawlerError
+from searchcrawler.web.urls import hostname_of, normalize, origin_of
+
+
+@dataclass(frozen=True)
+class Config:
+    collection: str
+    address: str = "127.0.0.1"  # the IP address that it listens on
+    title: str = "Search"
+    public_url: str = ""
+    origins: tuple[str, ...] = ()
+    wants_crawl_view: bool | None = None
+
+    @property
+    def on_loopback(self) -> bool:
+        return ip_address(self.address).is_loopback
+
+    @property
+    def is_private(self) -> bool:
+        return self.on_loopback and not self.public_url
+
+    @property
+    def crawl_view(self) -> bool:
+        return self.is_private if self.wants_crawl_view is None else self.wants_crawl_view
+
+    @property
+    def host(self) -> str:
+        return f"[{self.address}]" if ":" in self.address else self.address
+
+    @property
+    def allowed_hosts(self) -> list[str]:
+        """On loopback, any other name is a web page that has pointed its own domain at this machine."""
+        if not self.on_loopback:
+            return ["*"]
+        public = [URL(self.public_url).hostname] if self.public_url else []
+        return ["localhost", "127.0.0.1", "[::1]", self.host, *public]
+
+
+def parse_public_url(typed: str) -> str:
+    url = normalize(typed)
+    if not url or "?" in url or "*" in hostname_of(url):
+        raise SearchcrawlerError(
+            f"{typed!r} cannot be the --public-url. Write it like https://example.com/search/"
+        )
+    return url.rstrip("/") + "/"
+
+
+def parse_origin(typed: str) -> str:
+    if typed == "*":
+        return typed
+    url = normalize(typed)
+    if not url or url != f"{origin_of(url)}/" or "*" in url:
+        raise SearchcrawlerError(
+            f"{typed!r} is not an origin. Give --allow-origin a scheme and a host, like https://example.com"
+        )
+    return origin_of(url)

@@ -1,0 +1,41 @@
+"""Fills the templates. Jinja escapes every value, and no template marks one as safe."""
+
+from urllib.parse import unquote
+
+from fastapi import Request, Response
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from search_cli.site.config import Config
+from search_cli.terminal import printable
+from searchcrawler.api import MAX_QUERY_LENGTH, Fragment
+from searchcrawler.terminal import counted
+
+
+class Renderer:
+    def __init__(self, config: Config) -> None:
+        self._templates = Environment(
+            loader=PackageLoader("search_cli.site"),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._templates.globals |= {"config": config, "Fragment": Fragment, "longest_query": MAX_QUERY_LENGTH}
+        self._templates.filters |= {
+            "counted": counted,
+            "number": "{:,}".format,
+            "printable": printable,
+            "readable_url": _readable_url,
+        }
+
+    def __call__(self, request: Request, template: str, status: int = 200, /, **values: object) -> Response:
+        # Links are relative, so that a proxy can put the pages under any path.
+        root = "../" * (request.url.path.count("/") - 1) or "./"
+        markup = self._templates.get_template(template).render({"root": root, "q": "", "site": "", **values})
+        media_type = "application/opensearchdescription+xml" if template.endswith(".xml") else "text/html"
+        return Response(markup, status, media_type=media_type)
+
+
+def _readable_url(url: str) -> str:
+    return printable(unquote(url.partition("://")[2])).removesuffix("/")
