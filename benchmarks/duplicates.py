@@ -1,6 +1,6 @@
 """Show which saved pages would be merged as copies, so that the merges can be read.
 
-    python benchmarks/duplicates.py [--show] FOLDER...
+    python -m benchmarks.duplicates [--show] FOLDER...
 
 Each folder of HTML files is taken as one site.
 """

@@ -19,7 +19,7 @@ FORMAT = 1
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")  # safe as a folder, a Redis key and an index name
 _CREDENTIALS = re.compile(r"(?<=://).*@")
 _SECRET_PARAMETER = re.compile(r"(?<=[?&])\w*password=[^&]*&?")
-_PLAIN_REDIS_PARAMS = ("db", "username", "ssl", "ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
+_PLAIN_REDIS_PARAMS = ("db", "username", "ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
 
 
 def home() -> Path:
@@ -56,7 +56,10 @@ class Collection:
         redis_params: Mapping[str, Any] | None = None,
         elasticsearch_url: str | None = None,
     ) -> Self:
-        """Servers come from the arguments, else the environment, else what the collection remembers."""
+        """Servers come from the arguments, else the environment, else what the collection remembers.
+
+        An empty argument means no server.
+        """
         name = name or os.environ.get("SEARCHQ_COLLECTION") or "default"
         if not _NAME.fullmatch(name):
             raise SearchcrawlerError(
@@ -64,15 +67,15 @@ class Collection:
             )
         folder = home() / name
         saved = _read_saved(folder / "collection.json")
-        return cls(
-            name,
-            folder,
-            redis_url or os.environ.get("SEARCHQ_REDIS_URL") or saved.get("redis_url", ""),
-            redis_params or saved.get("redis_params", {}),
-            elasticsearch_url
-            or os.environ.get("SEARCHQ_ELASTICSEARCH_URL")
-            or saved.get("elasticsearch_url", ""),
-        )
+        if redis_url is None:
+            redis_url = os.environ.get("SEARCHQ_REDIS_URL") or saved.get("redis_url", "")
+        if elasticsearch_url is None:
+            elasticsearch_url = os.environ.get("SEARCHQ_ELASTICSEARCH_URL") or saved.get(
+                "elasticsearch_url", ""
+            )
+        if not redis_params and without_secrets(redis_url) == saved.get("redis_url"):
+            redis_params = saved.get("redis_params")
+        return cls(name, folder, redis_url, redis_params or {}, elasticsearch_url)
 
     def remember(self) -> None:
         """Record the servers, without secrets, for later commands on this machine."""

@@ -6,14 +6,23 @@ import signal
 import sys
 from typing import Any, cast
 
+from scrapy.cmdline import execute
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
+from scrapy.settings import Settings
 from scrapy.utils.project import inside_project
 
 from searchcrawler.errors import SearchcrawlerError, StoreError
 from searchcrawler.terminal import printable
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+def run_crawl(arguments: list[str]) -> None:
+    """Run `scrapy crawl web` with our settings, even in another project's folder, and exit."""
+    settings = Settings()
+    settings.setmodule("searchcrawler.settings", priority="project")
+    execute(["scrapy", "crawl", "web", *arguments], settings)
 
 
 class CrawlCommand(crawl.Command):

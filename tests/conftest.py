@@ -66,3 +66,11 @@ def fleet_user(request, tmp_path):
 def any_user(request, tmp_path_factory):
     """One user for all of a module's tests: first with no services, then with both."""
     yield from _user_on(request, tmp_path_factory.mktemp("user"), request.param)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("SEARCHCRAWLER_TEST_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"No test may be skipped here: {report.longrepr[2]}"
+    return report

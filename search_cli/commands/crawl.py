@@ -22,15 +22,10 @@ def crawl(urls: tuple[str, ...], settings: tuple[str, ...], **options: str | boo
     The same as `scrapy crawl web -a seed=URL`. With no URL, it joins or resumes the collection's crawl.
     A seed keeps its scope, allow, deny and max-depth until you give others; an empty value clears one.
     """
-    from scrapy.cmdline import execute
-    from scrapy.settings import Settings
+    from searchcrawler.command import run_crawl
 
     given = {name: value for name, value in options.items() if value is not None and value is not False}
     if urls:
         given["seed"] = " ".join(urls)
-    project = Settings()
-    project.setmodule("searchcrawler.settings", priority="project")
     arguments = [part for name, value in given.items() for part in ("-a", f"{name}={value}")]
-    execute(
-        ["scrapy", "crawl", "web", *arguments, *(part for pair in settings for part in ("-s", pair))], project
-    )
+    run_crawl([*arguments, *(part for pair in settings for part in ("-s", pair))])

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import accumulate
 
 from searchcrawler.crawl.patience import Patience
 from searchcrawler.crawl.plan import Plan
@@ -24,6 +25,7 @@ from searchcrawler.frontier.records import (
 from searchcrawler.index.interface import Index, Visit
 
 _HEARTBEAT = 0.5
+_MOST_URLS = 20_000  # in one exchange, unless one page has more
 _TURN = 1.5  # seconds between offers to share
 _POLL = 0.05  # how soon a worker sees what another has freed
 
@@ -112,7 +114,7 @@ class Dispatcher:
         loop = asyncio.get_running_loop()
         while True:
             self._news.clear()
-            report, self._report = self._report, Report()
+            report = self._next_report()
             listeners, self._listeners = self._listeners, []
             resting = time.monotonic() < self._rest_until
             want = max(0, self._capacity - len(self.working)) if self.leasing and not resting else 0
@@ -145,6 +147,17 @@ class Dispatcher:
                 job.stored = visits.get(job.lease.url)
             self.ready.extend(jobs)
             self.on_ready()
+
+    def _next_report(self) -> Report:
+        """Huge sitemaps go a few at a time, as a store serves nobody else meanwhile. Outcomes wait for them."""
+        report, self._report = self._report, Report()
+        sizes = accumulate(len(found.urls) for found in report.found)
+        fitting = max(1, sum(size <= _MOST_URLS for size in sizes))
+        if fitting < len(report.found):
+            self._report = Report(found=report.found[fitting:], outcomes=report.outcomes)
+            report.found, report.outcomes = report.found[:fitting], []
+            self._news.set()
+        return report
 
     async def _call(self, report: Report, want: int) -> Grant:
         exchange, inline = self._frontier.exchange, not self._frontier.remote

@@ -122,9 +122,12 @@ def _collection(name: str, settings: BaseSettings) -> Collection:
         raise SearchcrawlerError(
             "REDIS_PARAMS is not a JSON object. Write it as -s 'REDIS_PARAMS={\"db\": 1}'."
         ) from None
-    return Collection.named(
+    collection = Collection.named(
         name,
         redis_url=settings.get("REDIS_URL"),
         redis_params=redis_params,
         elasticsearch_url=settings.get("ELASTICSEARCH_URL"),
     )
+    if not collection.redis_url and (redis_params or settings.get("REDIS_HOST")):
+        raise SearchcrawlerError("Redis is set up without its URL. Add -s REDIS_URL=redis://host:6379/0")
+    return collection

@@ -87,7 +87,7 @@ def test_a_terminal_shows_live_progress(user, serve):
     )
     os.close(terminal)
     shown = b""
-    with suppress(OSError), open(screen, "rb", buffering=0) as output:
+    with suppress(OSError), os.fdopen(screen, "rb", buffering=0) as output:
         while chunk := output.read(4096):
             shown += chunk
     assert b"\r1 indexed, 1 queued, 0 failed, " in shown

@@ -4,6 +4,7 @@ import threading
 import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
 
 
 @dataclass
@@ -97,7 +98,7 @@ class Site(ThreadingHTTPServer):
 
     def least_gap(self, path=None):
         times = sorted(seen.at for seen in self.seen if path in (None, seen.path))
-        return min(later - earlier for earlier, later in zip(times, times[1:], strict=False))
+        return min(later - earlier for earlier, later in pairwise(times))
 
     def close(self):
         self.closed = True

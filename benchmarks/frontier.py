@@ -1,0 +1,91 @@
+"""Adding links to a small and to a large frontier, and the bytes that each URL takes. Needs redis-server.
+
+python -m benchmarks.frontier [URLS]
+"""
+
+import random
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+from redis import Redis
+
+from benchmarks.harness import bytes_in, redis_server, scratch
+from searchcrawler.frontier.interface import Frontier
+from searchcrawler.frontier.records import Discovery, Outcome, Release, Report, Status
+from searchcrawler.frontier.redis import RedisFrontier
+from searchcrawler.frontier.sqlite import SqliteFrontier
+
+SMALL, TIMED, LINKS_A_PAGE, HOSTS = 40_000, 40_000, 100, 200
+_chance = random.Random(1)
+
+
+def links(count: int) -> Discovery:
+    """New 60-character URLs of one host, in no order."""
+    host = _chance.randrange(HOSTS)
+    return Discovery(
+        [
+            f"https://www.site-{host:03}.example/pages/{_chance.getrandbits(80):020x}.html"
+            for _ in range(count)
+        ],
+        1,
+        3,
+    )
+
+
+def add_pages(frontier: Frontier, urls: int) -> float:
+    """URLs a second, at one exchange a page, as in a crawl."""
+    reports = [Report(found=[links(LINKS_A_PAGE)]) for _ in range(urls // LINKS_A_PAGE)]
+    started = time.monotonic()
+    for report in reports:
+        frontier.exchange("benchmark", report, 0)
+    return urls / (time.monotonic() - started)
+
+
+def finish_all(frontier: Frontier) -> None:
+    report = Report()
+    while leases := frontier.exchange("benchmark", report, 500).leases:
+        report = Report(
+            released=[Release(lease.id, 0, 100) for lease in leases],
+            outcomes=[Outcome(lease.id, Status.INDEXED) for lease in leases],
+        )
+
+
+def run(name: str, frontier: Frontier, weigh: Callable[[], int], large: int) -> None:
+    frontier.join("benchmark")
+    frontier.activate([1])
+    empty = weigh()
+    add_pages(frontier, SMALL)
+    small_rate, held = add_pages(frontier, TIMED), SMALL + TIMED
+    queued = (weigh() - empty) / held
+    finish_all(frontier)
+    print(
+        f"{name}: {queued:.0f} bytes a queued URL, {(weigh() - empty) / held:.0f} a finished one, at {held:,}"
+    )
+    while held < large:
+        frontier.exchange("benchmark", Report(found=[links(1000) for _ in range(20)]), 0)
+        held += 20_000
+    large_rate = add_pages(frontier, TIMED)
+    print(
+        f"    {small_rate:,.0f} URLs/s at {SMALL:,}; {large_rate:,.0f} at {held:,} ({large_rate / small_rate:.0%})"
+    )
+    print(f"    {(weigh() - empty) / (held + TIMED):.0f} bytes a URL at {held:,}")
+
+
+def main(large: int) -> None:
+    with scratch() as folder:
+        run("SQLite", SqliteFrontier(folder, "benchmark", create=True), lambda: bytes_in(folder), large)
+    with redis_server() as port:
+        client: Any = Redis(port=port)
+        frontier = RedisFrontier(f"redis://127.0.0.1:{port}", {}, "benchmark", create=True)
+        run(
+            "Redis",
+            frontier,
+            lambda: client.info()["used_memory"] - client.info()["mem_not_counted_for_evict"],
+            large,
+        )
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 4_000_000)

@@ -1,0 +1,113 @@
+"""The shape of the project: imports run one way, and the docs cover the product."""
+
+import ast
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+
+from search_cli.main import main as searchcrawler
+from search_cli.searchq import main as searchq
+from searchcrawler.crawl.option_help import OPTIONS
+
+ROOT = Path(__file__).parent.parent
+DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = "\n".join(file.read_text(encoding="utf-8") for file in DOCS)
+SOURCES = sorted([*(ROOT / "searchcrawler").rglob("*.py"), *(ROOT / "search_cli").rglob("*.py")])
+
+SCRAPY_PROJECT = (
+    "settings command scheduler dupefilter downloads middlewares items linkextractors pipelines spiders"
+)
+# A part may import its own layer and those before it.
+LAYERS = [
+    "errors page terminal",
+    "web extract",
+    "collection database frontier index",
+    "search signals",
+    "api __init__",
+    "crawl reports",
+    "upkeep",
+    SCRAPY_PROJECT,
+    "search_cli",
+]
+LAYER_OF = {part: number for number, layer in enumerate(LAYERS) for part in layer.split()}
+
+
+def part_of(module):
+    package, *rest = module.split(".")
+    return (rest or ["__init__"])[0] if package == "searchcrawler" else package
+
+
+def imports_of(file):
+    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module
+
+
+def test_imports_run_one_way_and_only_the_scrapy_project_imports_scrapy():
+    wrong = []
+    for file in SOURCES:
+        importer = part_of(".".join(file.relative_to(ROOT).with_suffix("").parts))
+        for part in map(part_of, imports_of(file)):
+            backward = LAYER_OF.get(part, 0) > LAYER_OF[importer]
+            if backward or (part in ("scrapy", "twisted") and importer not in SCRAPY_PROJECT.split()):
+                wrong.append(f"{file.relative_to(ROOT)} imports {part}")
+    assert wrong == []
+
+
+def test_help_loads_no_heavy_library():
+    check = "import sys, search_cli.main, search_cli.searchq; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout
+    assert not {"scrapy", "redis", "elasticsearch", "fastapi", "aiohttp"} & set(loaded.split())
+
+
+def commands(command, name):
+    yield name, command
+    for child_name, child in getattr(command, "commands", {}).items():
+        yield from commands(child, f"{name} {child_name}")
+
+
+COMMANDS = dict([*commands(searchcrawler, "searchcrawler"), *commands(searchq, "searchq")])
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_and_option_is_documented(name):
+    words = name.removeprefix("searchcrawler ")
+    pages = [
+        text
+        for file in DOCS
+        if re.search(rf"(searchcrawler |`){words}\b|^{name}", text := file.read_text("utf-8"))
+    ]
+    assert pages
+    assert COMMANDS[name].help
+    for option in COMMANDS[name].params:
+        if isinstance(option, click.Option):
+            spellings = (
+                [f"`{option.name}`"] if name.endswith("crawl") and option.name in OPTIONS else option.opts
+            )
+            assert option.help
+            assert any(
+                re.search(rf"(?<![\w-]){one}(?![\w-])", page) for one in spellings for page in pages
+            ), spellings
+
+
+def test_every_crawl_option_and_variable_is_documented():
+    variables = {name for file in SOURCES for name in re.findall(r"SEARCHQ_[A-Z_]+", file.read_text("utf-8"))}
+    assert [name for name in (*OPTIONS, *variables) if not re.search(rf"`{name}\b", MANUAL)] == []
+
+
+@pytest.mark.parametrize("file", DOCS, ids=lambda file: file.name)
+def test_links_between_docs_lead_somewhere(file):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", file.read_text("utf-8")):
+        linked = file.parent / target if target else file
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+            ]
