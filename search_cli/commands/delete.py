@@ -30,7 +30,7 @@ def delete(url: str | None, site: str | None, everything: bool, yes: bool, colle
     from searchcrawler.reports.stores import open_stores
     from searchcrawler.upkeep import deletion
 
-    if bool(url) + bool(site) + everything != 1:
+    if (url is not None) + (site is not None) + everything != 1:
         raise click.UsageError("Give one of URL, --site and --all.")
     with open_stores(Collection.named(collection)) as stores:
         deletion.refuse_while_crawling(stores)
@@ -39,7 +39,7 @@ def delete(url: str | None, site: str | None, everything: bool, yes: bool, colle
             gone = deletion.delete_collection(stores)
             click.echo("Deleted." if gone else f"Deleted. Other files stay in {stores.collection.folder}")
             return
-        doomed = deletion.plan_page(stores, url) if url else deletion.plan_site(stores, site or "")
+        doomed = deletion.plan_page(stores, url or "") if site is None else deletion.plan_site(stores, site)
         _confirm(_deletion_lines(stores, doomed), yes)
         console = Console()
         try:
