@@ -32,7 +32,7 @@ def import_(file: io.BufferedReader, collection: str | None) -> None:
     )
     if done.undated:
         click.echo(
-            f"{done.undated:,} had a fetched_at (Unix seconds) that is missing or in the future. Any dated copy beats those."
+            f"{done.undated:,} had no fetched_at (Unix seconds), or one in the future. Any dated copy beats those."
         )
     click.echo(f"{counted(done.searchable, 'page')} can be searched.")
     for url, reason in done.refused.items():

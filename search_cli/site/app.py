@@ -45,7 +45,8 @@ _FAULTS = {
 
 def create_app(config: Config) -> ASGIApp:
     shelf, render = Shelf(config.collection), Renderer(config)
-    app = FastAPI(openapi_url=None)  # FastAPI's own documentation pages load scripts from elsewhere
+    # FastAPI's own documentation pages load scripts from elsewhere, and its redirects lose a proxy's path.
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.include_router(search_page.routes(shelf, render), include_in_schema=False)
     app.include_router(api.routes(shelf, config))
     if config.crawl_view:
