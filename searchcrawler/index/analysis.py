@@ -3,6 +3,7 @@
 Back ends only split at spaces, so they agree on every token, and one field holds every language.
 """
 
+import re
 from operator import itemgetter
 
 import tantivy
@@ -19,10 +20,12 @@ _STEMMERS = {
     "nn": "norwegian", "no": "norwegian", "pt": "portuguese", "ro": "romanian", "ru": "russian",
     "sv": "swedish", "ta": "tamil", "tr": "turkish",
 }  # fmt: skip
-_REMEMBERED_CHUNKS = 150_000  # over all languages
+_REMEMBERED_CHUNKS = 200_000  # over all languages
+_SEPARATORS = (*",;()[]\"'", ". ", ".\n")
 _LONGEST_REMEMBERED = 80
 _LONGEST_OPERATOR = 4
 _LONGEST_LABEL = 8  # words
+_DOTTED_NUMBER = re.compile(r"\.\d")
 
 # What lies between two spaces gives stems, forms and identifiers, each joined by spaces.
 # A form is a word without case or accents.
@@ -42,6 +45,8 @@ class Analyzer(dict[str, Tokens]):
         if sum(map(len, list(_analyzers.values()))) > _REMEMBERED_CHUNKS:
             for analyzer in list(_analyzers.values()):
                 analyzer.clear()
+        for separator in _SEPARATORS:  # so that `word,` and `(word)` need no entries of their own
+            text = text.replace(separator, " ")
         return list(map(self.__getitem__, text.split()))
 
     def stems(self, text: str) -> str:
@@ -50,7 +55,13 @@ class Analyzer(dict[str, Tokens]):
     def label(self, text: str) -> str:
         """One token for a whole short text, whatever the order and forms of its words. May be empty."""
         stems = self.stems(text).split()
-        return "_".join(sorted(stems))[: 2 * words.MAX_WORD] if len(stems) <= _LONGEST_LABEL else ""
+        if len(stems) == 1:
+            return stems[0]
+        if len(stems) > _LONGEST_LABEL:
+            return ""
+        if not _DOTTED_NUMBER.search(text):  # version 3.2 is not 2.3
+            stems.sort()
+        return "_".join(stems)[: 2 * words.MAX_WORD]
 
     def __missing__(self, chunk: str) -> Tokens:
         lowered = words.lower(chunk)

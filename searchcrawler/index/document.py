@@ -1,7 +1,7 @@
 """The searchable fields of a page: the same on every back end."""
 
+from bisect import bisect
 from collections.abc import Callable, Iterable
-from itertools import chain
 from urllib.parse import unquote
 
 from searchcrawler.index import labels
@@ -9,8 +9,9 @@ from searchcrawler.index.analysis import FORMS, IDENTIFIERS, STEMS, Analyzer, To
 from searchcrawler.index.interface import Signals
 from searchcrawler.page import Page
 
-POPULARITY_BITS = 4
-MAX_POPULARITY = 2**POPULARITY_BITS - 1
+# Small numbers, indexed as the bits that are set, so that a flat score for each bit adds up to them.
+BITS = {"popularity": 4, "prose": 2}
+MAX_POPULARITY = 2 ** BITS["popularity"] - 1
 
 # Tokens separated by spaces, and how much a back end must record of each.
 WITH_POSITIONS = (
@@ -25,17 +26,25 @@ WITH_COUNTS = (
     "anchors",
     "identifiers",  # unstemmed, with their punctuation
     "anchor_labels",
+    "exact_anchors",
 )
 WITH_PRESENCE = (
     "title_labels",
     "heading_labels",
     "term_labels",
     "id_labels",
+    "entry_labels",
     "domains",  # all that `site:` may call the host
-    "popularity",  # the bits that are set, so that flat scores add up to the number
+    *BITS,
 )
 # One token each.
 KEYWORDS = ("url", "host", "lang", "stemmer")
+
+_FILLER = " ,"  # no text is analysed to this
+# BM25 favours short fields so much that a mention on a stub beats a reference page. Shorter fields
+# are filled up to these lengths. The rest get one filler if empty: Lucene weighs a word's rarity
+# among the pages that have the field and Tantivy among all, and then the two agree.
+_SHORTEST = {"main": 1_000, "identifiers": 200}
 
 
 def fields_of(page: Page, signals: Signals) -> dict[str, str]:
@@ -44,12 +53,19 @@ def fields_of(page: Page, signals: Signals) -> dict[str, str]:
     title = analyzer.tokens(page.title)
     main, margins, everything = _split_text(page, analyzer)
     everything = title + everything
-    headings = [section.heading for section in page.sections]
+    # A heading that links away, as on a blog's front page, announces another page's subject.
+    link_texts = {link.text for link in page.links} - {page.title}
+    headings = [section.heading for section in page.sections if section.heading not in link_texts]
 
-    def labelled(labels_of: Callable[[str, Analyzer], set[str]], texts: Iterable[str]) -> str:
-        return " ".join(set(chain.from_iterable(labels_of(text, analyzer) for text in set(texts))))
+    def labelled(labels_of: Callable[[str, Analyzer], set[str]], texts: Iterable[str]) -> set[str]:
+        return set().union(*(labels_of(text, analyzer) for text in texts))
 
-    return {
+    ids = [mark.name for mark in page.ids if labels.is_in_main_text(page, mark.start)]  # not the template's
+    heading_labels = labelled(labels.of_heading, headings)
+    # Site generators make an id of each heading, which says nothing that the heading does not.
+    id_labels = labelled(labels.of_id, ids) - heading_labels
+
+    fields = {
         "forms": " ".join(map(FORMS, everything)),
         "title": " ".join(map(STEMS, title)),
         "main": " ".join(map(STEMS, title + main)),
@@ -63,17 +79,25 @@ def fields_of(page: Page, signals: Signals) -> dict[str, str]:
             for text, votes in signals.anchors
             for label in labels.of_heading(text, analyzer)
         ),
-        "title_labels": labelled(labels.of_heading, [page.title]),
-        "heading_labels": labelled(labels.of_heading, headings),
-        "term_labels": labelled(labels.of_term, (term.name for term in page.terms)),
-        "id_labels": labelled(labels.of_id, (mark.name for mark in page.ids)),
+        "exact_anchors": "".join(f"{labels.verbatim(text)} " * votes for text, votes in signals.anchors),
+        "title_labels": " ".join(labels.of_heading(page.title, analyzer)),
+        "heading_labels": " ".join(heading_labels),
+        "term_labels": " ".join(labelled(labels.of_term, labels.defined_terms(page))),
+        "id_labels": " ".join(id_labels),
+        "entry_labels": " ".join(set(map(analyzer.label, labels.entries(page, ids) - link_texts))),
         "domains": " ".join(_domains(host)),
-        "popularity": " ".join(str(bit) for bit in range(POPULARITY_BITS) if signals.popularity >> bit & 1),
+        "popularity": _bits(signals.popularity),
+        "prose": _bits(_prose(len(main), len({link.url for link in page.links}))),
         "url": page.url,
         "host": host,
         "lang": page.lang,
         "stemmer": analyzer.stemmer,
     }
+    for name in WITH_POSITIONS + WITH_COUNTS:
+        tokens = fields[name].strip()
+        length = tokens.count(" ") + 1 if tokens else 0
+        fields[name] = tokens + _FILLER * (_SHORTEST.get(name, 1) - length)
+    return fields
 
 
 def _split_text(page: Page, analyzer: Analyzer) -> tuple[list[Tokens], list[Tokens], list[Tokens]]:
@@ -92,6 +116,15 @@ def _split_text(page: Page, analyzer: Analyzer) -> tuple[list[Tokens], list[Toke
         everything += inside
         done = max(done, end)
     return main, margins, everything
+
+
+def _prose(words: int, links: int) -> int:
+    """From 0 for a bare list of links to 3. A handful of links says nothing, however short the page."""
+    return bisect((20, 45, 100), (words + 1_000) / (links + 5))
+
+
+def _bits(number: int) -> str:
+    return " ".join(str(bit) for bit in range(number.bit_length()) if number >> bit & 1)
 
 
 def _domains(host: str) -> set[str]:

@@ -1,11 +1,17 @@
 """The short names that a title, heading, defined term or element id gives to its subject."""
 
 import re
+from bisect import bisect_right
+from operator import itemgetter
 
 from searchcrawler.index.analysis import Analyzer
+from searchcrawler.index.words import MAX_WORD
+from searchcrawler.page import Page
 
 _NUMBERING = re.compile(r"^(?:\w+\s)?(?:[A-Z]|\d+)(?:\.\d+)*\.\s+|^\d+(?:\.\d+)+\s+")
 _SEPARATOR = re.compile(r"\s[-–—|·»]+\s|:\s")
+_ENTRY = re.compile(r"\n([\w.-]{2,64})(?=\(|\n)")
+_GLOSSED = re.compile(r"\n([\w.-]{2,64}) \(")
 _SIGNATURE = re.compile(r"\s*[(\[=:]")
 
 
@@ -19,6 +25,26 @@ def of_term(term: str, analyzer: Analyzer) -> set[str]:
     """`open(file, mode)` defines "open", and `-v, --verbose` defines both."""
     names = _SIGNATURE.split(term, maxsplit=1)[0].split(", ")
     return {analyzer.label(name) for name in names} - {""}
+
+
+def is_in_main_text(page: Page, place: int) -> bool:
+    number = bisect_right(page.main, place, key=itemgetter(0))
+    return number > 0 and place < page.main[number - 1][1]
+
+
+def entries(page: Page, ids: list[str]) -> set[str]:
+    """Names that have a line or cell to themselves, and ids without their prefix, as in `faq-shipping`."""
+    return {*_ENTRY.findall(f"\n{page.main_text}\n"), *(name.partition("-")[2] for name in ids)}
+
+
+def defined_terms(page: Page) -> set[str]:
+    """Those marked up as such, and names that open a line as in `round (x)` or `Brie (cheese)`."""
+    return {*(term.name for term in page.terms), *_GLOSSED.findall(f"\n{page.text}")}
+
+
+def verbatim(text: str) -> str:
+    """One token that keeps case and word forms."""
+    return "␣".join(text.removesuffix("()").split())[: 2 * MAX_WORD]
 
 
 def of_id(name: str, analyzer: Analyzer) -> set[str]:

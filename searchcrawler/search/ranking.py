@@ -7,7 +7,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from searchcrawler.index.clauses import All, Any, Boost, Clause, Flat, Phrase, Term, in_order, within
-from searchcrawler.index.document import POPULARITY_BITS
+from searchcrawler.index.document import BITS
 from searchcrawler.search.filters import conditions_of
 from searchcrawler.search.query import Query
 from searchcrawler.search.reading import MAX_WORDS, Reading, Unit, read
@@ -43,13 +43,12 @@ def plan(query: Query, stemmers: Sequence[str], *, lenient: bool = False) -> Pla
         if query.wanted or not required:
             return None
         branches.append(Flat(required[0], 0))  # `site:` alone lists the site
-    signals["popularity"] = [
-        Flat(Term("popularity", str(bit)), WEIGHTS["popularity"] * 2**bit) for bit in range(POPULARITY_BITS)
-    ]
+    for name, bits in BITS.items():
+        signals[name] = [Flat(Term(name, str(bit)), WEIGHTS[name] * 2**bit) for bit in range(bits)]
     matching: tuple[Clause, ...] = (Any(tuple(branches)), *(Flat(condition, 0) for condition in required))
     phrases = [signal for reading in list(readers)[:1] for signal in _phrases(reading)]
     return Plan(
-        All(matching, tuple(signals["popularity"]), excluded),
+        All(matching, tuple(prior for name in BITS for prior in signals[name]), excluded),
         tuple(phrases),
         {name: Any(tuple(signals[name])) for name in WEIGHTS if name in signals},
         any(reading.is_question for reading in readers),
@@ -117,6 +116,8 @@ def _bonuses(reading: Reading) -> Iterator[Signal]:
         yield _scaled("identifier", Term("identifiers", identifier))
     if reading.label:
         yield _scaled("named by links", Term("anchor_labels", reading.label))
+        yield _scaled("exact link text", Term("exact_anchors", reading.verbatim))
+        yield _flat("listed name", Term("entry_labels", reading.label))
         yield _flat("defined term", Term("term_labels", reading.label))
         yield _flat("element id", Term("id_labels", reading.label))
         yield _flat("named by heading", Term("heading_labels", reading.label))

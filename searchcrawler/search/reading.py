@@ -1,15 +1,17 @@
 """A parsed query as the pages of one language would spell it."""
 
+import re
 from itertools import pairwise
 
 from msgspec import Struct
 
-from searchcrawler.index import words
+from searchcrawler.index import labels, words
 from searchcrawler.index.analysis import FORMS, IDENTIFIERS, STEMS, Analyzer, analyzer_named
 from searchcrawler.search.query import Part, Query
 from searchcrawler.search.stopwords import stop_word_test
 
 MAX_WORDS = 32  # the rest of a query is ignored
+_NAME_MARK = re.compile(r"[-_]\w|\w\.\w")  # in `built-in` or `re.sub`, every part counts
 _SHORT_QUERY = 3  # words
 _SHARE_OF_A_LONG_QUERY = 0.6
 
@@ -32,6 +34,7 @@ class Reading(Struct, frozen=True):
     forms: tuple[str, ...]  # of the whole query in order, stop words too
     identifiers: tuple[str, ...]
     label: str
+    verbatim: str
 
     @property
     def units(self) -> list[Unit]:
@@ -51,8 +54,9 @@ def read(query: Query, stemmer: str) -> Reading:
             required += [units] if units else []
             room -= len(units)
             continue
+        is_a_name = _NAME_MARK.search(first.text)
         for run in _runs(first.text)[:room]:
-            says_little = len(run) == 1 and is_stop_word(run[0]) and not first.text.startswith(("-", "_"))
+            says_little = len(run) == 1 and is_stop_word(run[0]) and not is_a_name
             (stop_words if says_little else loose).append(_unit(run, analyzer, exact=len(run) > 1))
             room -= 1
     typed_words = len(loose) + len(stop_words)
@@ -72,6 +76,7 @@ def read(query: Query, stemmer: str) -> Reading:
         forms=tuple(" ".join(map(FORMS, tokens)).split()[:MAX_WORDS]),
         identifiers=tuple(dict.fromkeys(" ".join(map(IDENTIFIERS, tokens)).split()))[:MAX_WORDS],
         label=analyzer.label(text),
+        verbatim=labels.verbatim(text),
     )
 
 

@@ -1,7 +1,7 @@
 """The fragments that show why a page matches, and the section that they come from."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import defaultdict
 from itertools import pairwise
 from math import log
@@ -9,6 +9,7 @@ from math import log
 from msgspec import Struct
 
 from searchcrawler.index.analysis import analyzer_for
+from searchcrawler.index.labels import is_in_main_text
 from searchcrawler.page import Page
 from searchcrawler.search.matches import Finder, Span
 from searchcrawler.search.places import named_place, section_at
@@ -73,7 +74,7 @@ def _passages(
     headings = {section.start for section in page.sections if section.level}
     rated = [
         (_quality(text, line, line[0] in headings, named), line)
-        for line in [line for line in lines if _is_main(page, line[0])] or lines
+        for line in [line for line in lines if is_in_main_text(page, line[0])] or lines
     ]
     rated.sort(key=lambda pair: -pair[0] * sum(worth[unit] for unit in {m[2] for m in lines[pair[1]]}))
     # Keep a line for every word, however poor, so that the fragments can cover them all.
@@ -90,11 +91,6 @@ def _passages(
 def _line_at(text: str, place: int) -> Span:
     end = text.find("\n", place)
     return text.rfind("\n", 0, place) + 1, end if end >= 0 else len(text)
-
-
-def _is_main(page: Page, place: int) -> bool:
-    number = bisect_right(page.main, place, key=lambda span: span[0])
-    return number > 0 and place < page.main[number - 1][1]
 
 
 def _quality(text: str, line: Span, is_heading: bool, named: int | None) -> float:

@@ -1,7 +1,9 @@
 """The search server back end behind the index interface."""
 
 import os
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from searchcrawler.errors import NothingCrawled, StoreError, StoreUnavailable
 from searchcrawler.index import analysis, codec
@@ -26,6 +28,8 @@ class ElasticIndex:
         self.location = f"{self._server.url}/{self._alias}"
         try:
             self.identity: str = self._open(collection_name, create)["identity"]
+            if create:
+                self._wait_for_shards()
         except BaseException:
             self.close()
             raise
@@ -44,6 +48,14 @@ class ElasticIndex:
             if refusal.kind != "resource_already_exists_exception":
                 raise
         return layout.describe(self._server, self._alias)[1]
+
+    def _wait_for_shards(self) -> None:
+        """An index that another worker is creating can be seen a moment before it can be read."""
+        for _ in range(_ATTEMPTS):
+            with suppress(StoreUnavailable):
+                self._server.documents(self._alias, ["any"], ["key"])
+                return
+            time.sleep(0.1)
 
     def put(self, pages: Sequence[Page]) -> dict[str, str]:
         packed, refused = codec.pack_pages(pages)

@@ -17,7 +17,6 @@ _TEXT_FIELDS = (*document.WITH_POSITIONS, *document.WITH_COUNTS, *document.WITH_
 
 
 def definition(alias: str, identity: str) -> Json:
-    text = {"type": "text", "analyzer": "whitespace"}
     return {
         "aliases": {alias: {}},
         "mappings": {
@@ -39,12 +38,16 @@ def definition(alias: str, identity: str) -> Json:
                 "fetched_at": {"type": "double", "index": False},
                 "text_digest": {"type": "keyword", "index": False},
                 **{field: {"type": "keyword"} for field in document.KEYWORDS},
-                **dict.fromkeys(document.WITH_POSITIONS, text),
-                **dict.fromkeys(document.WITH_COUNTS, text | {"index_options": "freqs"}),
-                **dict.fromkeys(document.WITH_PRESENCE, text | {"index_options": "docs", "norms": False}),
+                **{field: _text(field, "positions") for field in document.WITH_POSITIONS},
+                **{field: _text(field, "freqs") for field in document.WITH_COUNTS},
+                **{field: _text(field, "docs") for field in document.WITH_PRESENCE},
             },
         },
     }
+
+
+def _text(field: str, detail: str) -> Json:
+    return {"type": "text", "analyzer": "whitespace", "index_options": detail, "norms": detail != "docs"}
 
 
 def describe(server: Server, alias: str) -> tuple[str, Json]:

@@ -5,6 +5,7 @@ and a writer that is turned away then tries again and reaches the new one.
 """
 
 import os
+import time
 from collections.abc import Iterator
 from heapq import merge
 from itertools import groupby, islice
@@ -14,6 +15,7 @@ from searchcrawler.index.elastic import layout
 from searchcrawler.index.elastic.server import Json, Server
 
 _BATCH = 100
+_GRACE_SECONDS = 1  # for searches that were already on their way to the old index
 
 
 def rebuild(server: Server, alias: str) -> None:
@@ -33,12 +35,14 @@ def rebuild(server: Server, alias: str) -> None:
         swap = [
             {"remove": {"index": new, "alias": draft}},
             {"add": {"index": new, "alias": alias}},
-            {"remove_index": {"index": old}},
+            {"remove": {"index": old, "alias": alias}},
         ]
         server.call("indices.update_aliases", body={"actions": swap})
     except BaseException:
         _unblock(server, old)
         raise
+    time.sleep(_GRACE_SECONDS)
+    server.call("indices.delete", index=old)
 
 
 def _unblock(server: Server, index: str) -> None:

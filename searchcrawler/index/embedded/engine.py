@@ -1,6 +1,5 @@
 """A Tantivy index: its schema, and our clauses in its terms."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -62,8 +61,7 @@ def translate(clause: Clause) -> Query:
         case Phrase(field, tokens, slop):
             return Query.phrase_query(SCHEMA, field, list(tokens), slop)
         case Prefix(field, start):
-            literal = re.sub(r"\W", lambda symbol: f"\\x{{{ord(symbol[0]):x}}}", start)
-            return Query.regex_query(SCHEMA, field, f"{literal}.*")
+            return Query.fuzzy_term_query(SCHEMA, field, start, 0, prefix=True)
         case Fuzzy(field, token, edits):
             return Query.fuzzy_term_query(SCHEMA, field, token, edits)
         case Among(field, tokens):
