@@ -47,7 +47,7 @@ def hit_lines(hit: Hit, bullet: str) -> Iterator[str]:
     section = f"  § {printable(hit.section)}" if hit.section and hit.link != hit.url else ""
     yield _INDENT + click.style(printable(hit.link), fg="green") + click.style(section, dim=True)
     for fragment in hit.fragments:
-        yield from (_INDENT + _marked(line) for line in _wrapped(fragment))
+        yield from (_INDENT + _marked(line) for line in _wrapped(_with_ellipses(fragment)))
     for name, share in sorted((hit.explanation or {}).items(), key=lambda item: -item[1]):
         yield click.style(f"{_INDENT}{share:>7.2f}  {name}", dim=True)
 
@@ -68,6 +68,12 @@ def _marked(fragment: Fragment, fg: str | None = None) -> str:
     return "".join(
         click.style(printable(text), fg=fg, bold=match or None) for text, match in fragment.pieces()
     )
+
+
+def _with_ellipses(fragment: Fragment) -> Fragment:
+    before, after = "… " * fragment.cut_before, " …" * fragment.cut_after
+    highlights = tuple((start + len(before), end + len(before)) for start, end in fragment.highlights)
+    return Fragment(before + fragment.text + after, highlights)
 
 
 def _wrapped(fragment: Fragment) -> Iterator[Fragment]:

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from searchcrawler.index import labels
 from searchcrawler.index.analysis import FORMS, IDENTIFIERS, STEMS, Analyzer, Tokens, analyzer_for
 from searchcrawler.index.interface import Signals
+from searchcrawler.index.language import language_of
 from searchcrawler.page import Page
 
 # Small numbers, indexed as the bits that are set, so that a flat score for each bit adds up to them.
@@ -44,11 +45,12 @@ _FILLER = " ,"  # no text is analysed to this
 # BM25 favours short fields so much that a mention on a stub beats a reference page. Shorter fields
 # are filled up to these lengths. The rest get one filler if empty: Lucene weighs a word's rarity
 # among the pages that have the field and Tantivy among all, and then the two agree.
-_SHORTEST = {"main": 1_000, "identifiers": 200}
+_SHORTEST = {"main": 1_000, "forms": 300, "identifiers": 200}
 
 
 def fields_of(page: Page, signals: Signals) -> dict[str, str]:
-    analyzer = analyzer_for(page.lang)
+    lang = language_of(page)
+    analyzer = analyzer_for(lang)
     _, _, host, path = page.url.split("/", 3)
     title = analyzer.tokens(page.title)
     main, margins, everything = _split_text(page, analyzer)
@@ -82,7 +84,7 @@ def fields_of(page: Page, signals: Signals) -> dict[str, str]:
         "exact_anchors": "".join(f"{labels.verbatim(text)} " * votes for text, votes in signals.anchors),
         "title_labels": " ".join(labels.of_heading(page.title, analyzer)),
         "heading_labels": " ".join(heading_labels),
-        "term_labels": " ".join(labelled(labels.of_term, labels.defined_terms(page))),
+        "term_labels": " ".join(labelled(labels.of_term, {term.name for term in labels.defined_terms(page)})),
         "id_labels": " ".join(id_labels),
         "entry_labels": " ".join(set(map(analyzer.label, labels.entries(page, ids) - link_texts))),
         "domains": " ".join(_domains(host)),
@@ -90,7 +92,7 @@ def fields_of(page: Page, signals: Signals) -> dict[str, str]:
         "prose": _bits(_prose(len(main), len({link.url for link in page.links}))),
         "url": page.url,
         "host": host,
-        "lang": page.lang,
+        "lang": lang,
         "stemmer": analyzer.stemmer,
     }
     for name in WITH_POSITIONS + WITH_COUNTS:

@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from searchcrawler.index.analysis import Analyzer
 from searchcrawler.index.words import MAX_WORD
-from searchcrawler.page import Page
+from searchcrawler.page import Mark, Page
 
 _NUMBERING = re.compile(r"^(?:\w+\s)?(?:[A-Z]|\d+)(?:\.\d+)*\.\s+|^\d+(?:\.\d+)+\s+")
 _SEPARATOR = re.compile(r"\s[-–—|·»]+\s|:\s")
@@ -37,9 +37,9 @@ def entries(page: Page, ids: list[str]) -> set[str]:
     return {*_ENTRY.findall(f"\n{page.main_text}\n"), *(name.partition("-")[2] for name in ids)}
 
 
-def defined_terms(page: Page) -> set[str]:
+def defined_terms(page: Page) -> list[Mark]:
     """Those marked up as such, and names that open a line as in `round (x)` or `Brie (cheese)`."""
-    return {*(term.name for term in page.terms), *_GLOSSED.findall(f"\n{page.text}")}
+    return [*page.terms, *(Mark(found.start(), found[1]) for found in _GLOSSED.finditer(f"\n{page.text}"))]
 
 
 def verbatim(text: str) -> str:

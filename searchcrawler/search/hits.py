@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from functools import cache, partial
 from urllib.parse import quote
 
+from msgspec.structs import replace
+
 from searchcrawler.index.analysis import analyzer_for
 from searchcrawler.index.interface import Index, Match
+from searchcrawler.index.language import language_of
 from searchcrawler.search.query import Query
 from searchcrawler.search.reading import read
 from searchcrawler.search.results import Hit
@@ -21,6 +24,7 @@ def hits_for(
     for match in matches:
         if not (page := pages.get(match.url)):  # removed a moment ago
             continue
+        page = replace(page, lang=language_of(page))
         reading = reading_for(analyzer_for(page.lang).stemmer)
         snippet = snippet_of(page, reading)
         fragment = quote(snippet.anchor, safe="/?:@!$&'()*+,;=")

@@ -9,8 +9,7 @@ from os.path import commonprefix
 from searchcrawler.index import words
 from searchcrawler.index.analysis import Analyzer
 from searchcrawler.search.reading import Reading, Unit
-
-Span = tuple[int, int]
+from searchcrawler.search.sentences import Span
 
 _MAX_MATCHES = 400  # of one word in one page
 _ODD = "\x00"  # stands in for a character that does not fold to exactly one
@@ -25,14 +24,17 @@ class Finder:
         self._shadow = _NOT_ASCII.sub(lambda run: _fold_in_place(run[0]), text).lower()
 
     def find(self, reading: Reading) -> list[list[Span]]:
-        """For each unit of the query, its places in order."""
-        if not reading.units:
-            return [list(self._literal(symbol)) for symbol in reading.identifiers]
-        return [list(islice(self._unit(unit), _MAX_MATCHES)) for unit in reading.units]
+        """The places of each unit of the query, then of each symbol such as `&&`."""
+        symbols = [
+            name
+            for name in reading.identifiers
+            if not words.split(name) and (len(name) > 1 or not reading.units)
+        ]
+        found = (*map(self._unit, reading.units), *map(self._literal, symbols))
+        return [list(islice(places, _MAX_MATCHES)) for places in found]
 
     def _literal(self, symbol: str) -> Iterator[Span]:
-        places = re.finditer(rf"(?<!\S){re.escape(symbol)}(?!\S)", self._shadow)
-        return (place.span() for place in islice(places, _MAX_MATCHES))
+        return (place.span() for place in re.finditer(re.escape(symbol), self._shadow))
 
     def _unit(self, unit: Unit) -> Iterator[Span]:
         form, stem = unit.forms[0], unit.stems[0]

@@ -3,6 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from searchcrawler.index import labels
 from searchcrawler.index.analysis import Analyzer
 from searchcrawler.page import Page, Section
@@ -11,22 +13,26 @@ _REACH = 120  # characters from a name to the match that it names
 
 
 def section_at(page: Page, start: int) -> Section | None:
-    """The section around an offset, with the anchor of the nearest enclosing one that has any."""
+    """The innermost section around an offset that can be linked to, else the innermost."""
     before = page.sections[: bisect_right(page.sections, start, key=lambda section: section.start)]
-    if not before:
-        return None
-    inner, anchor, level = before[-1], "", 7
+    level = 7
     for section in reversed(before):
         if section.level < level:
-            anchor, level = section.anchor, section.level
-            if anchor:
-                break
-    return Section(inner.start, inner.heading, "" if _is_top(page, level, section) else anchor, inner.level)
+            level = section.level
+            if section.anchor:
+                return replace(section, anchor="") if _is_whole_page(page, section) else section
+    return before[-1] if before else None
 
 
-def _is_top(page: Page, level: int, section: Section) -> bool:
+def _is_whole_page(page: Page, section: Section) -> bool:
     """The page's own heading needs no fragment."""
-    return level == 1 and section is next(first for first in page.sections if first.level == 1)
+    is_alone = all(other.level > section.level for other in page.sections[1:])
+    return (
+        section is page.sections[0]
+        and section.level > 0
+        and is_alone
+        and (section.level == 1 or section.heading in page.title)
+    )
 
 
 def named_place(page: Page, label: str, analyzer: Analyzer, matches: Sequence[int]) -> Section | None:
@@ -40,8 +46,8 @@ def named_place(page: Page, label: str, analyzer: Analyzer, matches: Sequence[in
         return None
     for section in page.sections:
         if is_near_a_match(section.start) and label in labels.of_heading(section.heading, analyzer):
-            return section_at(page, section.start)
-    for marks, labels_of in ((page.ids, labels.of_id), (page.terms, labels.of_term)):
+            return replace(section_at(page, section.start) or section, start=section.start)
+    for marks, labels_of in ((page.ids, labels.of_id), (labels.defined_terms(page), labels.of_term)):
         for mark in marks:
             if is_near_a_match(mark.start) and label in labels_of(mark.name, analyzer):
                 around = section_at(page, mark.start) or Section(0, "")

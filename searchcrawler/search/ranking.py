@@ -63,7 +63,7 @@ def _readers(query: Query, stemmers: Sequence[str]) -> dict[Reading, list[str]]:
     for stemmer in stemmers:
         reading = read(query, stemmer)
         if reading not in readers:
-            clauses += len(list(_bonuses(reading))) + 4 * len([*reading.units, *reading.unwanted])
+            clauses += len(list(_bonuses(reading))) + 5 * len([*reading.units, *reading.unwanted])
             if readers and clauses > _MAX_CLAUSES:
                 reading = next(iter(readers))
         readers[reading].append(stemmer)
@@ -108,7 +108,10 @@ def _evidence(unit: Unit) -> list[Signal]:
 
 
 def _bonuses(reading: Reading) -> Iterator[Signal]:
-    for stem in list(dict.fromkeys(stem for unit in reading.units for stem in unit.stems))[:MAX_WORDS]:
+    stems = list(dict.fromkeys(stem for unit in reading.units for stem in unit.stems))[:MAX_WORDS]
+    if stems:
+        yield _flat("all in title", All(tuple(Term("title", stem) for stem in stems)))
+    for stem in stems:
         yield _scaled("title", Term("title", stem))
         yield _scaled("headings", Term("headings", stem))
         yield _scaled("address", Term("address", stem))

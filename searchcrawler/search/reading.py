@@ -2,13 +2,14 @@
 
 import re
 from itertools import pairwise
+from math import ceil
 
 from msgspec import Struct
 
 from searchcrawler.index import labels, words
 from searchcrawler.index.analysis import FORMS, IDENTIFIERS, STEMS, Analyzer, analyzer_named
+from searchcrawler.index.stopwords import stop_words_among
 from searchcrawler.search.query import Part, Query
-from searchcrawler.search.stopwords import stop_word_test
 
 MAX_WORDS = 32  # the rest of a query is ignored
 _NAME_MARK = re.compile(r"[-_]\w|\w\.\w")  # in `built-in` or `re.sub`, every part counts
@@ -42,7 +43,7 @@ class Reading(Struct, frozen=True):
 
 
 def read(query: Query, stemmer: str) -> Reading:
-    analyzer, is_stop_word = analyzer_named(stemmer), stop_word_test(stemmer)
+    analyzer = analyzer_named(stemmer)
     required: list[tuple[Unit, ...]] = []
     loose: list[Unit] = []
     stop_words: list[Unit] = []
@@ -56,7 +57,7 @@ def read(query: Query, stemmer: str) -> Reading:
             continue
         is_a_name = _NAME_MARK.search(first.text)
         for run in _runs(first.text)[:room]:
-            says_little = len(run) == 1 and is_stop_word(run[0]) and not is_a_name
+            says_little = len(run) == 1 and stop_words_among(run, stemmer) and not is_a_name
             (stop_words if says_little else loose).append(_unit(run, analyzer, exact=len(run) > 1))
             room -= 1
     typed_words = len(loose) + len(stop_words)
@@ -64,7 +65,8 @@ def read(query: Query, stemmer: str) -> Reading:
         loose, stop_words = stop_words, []
     loose = list(dict.fromkeys(loose))
     # One name in many parts is no question, but a long run of Chinese may be.
-    is_question = typed_words > _SHORT_QUERY * (1 if len(query.wanted) > 1 else 2)
+    has_several_words = len(query.wanted) > 1 or any(words.is_unspaced(unit.forms[0]) for unit in loose)
+    is_question = typed_words > _SHORT_QUERY and has_several_words
     text = " ".join(part.text for part in query.parts)
     tokens = analyzer.tokens(text)
     return Reading(
@@ -81,7 +83,7 @@ def read(query: Query, stemmer: str) -> Reading:
 
 
 def _needed(count: int) -> int:
-    return min(count, max(2, round(count * _SHARE_OF_A_LONG_QUERY)))
+    return min(count, max(2, ceil(count * _SHARE_OF_A_LONG_QUERY)))
 
 
 def _whole(part: Part, analyzer: Analyzer) -> Unit | None:
@@ -95,19 +97,27 @@ def _unit(run: list[str], analyzer: Analyzer, *, exact: bool, in_title: bool = F
 
 
 def _runs(chunk: str) -> list[list[str]]:
-    """Single words, except that `snake_case` stays together and unspaced text gives each pair."""
+    """Single words, except that `snake_case` and unspaced text of one script stay together."""
     lowered = words.lower(chunk)
     runs: list[list[str]] = []
     end = 0
     for word in words.split(lowered):
         start = lowered.index(word, end)
         gap, end = lowered[end:start], start + len(word)
-        if runs and words.is_unspaced(word) == words.is_unspaced(runs[-1][-1]) and not gap.strip("_"):
+        if runs and _script(word) == _script(runs[-1][-1]) and not gap.strip("_"):
             runs[-1].append(word)
         else:
             runs.append([word])
-    return [
-        list(piece[:MAX_WORDS])
-        for run in runs
-        for piece in (pairwise(run) if len(run) > 2 and words.is_unspaced(run[0]) else [run])
-    ]
+    return [piece[:MAX_WORDS] for run in runs for piece in _pieces(run)]
+
+
+def _script(word: str) -> str:
+    if not words.is_unspaced(word):
+        return "spaced"
+    return "katakana" if "ァ" <= word <= "ー" else "hiragana" if "ぁ" <= word <= "ゖ" else "unspaced"
+
+
+def _pieces(run: list[str]) -> list[list[str]]:
+    """A long unspaced run is several words, and there is no telling where they end: ask for each pair."""
+    is_long = len(run) > _SHORT_QUERY and _script(run[0]) in ("unspaced", "hiragana")
+    return [list(pair) for pair in pairwise(run)] if is_long else [run]

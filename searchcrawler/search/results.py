@@ -6,9 +6,11 @@ import msgspec
 from msgspec import Struct
 
 
-class Fragment(Struct, frozen=True):
+class Fragment(Struct, frozen=True, omit_defaults=True):
     text: str
     highlights: tuple[tuple[int, int], ...]  # character offsets into `text`, in order and apart
+    cut_before: bool = False  # it starts in the middle of a sentence
+    cut_after: bool = False
 
     def pieces(self) -> list[tuple[str, bool]]:
         """The whole text, in runs that are each a match or not."""

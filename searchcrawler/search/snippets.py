@@ -5,54 +5,57 @@ from bisect import bisect_left
 from collections import defaultdict
 from itertools import pairwise
 from math import log
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from searchcrawler.index.analysis import analyzer_for
 from searchcrawler.index.labels import is_in_main_text
 from searchcrawler.page import Page
-from searchcrawler.search.matches import Finder, Span
+from searchcrawler.search.matches import Finder
 from searchcrawler.search.places import named_place, section_at
 from searchcrawler.search.reading import Reading
 from searchcrawler.search.results import Fragment
+from searchcrawler.search.sentences import FRAGMENT, PARAGRAPH, Span, is_between_sentences, line_at, window
 
 _MAX_FRAGMENTS = 3
-_LENGTH = 220  # of a fragment, in characters
-_ENOUGH = 120  # in all; below that, another fragment is welcome even if it adds no word
-_LEAD = 50  # before a match, when its sentence starts too far back
-_PARAGRAPH = 80  # a line this long reads as prose
+_ENOUGH = 120  # characters in all; below that, a fragment is welcome even if it adds no word
 _NEAR_A_NAME = 600
 _SHORTLIST = 24
-_SENTENCE_END = re.compile(r"""[.!?]["'”’)]*\s+(?=[^a-z])|[。！？]""")
+_PROSE, _ANY_LINE = re.compile(rf"\S.{{{PARAGRAPH},}}"), re.compile(r"\S.*")
 
 
 class Snippet(Struct, frozen=True):
-    fragments: tuple[Fragment, ...]
+    fragments: tuple[Fragment, ...]  # the best first
     section: str
     anchor: str
 
 
-class _Passage(Struct):
+class _Mark(NamedTuple):
     start: int
     end: int
-    units: frozenset[int]
-    quality: float
+    unit: int
+
+
+class _Passage(NamedTuple):
+    start: int
+    end: int
+    units: frozenset[int] = frozenset()
+    quality: float = 0
 
 
 def snippet_of(page: Page, reading: Reading) -> Snippet:
     analyzer = analyzer_for(page.lang)
     found = Finder(page.text, analyzer).find(reading)
-    marks = sorted((start, end, unit) for unit, spans in enumerate(found) for start, end in spans)
+    marks = sorted(_Mark(start, end, unit) for unit, spans in enumerate(found) for start, end in spans)
     worth = [1 + 1 / log(2 + len(spans)) for spans in found]  # what is rare in the page tells more
-    place = named_place(page, reading.label, analyzer, [start for start, _, _ in marks])
-    passages = _passages(page, marks, worth, place.start if place else None)
-    chosen = _choose(passages, worth) or _opening(page, place.start if place else 0)
+    place = named_place(page, reading.label, analyzer, [mark.start for mark in marks])
+    passages = _passages(page, marks, worth, frozenset(reading.forms), place.start if place else None)
+    definition = _definition(page, place.start, marks) if place else []
+    chosen = _choose(page.text, definition, passages, worth) or _opening(page)
     place = place or (section_at(page, chosen[0].start) if passages else None)
-    return Snippet(
-        tuple(_fragment(page.text, passage, marks) for passage in sorted(chosen, key=lambda p: p.start)),
-        place.heading if place else "",
-        place.anchor if place else "",
-    )
+    fragments = tuple(_fragment(page.text, passage, marks) for passage in chosen)
+    return Snippet(fragments, place.heading if place else "", place.anchor if place else "")
 
 
 def highlights_in(text: str, lang: str, reading: Reading) -> tuple[Span, ...]:
@@ -60,125 +63,128 @@ def highlights_in(text: str, lang: str, reading: Reading) -> tuple[Span, ...]:
     return _merged(text, sorted(span for spans in found for span in spans))
 
 
+def _between(marks: list[_Mark], start: int, end: int) -> list[_Mark]:
+    starting = marks[bisect_left(marks, (start,)) : bisect_left(marks, (end,))]
+    return [mark for mark in starting if mark.end <= end]
+
+
+def _definition(page: Page, start: int, marks: list[_Mark]) -> list[_Passage]:
+    """A term or signature that the query names, and the line after it, which need not repeat it."""
+    line = line_at(page.text, start)
+    inside = _between(marks, *line)
+    following = _ANY_LINE.search(page.text, line[1])
+    is_heading = any(section.start == line[0] for section in page.sections)
+    if not inside or not following or is_heading or not is_in_main_text(page, start):
+        return []
+    term = window(page.text, line, inside[0].start, inside[0].end)
+    if page.text[line[1] - 1] == "." or term != line:  # the term is defined in its own sentence
+        return [_Passage(*term, frozenset(mark.unit for mark in _between(marks, *term)))]
+    meaning = window(page.text, following.span(), following.start(), following.start() + 1)
+    # `Cart.add` is shown well enough by `add(item)`, so the pair counts as covering every word.
+    return [_Passage(*term, frozenset(mark.unit for mark in marks)), _Passage(*meaning)]
+
+
 def _passages(
-    page: Page, marks: list[tuple[int, int, int]], worth: list[float], named: int | None
+    page: Page, marks: list[_Mark], worth: list[float], forms: frozenset[str], named: int | None
 ) -> list[_Passage]:
-    """The best window of each promising line: of the main text, if any of that matches."""
-    text = page.text
-    lines: dict[Span, list[tuple[int, int, int]]] = defaultdict(list)
+    """Windows on the most promising lines: of the main text, if any of that matches."""
+    lines: dict[Span, list[_Mark]] = defaultdict(list)
     line = (0, -1)
     for mark in marks:
-        if mark[0] > line[1]:
-            line = _line_at(text, mark[0])
+        if mark.start > line[1]:
+            line = line_at(page.text, mark.start)
         lines[line].append(mark)
     headings = {section.start for section in page.sections if section.level}
     rated = [
-        (_quality(text, line, line[0] in headings, named), line)
+        (_quality(page.text, line, line[0] in headings, named), {mark.unit for mark in lines[line]}, line)
         for line in [line for line in lines if is_in_main_text(page, line[0])] or lines
     ]
-    rated.sort(key=lambda pair: -pair[0] * sum(worth[unit] for unit in {m[2] for m in lines[pair[1]]}))
-    # Keep a line for every word, however poor, so that the fragments can cover them all.
+    rated.sort(key=lambda entry: -entry[0] * sum(worth[unit] for unit in entry[1]))
     covered: set[int] = set()
     passages = []
-    for rank, (quality, line) in enumerate(rated):
-        units = {mark[2] for mark in lines[line]}
-        if rank < _SHORTLIST or not units <= covered:
+    for rank, (quality, units, line) in enumerate(rated):
+        if rank < _SHORTLIST or not units <= covered:  # every word gets a line, however poor
             covered |= units
-            passages += _windows(text, line, lines[line], quality)
+            passages += _windows(page.text, line, lines[line], quality, forms)
     return passages
 
 
-def _line_at(text: str, place: int) -> Span:
-    end = text.find("\n", place)
-    return text.rfind("\n", 0, place) + 1, end if end >= 0 else len(text)
-
-
 def _quality(text: str, line: Span, is_heading: bool, named: int | None) -> float:
-    """Whole sentences beat scraps, the start of a page beats its end, and a definition beats both."""
+    """Whole sentences beat scraps, the start of a page beats its end, and a named section beats both."""
     start, end = line
-    quality = 0.5 + 0.3 * min(1, (end - start) / _PARAGRAPH) + 0.2 * (text[end - 1] in ".!?:。")
+    quality = 0.5 + 0.3 * min(1, (end - start) / PARAGRAPH) + 0.2 * (text[end - 1] in ".!?:。")
     quality *= (0.6 if is_heading else 1) * (1 - 0.1 * start / len(text))
-    if named is not None and named < end and start < named + _NEAR_A_NAME:
+    if named is not None and named < end and start < named + _NEAR_A_NAME and not is_heading:
         quality *= 3 - max(0, start - named) / _NEAR_A_NAME
     return quality
 
 
-def _windows(text: str, line: Span, marks: list[tuple[int, int, int]], quality: float) -> list[_Passage]:
+def _windows(
+    text: str, line: Span, marks: list[_Mark], quality: float, forms: frozenset[str]
+) -> list[_Passage]:
     """Windows that together show the line's matches."""
     windows: list[_Passage] = []
-    for first, last, _ in marks:
-        if len(windows) == _SHORTLIST:
-            break
+    for first, last, unit in marks:
         if (
             windows
             and last <= windows[-1].end
-            and (windows[-1].end == line[1] or first < windows[-1].start + _LENGTH // 2)
+            and (windows[-1].end == line[1] or first < windows[-1].start + FRAGMENT // 2)
         ):
             continue
-        start, end = _cut(text, line, first, last)
-        inside = [mark for mark in marks if start <= mark[0] and mark[1] <= end]
-        side_by_side = any(a[2] + 1 == b[2] and b[0] - a[1] <= 1 for a, b in pairwise(inside))
-        units = frozenset(mark[2] for mark in inside)
-        windows.append(_Passage(start, end, units, quality * (1.2 if side_by_side else 1)))
+        if len(windows) >= _SHORTLIST and any(unit in shown.units for shown in windows):
+            continue
+        start, end = window(text, line, first, last)
+        inside = _between(marks, start, end)
+        as_typed = len(forms & {text[mark.start : mark.end].lower() for mark in inside}) / (len(forms) or 1)
+        side_by_side = len(
+            {a.unit for a, b in pairwise(inside) if a.unit + 1 == b.unit and b.start - a.end <= 1}
+        )
+        bonus = 1 + 0.3 * as_typed + 0.15 * side_by_side + 0.05 * (start == line[0])
+        windows.append(_Passage(start, end, frozenset(mark.unit for mark in inside), quality * bonus))
     return windows
 
 
-def _cut(text: str, line: Span, first: int, last: int) -> Span:
-    """A window on a line that holds `first` to `last`, cut at sentences if it can be, else at words."""
-    if line[1] - line[0] <= _LENGTH and last <= line[1]:
-        return line
-    earliest = max(line[0], min(first, last - _LENGTH + _LEAD))
-    starts = [stop.end() for stop in _SENTENCE_END.finditer(text, earliest, first + 1) if stop.end() <= first]
-    if starts:
-        start = starts[-1]
-    elif earliest == line[0]:
-        start = line[0]
-    else:
-        lead = max(line[0], first - _LEAD)
-        start = text.find(" ", lead, first) + 1 or lead
-    limit = max(last, start + _LENGTH)
-    if limit >= line[1]:
-        return start, max(last, line[1])
-    ends = [stop.end() for stop in _SENTENCE_END.finditer(text, max(last, start + _PARAGRAPH), limit + 1)]
-    space = text.rfind(" ", last, limit + 1)
-    end = ends[-1] if ends else space if space >= 0 else limit
-    return start, start + len(text[start:end].rstrip())
-
-
-def _choose(passages: list[_Passage], worth: list[float]) -> list[_Passage]:
+def _choose(text: str, first: list[_Passage], passages: list[_Passage], worth: list[float]) -> list[_Passage]:
     """Greedily, by the words that each adds."""
-    chosen: list[_Passage] = []
-    shown: frozenset[int] = frozenset()
-    while passages and len(chosen) < _MAX_FRAGMENTS:
-        best = max(
-            passages, key=lambda p: p.quality * sum(worth[u] * (0.01 if u in shown else 1) for u in p.units)
-        )
-        if best.units <= shown and sum(p.end - p.start for p in chosen) >= _ENOUGH:
+    chosen = list(first)
+    while len(chosen) < _MAX_FRAGMENTS:
+        shown = frozenset().union(*(passage.units for passage in chosen))
+        is_short = not first and sum(passage.end - passage.start for passage in chosen) < _ENOUGH
+        said = {text[passage.start : passage.end] for passage in chosen}
+        useful = [
+            passage
+            for passage in passages
+            if (passage.units - shown or (is_short and passage.units == shown))
+            and text[passage.start : passage.end] not in said
+            and all(passage.end <= other.start or passage.start >= other.end for other in chosen)
+        ]
+        if not useful:
             break
-        chosen.append(best)
-        shown |= best.units
-        passages = [p for p in passages if p.end <= best.start or p.start >= best.end]
+        values = [
+            p.quality * sum(worth[unit] * (0.1 if unit in shown else 1) for unit in p.units) for p in useful
+        ]
+        chosen.append(useful[values.index(max(values))])
     return chosen
 
 
-def _opening(page: Page, start: int) -> list[_Passage]:
+def _opening(page: Page) -> list[_Passage]:
     """For a page that matches by its title or links alone: its first real paragraph."""
-    spans = [span for span in page.main or [(0, len(page.text))] if span[1] > start]
-    prose, anything = (re.compile(rf"\S.{{{length},}}") for length in (_PARAGRAPH, 0))
-    for pattern in (prose, anything):
-        for begin, end in spans:
-            if line := pattern.search(page.text, max(begin, start), end):
-                return [
-                    _Passage(*_cut(page.text, line.span(), line.start(), line.start() + 1), frozenset(), 0)
-                ]
+    for pattern in (_PROSE, _ANY_LINE):
+        for start, end in page.main or [(0, len(page.text))]:
+            if line := pattern.search(page.text, start, end):
+                return [_Passage(*window(page.text, line.span(), line.start(), line.start() + 1))]
     return []
 
 
-def _fragment(text: str, passage: _Passage, marks: list[tuple[int, int, int]]) -> Fragment:
+def _fragment(text: str, passage: _Passage, marks: list[_Mark]) -> Fragment:
     start, end = passage.start, passage.end
-    inside = marks[bisect_left(marks, (start,)) : bisect_left(marks, (end,))]
     shown = text[start:end].replace("\n", " ")
-    return Fragment(shown, _merged(shown, [(a - start, b - start) for a, b, _ in inside if b <= end]))
+    highlights = _merged(
+        shown, [(mark.start - start, mark.end - start) for mark in _between(marks, start, end)]
+    )
+    return Fragment(
+        shown, highlights, not is_between_sentences(text, start), not is_between_sentences(text, end)
+    )
 
 
 def _merged(text: str, spans: list[Span]) -> tuple[Span, ...]:

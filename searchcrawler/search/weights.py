@@ -21,6 +21,8 @@ WEIGHTS = {
     "listed name": 8.0,  # it has a line or cell to itself, as the entries of a reference do
     "named by heading": 5.0,  # a section is about it
     "named by title": 5.0,  # the page is about it
+    # Flat.
+    "all in title": 3.0,  # a post or a product is seldom titled with just the words that people ask for
     # Flat, for each step, whatever the query.
     "popularity": 1.0,  # votes by link decide between pages that match alike
     "prose": 2.0,  # words for each link: an article answers, where a list only points elsewhere

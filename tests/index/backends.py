@@ -1,0 +1,56 @@
+"""Fresh collections on each index back end, and pages to put in them."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from searchcrawler.collection import Collection
+from searchcrawler.errors import NothingCrawled
+from searchcrawler.extract import read
+from searchcrawler.index.interface import Index
+from searchcrawler.page import Page
+from tests.index.gateway import gateway_to
+
+SITE = "https://example.com"
+BACK_ENDS = ["embedded", "server"]
+
+
+def server_url() -> str:
+    if not (url := os.environ.get("SEARCHCRAWLER_TEST_SEARCH_URL")):
+        pytest.skip(
+            "needs a search server: set SEARCHCRAWLER_TEST_SEARCH_URL to Elasticsearch's or OpenSearch's URL"
+        )
+    return url
+
+
+@contextmanager
+def new_collection(back_end: str, folder: Path) -> Iterator[Collection]:
+    """`server` uses the server's own client, and `gateway` the `elasticsearch` client whatever the server."""
+    name = f"test-{uuid.uuid4().hex[:12]}"
+    if back_end == "embedded":
+        yield Collection(name, folder / name)
+        return
+    with ExitStack() as stack:
+        url = stack.enter_context(gateway_to(server_url())).url if back_end == "gateway" else server_url()
+        try:
+            yield Collection(name, folder / name, elasticsearch_url=url)
+        finally:
+            with suppress(NothingCrawled):
+                Collection(name, folder / name, elasticsearch_url=server_url()).open_index().destroy()
+
+
+@contextmanager
+def new_index(back_end: str, folder: Path) -> Iterator[Index]:
+    with new_collection(back_end, folder) as collection, closing(collection.open_index(create=True)) as index:
+        yield index
+
+
+def page(path: str, html: str, **changes: object) -> Page:
+    url = path if "://" in path else SITE + path
+    extracted = read(url, "text/html; charset=utf-8", html.encode()).page
+    return msgspec.structs.replace(extracted, **{"fetched_at": 1.0, **changes})

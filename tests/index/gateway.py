@@ -1,0 +1,85 @@
+"""A proxy in front of the test server that presents it as Elasticsearch.
+
+The `elasticsearch` client sends vendor media types and wants a product header. With those
+adapted, its very requests run on OpenSearch. The proxy can also ask for credentials and play busy.
+"""
+
+import json
+import ssl
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import urllib3
+
+
+class Gateway(ThreadingHTTPServer):
+    def __init__(self, upstream: str, tls: ssl.SSLContext | None) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
+        self.upstream = urllib3.util.parse_url(upstream)
+        self.pool = urllib3.PoolManager(maxsize=8)
+        self.as_elasticsearch = True
+        self.authorization: str | None = None
+        self.busy_bulks = 0
+        self.is_away = False
+        self.before = lambda path: None
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: Gateway
+
+    def relay(self) -> None:
+        gateway = self.server
+        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        gateway.before(self.path)
+        if gateway.is_away:
+            self.close_connection = True
+        elif gateway.authorization not in (None, self.headers.get("authorization")):
+            self.answer(401, b'{"error": {"type": "security_exception", "reason": "no"}}')
+        elif gateway.busy_bulks and "_bulk" in self.path:
+            gateway.busy_bulks -= 1
+            self.answer(429, b'{"error": {"type": "es_rejected_execution_exception", "reason": "full"}}')
+        else:
+            headers = {"content-type": "application/x-ndjson" if "_bulk" in self.path else "application/json"}
+            if gateway.upstream.auth:
+                headers |= urllib3.make_headers(basic_auth=gateway.upstream.auth)
+            url = gateway.upstream._replace(auth=None).url.rstrip("/") + self.path
+            response = gateway.pool.request(self.command, url, body=body or None, headers=headers)
+            content = response.data
+            if self.path == "/" and gateway.as_elasticsearch:
+                content = json.dumps({"version": {"number": "8.19.0"}}).encode()
+            self.answer(response.status, content)
+
+    def answer(self, status: int, content: bytes) -> None:
+        self.send_response(status)
+        self.send_header("content-type", "application/json")
+        self.send_header("x-elastic-product", "Elasticsearch")
+        self.send_header("content-length", str(len(content)))
+        self.end_headers()
+        self.wfile.write(content)
+
+    do_GET = do_PUT = do_POST = do_DELETE = relay
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):
+            super().handle()
+
+    def log_message(self, *args: object) -> None:
+        pass
+
+
+@contextmanager
+def gateway_to(upstream: str, tls: ssl.SSLContext | None = None) -> Iterator[Gateway]:
+    with Gateway(upstream, tls) as gateway:
+        threading.Thread(target=gateway.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield gateway
+        finally:
+            gateway.shutdown()
+            gateway.pool.clear()

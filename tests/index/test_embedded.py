@@ -1,0 +1,107 @@
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+
+import pytest
+
+from searchcrawler.errors import StoreError
+from searchcrawler.index import analysis
+from searchcrawler.index.clauses import Term
+from searchcrawler.index.embedded import EmbeddedIndex
+from tests.index.backends import page
+
+OWL = Term("forms", "owl")
+WRITER = """
+import sys, pathlib
+from searchcrawler.index.embedded import EmbeddedIndex
+from searchcrawler.page import Page
+index = EmbeddedIndex(pathlib.Path(sys.argv[1]), "test", create=True)
+index.put([Page(url=f"https://example.com/{n}", text="owl") for n in range(300)])
+print("stored", flush=True)
+sys.stdin.read()
+"""
+
+
+def owls(folder):
+    with closing(EmbeddedIndex(folder, "test")) as index:
+        return index.count([OWL])[0]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    with closing(EmbeddedIndex(tmp_path, "test", create=True)) as index:
+        index.put([page("/a", "owl")])
+        index.publish()
+    return tmp_path
+
+
+@pytest.fixture
+def writer(tmp_path):
+    command = [sys.executable, "-c", WRITER, tmp_path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout.readline() == "stored\n"
+        yield process
+
+
+def test_a_search_catches_up_after_the_writer_is_killed(folder, writer):
+    writer.send_signal(signal.SIGKILL)
+    writer.wait()
+    assert owls(folder) == 301
+
+
+def test_pages_become_searchable_while_their_writer_lives_on(folder, writer):
+    deadline = time.monotonic() + 60
+    while owls(folder) < 301 and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert (owls(folder), writer.poll()) == (301, None)
+
+
+def test_reading_does_not_wait_for_a_write(folder):
+    with (
+        closing(EmbeddedIndex(folder, "test")) as index,
+        closing(sqlite3.connect(folder / "pages.sqlite")) as db,
+    ):
+        db.execute("BEGIN IMMEDIATE")
+        assert len(index.visits(["https://example.com/a"])) == 1
+        assert index.count([OWL]) == [1]
+
+
+def test_a_lost_engine_is_rebuilt_by_the_next_search(folder):
+    shutil.rmtree(next(folder.glob("tantivy-*")))
+    assert owls(folder) == 1
+
+
+def test_a_change_of_analysis_rebuilds_the_engine(folder, monkeypatch):
+    before = list(folder.glob("tantivy-*"))
+    monkeypatch.setattr(analysis, "VERSION", "another")
+    assert owls(folder) == 1
+    (after,) = folder.glob("tantivy-*")
+    assert after not in before
+
+
+def test_a_damaged_engine_names_the_command_that_mends_it(folder):
+    next(folder.glob("tantivy-*/meta.json")).write_text("{")
+    with pytest.raises(StoreError, match="searchcrawler reindex"):
+        owls(folder)
+    with closing(EmbeddedIndex(folder, "test")) as index:
+        index.rebuild()
+    assert owls(folder) == 1
+
+
+def test_a_newer_format_is_refused_untouched(folder):
+    with closing(sqlite3.connect(folder / "pages.sqlite")) as db:
+        db.execute("PRAGMA user_version = 99")
+    before = (folder / "pages.sqlite").read_bytes()
+    with pytest.raises(StoreError, match="Upgrade"):
+        EmbeddedIndex(folder, "test", create=True)
+    assert (folder / "pages.sqlite").read_bytes() == before
+
+
+def test_destroying_leaves_the_rest_of_the_folder(folder):
+    (folder / "frontier.sqlite").touch()
+    EmbeddedIndex(folder, "test").destroy()
+    assert [file.name for file in folder.iterdir()] == ["frontier.sqlite"]

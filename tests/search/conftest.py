@@ -1,0 +1,23 @@
+import pytest
+
+from searchcrawler import Searcher
+from searchcrawler.signals import update_signals
+from tests.index.backends import BACK_ENDS, new_collection, page
+from tests.search.corpus import PAGES
+
+
+@pytest.fixture(scope="package", params=BACK_ENDS)
+def collection(request, tmp_path_factory):
+    """The corpus, after its link pass. Tests only read it."""
+    with new_collection(request.param, tmp_path_factory.mktemp("home")) as collection:
+        index = collection.open_index(create=True)
+        index.put([page(path, html) for path, html in PAGES.items()])
+        update_signals(index, [], collection.folder, lambda *progress: None)
+        index.close()
+        yield collection
+
+
+@pytest.fixture(scope="package")
+def searcher(collection):
+    with Searcher(collection.open_index()) as searcher:
+        yield searcher

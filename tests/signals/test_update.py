@@ -1,0 +1,93 @@
+import pytest
+
+from searchcrawler import Searcher
+from searchcrawler.index.interface import Counts
+from searchcrawler.signals import links, update_signals
+from tests.index.backends import BACK_ENDS, SITE, new_index, page
+
+ARTICLE = "<title>Osprey</title><p>The osprey hovers over the lake, dives for a fish and carries it home.</p>"
+
+
+@pytest.fixture(params=BACK_ENDS)
+def index(request, tmp_path):
+    with new_index(request.param, tmp_path) as index:
+        yield index
+
+
+@pytest.fixture
+def run(index, tmp_path):
+    def run(redirects=(), progress=lambda *step: None):
+        pairs = [(SITE + source, SITE + target) for source, target in redirects]
+        return update_signals(index, iter(pairs), tmp_path / "pass", progress)
+
+    return run
+
+
+def paths(index, query):
+    return [hit.url.removeprefix(SITE) for hit in Searcher(index).search(query, exact=True).hits]
+
+
+def linking(source, target, text):
+    return page(source, f'<p>A note from {source}. See <a href="{SITE}{target}">{text}</a>.</p>')
+
+
+def test_a_page_is_found_first_by_what_links_call_it(index, run):
+    index.put(
+        [
+            linking("/a", "/t", "expense policy"),
+            linking("/b", "/t", "expense policy"),
+            page("/t", "Receipts."),
+        ]
+    )
+    steps = []
+    assert run(progress=lambda *step: steps.append(step)) == 1
+    assert paths(index, "expense policy")[0] == "/t"
+    assert (steps[0], steps[-1]) == (("finding copies", 0, 3), ("ranking", 3, 3))
+    assert run() == 0
+    index.remove([f"{SITE}/a", f"{SITE}/b"])
+    assert run() == 1
+    assert paths(index, "expense policy") == []
+
+
+def test_links_count_through_redirects_which_the_index_remembers(index, run):
+    index.put([linking("/a", "/old", "fishhawk"), linking("/b", "/loop", "nowhere"), page("/t", ARTICLE)])
+    run([("/old", "/older"), ("/older", "/t"), ("/loop", "/pool"), ("/pool", "/loop"), ("/t", "/login")])
+    assert run() == 0
+    assert (paths(index, "fishhawk"), paths(index, "nowhere")) == (["/t", "/a"], ["/b"])
+
+
+def test_a_copy_gives_its_links_to_the_kept_page_and_takes_over_when_that_goes(index, run):
+    index.put(
+        [page("/t/index.html", ARTICLE), page("/t/", ARTICLE), linking("/a", "/t/index.html", "fishhawk")]
+    )
+    index.publish()
+    assert len(paths(index, "osprey")) == Searcher(index).search("osprey").total == 1
+    run()
+    assert (paths(index, "osprey"), paths(index, "fishhawk")) == (["/t/"], ["/t/", "/a"])
+    assert index.counts() == Counts(2, 1)
+    index.remove([f"{SITE}/t/"])
+    run()
+    assert (paths(index, "osprey"), index.counts()) == (["/t/index.html"], Counts(2, 0))
+
+
+def test_three_sites_outvote_a_hundred_pages_of_one_and_its_subdomains(index, run, monkeypatch):
+    monkeypatch.setattr(links, "_COUNTED_IN_MEMORY", 10)
+    spam = [linking(f"https://s{n % 20}.example.net/{n}", "/spam", "kettles") for n in range(100)]
+    fair = [linking(f"https://example.{ending}/", "/fair", "kettles") for ending in ("org", "de", "fr")]
+    index.put([*spam, *fair, page("/spam", "Kettles to buy."), page("/fair", "Kettles in tests.")])
+    run()
+    assert paths(index, "kettles")[:2] == ["/fair", "/spam"]
+
+
+def test_a_pass_that_was_cut_short_is_finished_by_the_next(index, run, tmp_path):
+    def interrupt(stage, done, total):
+        if stage == "ranking":
+            raise KeyboardInterrupt
+
+    index.put([linking("/a", "/t", "fishhawk"), page("/t", ARTICLE)])
+    with pytest.raises(KeyboardInterrupt):
+        run(progress=interrupt)
+    (tmp_path / "pass" / "link-pass.sqlite").write_text("what a killed pass left behind")
+    run()
+    assert paths(index, "fishhawk") == ["/t", "/a"]
+    assert not list((tmp_path / "pass").glob("*.sqlite"))
