@@ -74,7 +74,9 @@ def fields_of(page: Page, signals: Signals) -> dict[str, str]:
         "margins": " ".join(map(STEMS, margins)),
         "headings": analyzer.stems(" ".join(headings)),
         "address": analyzer.stems(unquote(path)),
-        "anchors": "".join(f"{analyzer.stems(text)} " * votes for text, votes in signals.anchors),
+        "anchors": "".join(
+            f"{analyzer.stems(text)} " * votes for text, votes in signals.anchors + signals.menu_anchors
+        ),
         "identifiers": " ".join(filter(None, map(IDENTIFIERS, everything))),
         "anchor_labels": "".join(
             f"{label} " * votes
@@ -84,7 +86,7 @@ def fields_of(page: Page, signals: Signals) -> dict[str, str]:
         "exact_anchors": "".join(f"{labels.verbatim(text)} " * votes for text, votes in signals.anchors),
         "title_labels": " ".join(labels.of_heading(page.title, analyzer)),
         "heading_labels": " ".join(heading_labels),
-        "term_labels": " ".join(labelled(labels.of_term, {term.name for term in labels.defined_terms(page)})),
+        "term_labels": " ".join(labelled(labels.of_term, labels.defined_terms(page))),
         "id_labels": " ".join(id_labels),
         "entry_labels": " ".join(set(map(analyzer.label, labels.entries(page, ids) - link_texts))),
         "domains": " ".join(_domains(host)),

@@ -42,6 +42,7 @@ class Signals(Struct, frozen=True, omit_defaults=True):
 
     duplicate_of: str = ""
     anchors: tuple[tuple[str, int], ...] = ()  # the texts of links to it, each with its votes
+    menu_anchors: tuple[tuple[str, int], ...] = ()  # the same for links in menus and footers
     popularity: int = 0  # from 0 to MAX_POPULARITY
 
 

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from operator import itemgetter
 
 from searchcrawler.index.analysis import Analyzer
@@ -37,9 +38,14 @@ def entries(page: Page, ids: list[str]) -> set[str]:
     return {*_ENTRY.findall(f"\n{page.main_text}\n"), *(name.partition("-")[2] for name in ids)}
 
 
-def defined_terms(page: Page) -> list[Mark]:
+def defined_terms(page: Page) -> set[str]:
     """Those marked up as such, and names that open a line as in `round (x)` or `Brie (cheese)`."""
-    return [*page.terms, *(Mark(found.start(), found[1]) for found in _GLOSSED.finditer(f"\n{page.text}"))]
+    return {*(term.name for term in page.terms), *_GLOSSED.findall(page.text)}
+
+
+def glossed_terms_at(page: Page, places: Iterable[int]) -> list[Mark]:
+    """The second kind, where they start at one of these places."""
+    return [Mark(place, found[1]) for place in places if (found := _GLOSSED.match(page.text, place - 1))]
 
 
 def verbatim(text: str) -> str:

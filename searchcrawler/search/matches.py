@@ -13,7 +13,7 @@ from searchcrawler.search.sentences import Span
 
 _MAX_MATCHES = 400  # of one word in one page
 _ODD = "\x00"  # stands in for a character that does not fold to exactly one
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_ASCII = bytes(range(128))
 
 
 class Finder:
@@ -21,7 +21,7 @@ class Finder:
 
     def __init__(self, text: str, analyzer: Analyzer) -> None:
         self._text, self._analyzer = text, analyzer
-        self._shadow = _NOT_ASCII.sub(lambda run: _fold_in_place(run[0]), text).lower()
+        self._shadow = _shadow_of(text)
 
     def find(self, reading: Reading) -> list[list[Span]]:
         """The places of each unit of the query, then of each symbol such as `&&`."""
@@ -84,14 +84,17 @@ class Finder:
         return None
 
 
-@lru_cache(maxsize=8192)
-def _fold_in_place(run: str) -> str:
-    return "".join(map(_fold_character, run))
+def _shadow_of(text: str) -> str:
+    """The text without case or accents, character for character."""
+    for character in set(text.encode().translate(None, _ASCII).decode()):
+        if (folded := _fold_character(character)) != character.casefold():
+            text = text.replace(character, folded)
+    return text.casefold()
 
 
 @lru_cache(maxsize=16384)
 def _fold_character(character: str) -> str:
     folded = words.fold(character)
-    if len(folded) == 1:
+    if len(folded) == len(folded.casefold()) == 1:
         return folded
     return _ODD if folded.isalpha() or not folded else " "

@@ -47,7 +47,8 @@ def named_place(page: Page, label: str, analyzer: Analyzer, matches: Sequence[in
     for section in page.sections:
         if is_near_a_match(section.start) and label in labels.of_heading(section.heading, analyzer):
             return replace(section_at(page, section.start) or section, start=section.start)
-    for marks, labels_of in ((page.ids, labels.of_id), (labels.defined_terms(page), labels.of_term)):
+    terms = (*page.terms, *labels.glossed_terms_at(page, matches))
+    for marks, labels_of in ((page.ids, labels.of_id), (terms, labels.of_term)):
         for mark in marks:
             if is_near_a_match(mark.start) and label in labels_of(mark.name, analyzer):
                 around = section_at(page, mark.start) or Section(0, "")

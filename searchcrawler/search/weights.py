@@ -13,8 +13,8 @@ WEIGHTS = {
     "identifier": 2.0,  # `os.path.join` as typed, not its three words apart
     "proximity": 0.4,  # neighbours in the query mean most when the page has them close too
     "phrase": 0.3,  # the whole query word for word, small words included
-    "named by links": 3.0,  # a link whose whole text is the query recommends its target for it
-    "exact link text": 6.0,  # the same down to case and form, which tells `LIMIT` from "Limitations"
+    "named by links": 3.0,  # a link outside the menus whose whole text is the query recommends its target
+    "exact link text": 5.0,  # the same down to case and form, which tells `LIMIT` from "Limitations"
     # Flat, when the whole query is the name.
     "element id": 18.0,  # the author made it a place to link to
     "defined term": 14.0,  # the page defines it, where others only use it

@@ -16,16 +16,16 @@ from searchcrawler.web.urls import hostname_of
 
 _COUNTED_IN_MEMORY = 100_000
 _LONGEST_TEXT = 200
-_decode_links = msgspec.msgpack.Decoder(list[tuple[str, str]]).decode
+_LONGEST_MARGIN = 10_000
+_Vote = tuple[str, str, bool]  # a URL, the link's text, and whether it is in a menu
+_decode_links = msgspec.msgpack.Decoder(list[_Vote]).decode
 _site_of = lru_cache(maxsize=4096)(domain_of)  # subdomains are free, so they vote as one
 
 _SOURCES = """
     SELECT site, links FROM link_sources
     WHERE url IN (SELECT url FROM link_pages WHERE duplicate_of = '')
 """
-_TALLIES = (
-    f"SELECT text, votes FROM link_votes WHERE page = ? ORDER BY votes DESC, text LIMIT {votes.MAX_TEXTS}"
-)
+_TALLIES = f"SELECT text, in_menu, votes FROM link_votes WHERE page = ? ORDER BY 3 DESC, 1, 2 LIMIT {votes.MAX_TEXTS}"
 
 
 class LinkTable:
@@ -36,7 +36,7 @@ class LinkTable:
 
     def add_page(self, page: Page) -> None:
         if self._db.execute("INSERT OR IGNORE INTO link_pages (url) VALUES (?)", [page.url]).rowcount:
-            row = page.url, _site_of(hostname_of(page.url)), msgspec.msgpack.encode(page.links)
+            row = page.url, _site_of(hostname_of(page.url)), msgspec.msgpack.encode(_votes_of(page))
             self._db.execute("INSERT INTO link_sources VALUES (?, ?, ?)", row)
 
     def add_redirects(self, redirects: Iterable[tuple[str, str]]) -> None:
@@ -51,14 +51,14 @@ class LinkTable:
 
     def count_links(self) -> Iterator[None]:
         """Yields once for each page that links. Copies do not."""
-        counts: dict[str, Counter[tuple[str, str] | str]] = {}
+        counts: dict[str, Counter[_Vote | str]] = {}
         size = 0
         for site, packed in self._db.execute(_SOURCES):
             links = _decode_links(packed)
             counter = counts.setdefault(site, Counter())
             size -= len(counter)
             counter.update(set(links))
-            counter.update({url for url, _ in links})
+            counter.update({url for url, _, _ in links})
             size += len(counter) + 1
             if size > _COUNTED_IN_MEMORY:
                 self._save(counts)
@@ -68,14 +68,14 @@ class LinkTable:
         self._run("ends.sql")
         self._run("tally.sql")
 
-    def _save(self, counts: dict[str, Counter[tuple[str, str] | str]]) -> None:
+    def _save(self, counts: dict[str, Counter[_Vote | str]]) -> None:
         rows = (
-            (key, None, site, pages) if isinstance(key, str) else (*key, site, pages)
+            (key, None, False, site, pages) if isinstance(key, str) else (*key, site, pages)
             for site, counter in counts.items()
             for key, pages in counter.items()
             if isinstance(key, str) or 0 < len(key[1]) <= _LONGEST_TEXT
         )
-        self._db.executemany("INSERT INTO link_counts VALUES (?, ?, ?, ?)", rows)
+        self._db.executemany("INSERT INTO link_counts VALUES (?, ?, ?, ?, ?)", rows)
 
     def signals(self) -> Iterator[tuple[str, Signals]]:
         for url, kept in self._db.execute("SELECT url, duplicate_of FROM link_pages"):
@@ -86,3 +86,12 @@ class LinkTable:
 
     def _run(self, script: str) -> None:
         self._db.executescript(Path(__file__).with_name(script).read_text(encoding="utf-8"))
+
+
+def _votes_of(page: Page) -> list[_Vote]:
+    """A link whose text stands before or after the main text is taken for part of a menu."""
+    start, end = (page.main[0][0], page.main[-1][1]) if page.main else (0, len(page.text))
+    margins = f" {page.text[:start][:_LONGEST_MARGIN]} {page.text[end:][-_LONGEST_MARGIN:]} ".replace(
+        "\n", " "
+    )
+    return [(link.url, link.text, f" {link.text} " in margins) for link in page.links]

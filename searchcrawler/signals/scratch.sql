@@ -11,4 +11,6 @@ CREATE TABLE link_redirects (source TEXT PRIMARY KEY, target TEXT NOT NULL) WITH
 CREATE TABLE link_ends (url TEXT PRIMARY KEY, page TEXT NOT NULL) WITHOUT ROWID;
 
 -- How many pages of a site link to a URL with a text, or with any text where that is NULL.
-CREATE TABLE link_counts (url TEXT NOT NULL, text TEXT, site TEXT NOT NULL, pages INTEGER NOT NULL);
+CREATE TABLE link_counts (
+    url TEXT NOT NULL, text TEXT, in_menu INTEGER NOT NULL, site TEXT NOT NULL, pages INTEGER NOT NULL
+);

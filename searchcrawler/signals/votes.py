@@ -16,16 +16,20 @@ def votes_of_a_site(linking_pages: int) -> float:
     return 1 + log(linking_pages) / 4
 
 
-def signals_from(tallies: Iterable[tuple[str | None, float]]) -> Signals:
+def signals_from(tallies: Iterable[tuple[str | None, bool, float]]) -> Signals:
     """From each link text's votes, where None stands for links with any text.
 
     Both signals are coarse, so that a few new links seldom make a page be indexed again.
     """
-    anchors, popularity = [], 0
-    for text, votes in tallies:
+    anchors: list[tuple[str, int]] = []
+    menu_anchors: list[tuple[str, int]] = []
+    popularity = 0
+    for text, in_menu, votes in tallies:
         if text is None:
             extra = votes - 1
             popularity = 1 + round((MAX_POPULARITY - 1) * extra / (extra + _EXTRA_VOTES_FOR_HALF_POPULARITY))
         else:
-            anchors.append((text, min(_MAX_REPEATS, round(4 * votes) - 3)))
-    return Signals(anchors=tuple(sorted(anchors)), popularity=popularity)
+            (menu_anchors if in_menu else anchors).append((text, min(_MAX_REPEATS, round(4 * votes) - 3)))
+    return Signals(
+        anchors=tuple(sorted(anchors)), menu_anchors=tuple(sorted(menu_anchors)), popularity=popularity
+    )

@@ -91,3 +91,12 @@ def test_a_pass_that_was_cut_short_is_finished_by_the_next(index, run, tmp_path)
     run()
     assert paths(index, "fishhawk") == ["/t", "/a"]
     assert not list((tmp_path / "pass").glob("*.sqlite"))
+
+
+def test_a_menu_on_every_page_does_not_beat_a_page_on_the_subject(index, run):
+    menu = '<nav><a href="/offers">Kettles</a></nav>'
+    notes = [page(f"/{n}", f"{menu}<main><p>Note number {n}.</p></main>") for n in range(30)]
+    article = page("/article", "<title>Kettles</title><h1>Kettles</h1><p>How kettles boil.</p>")
+    index.put([*notes, article, page("/offers", "Buy now.")])
+    run()
+    assert paths(index, "kettles")[:2] == ["/article", "/offers"]

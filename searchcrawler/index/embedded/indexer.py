@@ -32,7 +32,7 @@ class Indexer:
         self._store, self._folder, self._is_usable = store, folder, is_usable
         self._guard = threading.Lock()
         self._thread: threading.Thread | None = None
-        self._failure: Exception | None = None
+        self._failure: BaseException | None = None
         self._hurry = threading.Event()
         self._closing = False
         self._added: int | None = None  # the last change given to Tantivy, while we hold the lock
@@ -84,7 +84,7 @@ class Indexer:
                         self._thread = None
                         return
                 time.sleep(_POLL_SECONDS)
-        except Exception as error:
+        except BaseException as error:  # a panic in Tantivy is no Exception
             with self._guard:
                 self._thread, self._failure = None, error
 
@@ -101,13 +101,13 @@ class Indexer:
 
     def _take_turn(self, work: Callable[[tantivy.IndexWriter], None]) -> None:
         with plain_errors(self._folder):
-            if self._should_give_way():
-                return
             try:
                 turn = self._lock("turn").acquire(blocking=False)
             except Timeout:
                 return
             with turn:
+                if self._should_give_way():
+                    return
                 if not self._is_usable():
                     self._rebuild()
                 if (state := self._store.state()).last_change:
