@@ -64,20 +64,20 @@ class Analyzer(dict[str, Tokens]):
         return "_".join(stems)[: 2 * words.MAX_WORD]
 
     def __missing__(self, chunk: str) -> Tokens:
-        lowered = words.lower(chunk)
-        parts = words.split(lowered)
-        if parts:
-            inner = list(map(self.word, parts))
-            names = "" if lowered.isalnum() else " ".join(words.identifiers(words.unaccent(lowered)))
-            if len(inner) == 1 and not names:
-                tokens = inner[0]
-            else:
-                tokens = (" ".join(map(STEMS, inner)), " ".join(map(FORMS, inner)), names)
-        else:
-            tokens = ("", "", lowered if len(lowered) <= _LONGEST_OPERATOR and lowered.isascii() else "")
+        is_plain = chunk.isascii() and chunk.isalnum() and len(chunk) <= words.MAX_WORD
+        tokens = self.word(chunk.lower()) if is_plain else self._analyse(words.lower(chunk))
         if len(chunk) <= _LONGEST_REMEMBERED:
             self[chunk] = tokens
         return tokens
+
+    def _analyse(self, lowered: str) -> Tokens:
+        parts = list(map(self.word, words.split(lowered)))
+        if not parts:
+            return "", "", lowered if len(lowered) <= _LONGEST_OPERATOR and lowered.isascii() else ""
+        names = "" if lowered.isalnum() else " ".join(words.identifiers(words.unaccent(lowered)))
+        if len(parts) == 1 and not names:
+            return parts[0]
+        return " ".join(map(STEMS, parts)), " ".join(map(FORMS, parts)), names
 
     def word(self, word: str) -> Tokens:
         """The tokens of one result of `words.split`."""

@@ -1,7 +1,7 @@
 """Words that say too little to be required of a page. They are in lower case, with their accents."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 
 import tantivy
 
@@ -18,17 +18,27 @@ LISTED_BY_TANTIVY = {
 }  # fmt: skip
 
 
-def stop_words_among(words: list[str], language: str) -> list[str]:
-    """`language` is a stemmer's name."""
-    if language == "english":
-        return [word for word in words if word in ENGLISH]
-    if language not in LISTED_BY_TANTIVY:
-        return []
-    others = set(_without_stop_words(language)(" ".join(words)))
-    return [word for word in words if word not in others]
+def is_stop_word(word: str, language: str) -> bool:
+    """`language` is a stemmer's name. English ones count everywhere, or a half-translated page
+    would win an English question on "how" and "do"."""
+    return word in ENGLISH or (language != "english" and language in languages_with(word))
+
+
+def foreign_stop_words(words: set[str]) -> set[str]:
+    """Those that Tantivy lists for any language."""
+    return words.difference(_without_stop_words(*LISTED_BY_TANTIVY)(" ".join(words)))
+
+
+@lru_cache(maxsize=8192)
+def languages_with(word: str) -> tuple[str, ...]:
+    if not foreign_stop_words({word}):
+        return ()
+    return tuple(language for language in LISTED_BY_TANTIVY if not _without_stop_words(language)(word))
 
 
 @cache
-def _without_stop_words(language: str) -> Callable[[str], list[str]]:
+def _without_stop_words(*languages: str) -> Callable[[str], list[str]]:
     builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
-    return builder.filter(tantivy.Filter.stopword(language)).build().analyze
+    for language in languages:
+        builder = builder.filter(tantivy.Filter.stopword(language))
+    return builder.build().analyze

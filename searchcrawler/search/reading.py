@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from searchcrawler.index import labels, words
 from searchcrawler.index.analysis import FORMS, IDENTIFIERS, STEMS, Analyzer, analyzer_named
-from searchcrawler.index.stopwords import stop_words_among
+from searchcrawler.index.stopwords import is_stop_word
 from searchcrawler.search.query import Part, Query
 
 MAX_WORDS = 32  # the rest of a query is ignored
@@ -57,7 +57,7 @@ def read(query: Query, stemmer: str) -> Reading:
             continue
         is_a_name = _NAME_MARK.search(first.text)
         for run in _runs(first.text)[:room]:
-            says_little = len(run) == 1 and stop_words_among(run, stemmer) and not is_a_name
+            says_little = len(run) == 1 and is_stop_word(run[0], stemmer) and not is_a_name
             (stop_words if says_little else loose).append(_unit(run, analyzer, exact=len(run) > 1))
             room -= 1
     typed_words = len(loose) + len(stop_words)

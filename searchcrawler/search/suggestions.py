@@ -14,41 +14,45 @@ _SHORTEST = 2
 _SAMPLE_PAGES = 12
 _SAMPLE_CHARACTERS = 100_000  # of each page
 _LAST_WORD = re.compile(r"[^\W_]+$")
+_AFTER_THE_SAME_WORD = 4
 _PROMINENCE = {"title": 8, "headings": 3}  # against 1 for the text
 
 
 def suggest(index: Index, stemmers: list[str], typed: str, limit: int) -> list[str]:
     query = parse(typed)
     last = _LAST_WORD.search(query.text)
-    in_words = last and any(part.start <= last.start() < part.start + len(part.text) for part in query.parts)
-    if not last or not in_words or len(last[0]) < _SHORTEST or len(last[0]) > words.MAX_WORD:
+    if not last or not any(0 <= last.start() - part.start < len(part.text) for part in query.parts):
         return []
     before, start = query.text[: last.start()], words.fold(last[0])
+    # After `os.path.`, only what follows those very characters completes it.
+    joined = re.split(r'[\s"]|title:', before)[-1].lower()
+    if not start or len(joined + start) < _SHORTEST or len(start) > words.MAX_WORD:
+        return []
     required: list[Clause] = [Flat(Prefix("forms", start), 1)]
     if context := plan(parse(before), stemmers):
         required.append(context.clause)
     prominent = tuple(Boost(Prefix(field, start), worth) for field, worth in _PROMINENCE.items())
     sample = index.rank(All(tuple(required), prominent), _SAMPLE_PAGES)
-    # After `os.path.`, only what follows those very characters completes it.
-    joined = re.split(r'[\s"]|title:', before)[-1].lower()
+    previous = "".join(before.lower().split()[-1:]) if not joined else ""
     votes: Counter[str] = Counter()
     for page in index.get([match.url for match in sample.matches]).values():
-        votes.update(_completions(page, joined, start))
+        for text, worth in _texts(page):
+            for word in _completions(text, joined, start):
+                votes[word] += worth * (
+                    _AFTER_THE_SAME_WORD if previous and f"{previous} {word}" in text else 1
+                )
     return [before + word for word in sorted(votes, key=lambda word: (-votes[word], word))[:limit]]
 
 
-def _completions(page: Page, joined: str, start: str) -> Counter[str]:
-    headings = " ".join(section.heading for section in page.sections)
-    word = re.compile(rf"(?<!\w){re.escape(joined)}(\w+)")
-    votes: Counter[str] = Counter()
-    for text, worth in (
-        (page.title, _PROMINENCE["title"]),
-        (headings, _PROMINENCE["headings"]),
-        (page.text[:_SAMPLE_CHARACTERS], 1),
-    ):
-        chunks = set(text.lower().split())
-        likely = " ".join([chunk for chunk in chunks if start in chunk or not chunk.isascii()])
-        for found in set(word.findall(likely)):
-            if words.fold(found).startswith(start) and len(found) <= words.MAX_WORD:
-                votes[found] += worth
-    return votes
+def _texts(page: Page) -> list[tuple[str, int]]:
+    return [
+        (page.title.lower(), _PROMINENCE["title"]),
+        ("\n".join(section.heading for section in page.sections).lower(), _PROMINENCE["headings"]),
+        (page.text[:_SAMPLE_CHARACTERS].lower(), 1),
+    ]
+
+
+def _completions(text: str, joined: str, start: str) -> list[str]:
+    likely = " ".join([chunk for chunk in set(text.split()) if start in chunk or not chunk.isascii()])
+    found = set(re.findall(rf"(?<!\w){re.escape(joined)}(\w+)", likely))
+    return [word for word in found if words.fold(word).startswith(start) and len(word) <= words.MAX_WORD]

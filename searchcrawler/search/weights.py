@@ -21,7 +21,7 @@ WEIGHTS = {
     "listed name": 8.0,  # it has a line or cell to itself, as the entries of a reference do
     "named by heading": 5.0,  # a section is about it
     "named by title": 5.0,  # the page is about it
-    # Flat.
+    # Flat, when the title has every word.
     "all in title": 3.0,  # a post or a product is seldom titled with just the words that people ask for
     # Flat, for each step, whatever the query.
     "popularity": 1.0,  # votes by link decide between pages that match alike

@@ -28,6 +28,7 @@ PAGES = {
     "/keeper": "<p>The lighthouse keeper has a form to fill.</p>",
     "/farm": "<p>A farm to till.</p>",
     "/backups": "<title>Backups</title><p>Restore a database from a dump with one command.</p>",
+    "/de/half": '<html lang="de"><p>How do I do what I do? How do I find my database? My, how!</p>',
     "/about": "<title>About</title><p>How do I say what my name is? To be or not to be.</p>",
     "/spam": "<title>Offers</title><p>" + "bicycle " * 6 + "cheap " + "repair " * 6,
     "/bicycle": "<title>Bicycle repair</title><h1>Bicycle repair</h1><p>How to repair a bicycle chain.</p>",

@@ -55,7 +55,7 @@ def test_the_explanation_adds_up_to_the_score(searcher, query):
     [
         ("Ligh", ["lighthouse"]),
         ("keeper fo", ["keeper form"]),
-        ("os.path.jo", ["os.path.join"]),
+        ("os.path.j", ["os.path.join"]),
         ("has_ta", ["has_table_privilege"]),
         ("hau", ["häusern"]),
         ("kite ", []),
