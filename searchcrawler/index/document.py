@@ -49,6 +49,32 @@ _SHORTEST = {"main": 1_000, "forms": 300, "identifiers": 200}
 
 
 def fields_of(page: Page, signals: Signals) -> dict[str, str]:
+    return with_link_fields(own_fields(page), signals)
+
+
+def with_link_fields(own: dict[str, str], signals: Signals) -> dict[str, str]:
+    analyzer = analyzer_for(own["lang"])
+    named = [(label, votes) for text, votes in signals.anchors for label in labels.of_heading(text, analyzer)]
+    stemmed = [(analyzer.stems(text), votes) for text, votes in signals.anchors + signals.menu_anchors]
+    fields = own | {
+        "anchors": _repeated(stemmed),
+        "anchor_labels": _repeated(named),
+        "exact_anchors": _repeated((labels.verbatim(text), votes) for text, votes in signals.anchors),
+        "popularity": _bits(signals.popularity),
+    }
+    for name in WITH_POSITIONS + WITH_COUNTS:
+        tokens = fields[name].strip()
+        length = tokens.count(" ") + 1 if tokens else 0
+        fields[name] = tokens + _FILLER * (_SHORTEST.get(name, 1) - length)
+    return fields
+
+
+def _repeated(voted: Iterable[tuple[str, int]]) -> str:
+    return "".join(f"{tokens} " * votes for tokens, votes in voted)
+
+
+def own_fields(page: Page) -> dict[str, str]:
+    """Those that the link pass does not change."""
     lang = language_of(page)
     analyzer = analyzer_for(lang)
     _, _, host, path = page.url.split("/", 3)
@@ -67,41 +93,26 @@ def fields_of(page: Page, signals: Signals) -> dict[str, str]:
     # Site generators make an id of each heading, which says nothing that the heading does not.
     id_labels = labelled(labels.of_id, ids) - heading_labels
 
-    fields = {
+    return {
         "forms": " ".join(map(FORMS, everything)),
         "title": " ".join(map(STEMS, title)),
         "main": " ".join(map(STEMS, title + main)),
         "margins": " ".join(map(STEMS, margins)),
         "headings": analyzer.stems(" ".join(headings)),
         "address": analyzer.stems(unquote(path)),
-        "anchors": "".join(
-            f"{analyzer.stems(text)} " * votes for text, votes in signals.anchors + signals.menu_anchors
-        ),
         "identifiers": " ".join(filter(None, map(IDENTIFIERS, everything))),
-        "anchor_labels": "".join(
-            f"{label} " * votes
-            for text, votes in signals.anchors
-            for label in labels.of_heading(text, analyzer)
-        ),
-        "exact_anchors": "".join(f"{labels.verbatim(text)} " * votes for text, votes in signals.anchors),
         "title_labels": " ".join(labels.of_heading(page.title, analyzer)),
         "heading_labels": " ".join(heading_labels),
         "term_labels": " ".join(labelled(labels.of_term, labels.defined_terms(page))),
         "id_labels": " ".join(id_labels),
         "entry_labels": " ".join(set(map(analyzer.label, labels.entries(page, ids) - link_texts))),
         "domains": " ".join(_domains(host)),
-        "popularity": _bits(signals.popularity),
         "prose": _bits(_prose(len(main), len({link.url for link in page.links}))),
         "url": page.url,
         "host": host,
         "lang": lang,
         "stemmer": analyzer.stemmer,
     }
-    for name in WITH_POSITIONS + WITH_COUNTS:
-        tokens = fields[name].strip()
-        length = tokens.count(" ") + 1 if tokens else 0
-        fields[name] = tokens + _FILLER * (_SHORTEST.get(name, 1) - length)
-    return fields
 
 
 def _split_text(page: Page, analyzer: Analyzer) -> tuple[list[Tokens], list[Tokens], list[Tokens]]:

@@ -17,6 +17,7 @@ PAGES = {
     "/zh2": '<html lang="zh"><p>馆里有书和图</p>',
     "/ja": '<html lang="ja"><p>東京でラーメンを食べました。</p>',
     "/ko": '<html lang="ko"><p>도서관에서 책을 읽었다.</p>',
+    "/th": '<html lang="th"><p>วันนี้ฉันไปห้องสมุดกับเพื่อน</p>',
     "/hi": '<html lang="hi"><p>हिन्दी भारत की भाषा है</p>',
     "/cpp": "<p>Templates in C++ are resolved early.</p>",
     "/cs": "<p>Generics in C# are reified.</p>",

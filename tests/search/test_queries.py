@@ -54,6 +54,7 @@ def test_operators_narrow_and_widen_the_matches(searcher, query, expected):
         ("ﾗｰﾒﾝ", "/ja", "ラーメン"),
         ("도서관", "/ko", "도서관"),
         ("हिन्दी", "/hi", "हिन्दी"),
+        ("ห้องสมุด", "/th", "ห้องสมุด"),
         ("c++", "/cpp", "C++"),
         ("C#", "/cs", "C#"),
         ("has_table_privilege", "/names", "has_table_privilege"),

@@ -15,8 +15,9 @@ import tantivy
 from filelock import FileLock, Timeout
 
 from searchcrawler.index import analysis
-from searchcrawler.index.document import fields_of
+from searchcrawler.index.document import with_link_fields
 from searchcrawler.index.embedded.engine import SCHEMA, create_engine, open_engine, plain_errors
+from searchcrawler.index.embedded.memo import FieldMemo
 from searchcrawler.index.embedded.store import PageStore
 from searchcrawler.index.interface import Signals
 from searchcrawler.page import Page
@@ -30,6 +31,7 @@ _MAX_BACKLOG = 2_000  # what a search may have to index first after a crash
 class Indexer:
     def __init__(self, store: PageStore, folder: Path, is_usable: Callable[[], bool]) -> None:
         self._store, self._folder, self._is_usable = store, folder, is_usable
+        self._memo = FieldMemo()
         self._guard = threading.Lock()
         self._thread: threading.Thread | None = None
         self._failure: BaseException | None = None
@@ -146,7 +148,7 @@ class Indexer:
         for id_ in set(changes.values()):
             writer.delete_documents_by_term("id", id_)
         for entry in self._store.searchable(changes.values()):
-            _add(writer, *entry)
+            self._add(writer, *entry)
         return max(changes, default=after)
 
     def _commit(self, writer: tantivy.IndexWriter, last_change: int) -> None:
@@ -159,7 +161,7 @@ class Indexer:
         writer = create_engine(self._folder / name).writer(_HEAP_BYTES, 1)
         try:
             for entry in self._store.searchable():
-                _add(writer, *entry)
+                self._add(writer, *entry)
             writer.commit()
         finally:
             writer.wait_merging_threads()
@@ -168,6 +170,6 @@ class Indexer:
             if old.name != name:
                 shutil.rmtree(old, ignore_errors=True)  # Windows keeps files that a reader has open
 
-
-def _add(writer: tantivy.IndexWriter, id_: int, page: Page, signals: Signals) -> None:
-    writer.add_document(tantivy.Document.from_dict({"id": id_, **fields_of(page, signals)}, SCHEMA))
+    def _add(self, writer: tantivy.IndexWriter, id_: int, page: Page, signals: Signals) -> None:
+        fields = with_link_fields(self._memo.own_fields(page), signals)
+        writer.add_document(tantivy.Document.from_dict({"id": id_, **fields}, SCHEMA))
