@@ -67,9 +67,8 @@ def main() -> None:
                 why = json.loads(
                     measure([BIN / "searchcrawler", "why", "--json", url], environment(home)).output
                 )
-            print(
-                f"{name:12} {share:5.0%} {cost.seconds:5.1f} s {cost.own_megabytes:4.0f} MB  {why['status']}: {why['reason']}"
-            )
+            outcome = f"{why['status']}: {why['reason']}"
+            print(f"{name:12} {share:5.0%} {cost.seconds:5.1f} s {cost.own_megabytes:4.0f} MB  {outcome}")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from searchcrawler.crawl.dispatcher import Job
-from searchcrawler.extract.document import is_readable_type
+from searchcrawler.extract.media import is_readable_type, served_type
 from searchcrawler.spiders.web import spider_of
 from searchcrawler.web.fetch import Wish
 
@@ -17,8 +17,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._worker = spider_of(crawler).worker
-        self._page_limit = crawler.settings.getint("DOWNLOAD_MAXSIZE")
-        self._file_limit = crawler.settings.getint("DOWNLOAD_MAXSIZE_FILES")
+        self._page_limit, self._file_limit = self._worker.limits.page_bytes, self._worker.limits.file_bytes
 
     async def download_request(self, request: Request) -> Response:
         job: Job = request.meta["job"]
@@ -31,8 +30,9 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         return Response(request.url, answer.status, headers, answer.body)
 
     def _size_limit(self, job: Job, content_type: str) -> int:
-        kind, url = content_type.lower(), job.lease.url
-        if is_readable_type(content_type) and not job.lease.sitemap:
+        url = job.lease.url
+        kind = served_type(content_type, url).lower()
+        if is_readable_type(kind) and not job.lease.sitemap:
             return self._file_limit if "pdf" in kind else self._page_limit
         might_list_urls = job.lease.depth == 0 and (
             "xml" in kind or "gzip" in kind or url.endswith((".xml", ".gz"))

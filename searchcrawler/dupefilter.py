@@ -13,7 +13,7 @@ from searchcrawler.crawl.worker import Worker
 from searchcrawler.frontier.records import Discovery
 from searchcrawler.spiders.web import spider_of
 from searchcrawler.web.scope import Seed
-from searchcrawler.web.traps import TrapWatch
+from searchcrawler.web.traps import Gist
 from searchcrawler.web.urls import host_of, normalize
 
 _MOST_REMEMBERED = 200_000
@@ -23,7 +23,6 @@ _NEVER = 1 << 60
 class FrontierDupeFilter(BaseDupeFilter):
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
-        self._traps = TrapWatch()
         # Most links are a menu's. Those that this worker has dealt with cost no more than a look-up.
         self._dealt_with: dict[int, dict[str, int]] = defaultdict(dict)
         self._remembered = 0
@@ -33,22 +32,21 @@ class FrontierDupeFilter(BaseDupeFilter):
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(spider_of(crawler).worker)
 
-    def admit(
-        self, job: Job, urls: Sequence[str], *, gist: int | None = None, depth: int | None = None
-    ) -> None:
+    def admit(self, job: Job, urls: Sequence[str], *, gist: Gist | None = None, listed: bool = False) -> None:
         """Mark a page's new links seen and queue them, in one atomic step of the frontier.
 
-        `gist` comes with a page that is new or changed. Only such a page can vouch for a link
-        that was taken for a trap before.
+        `gist` comes with a page that is new or changed, and `listed` with a sitemap. Only those can
+        vouch for a link that was taken for a trap before.
         """
         worker, lease = self._worker, job.lease
         if not worker.dispatcher.holds(job):
             return
         seed = worker.plan.seeds[lease.seed]
-        depth = lease.depth + 1 if depth is None else depth
-        barren = gist is not None and self._traps.is_barren(lease.url, gist)
+        depth = 1 if listed else lease.depth + 1
+        barren = gist is not None and worker.traps.is_barren(lease.url, gist)
+        fresh = listed or gist is not None
         # A link is worth another look when it comes by a better way: a lower rank.
-        rank = (0 if seed.rules.max_depth is None else 2 * depth) + (gist is None)
+        rank = (0 if seed.rules.max_depth is None else 2 * depth) + (barren or not fresh)
         dealt_with = self._memory(seed)
         taken: dict[int, list[str]] = defaultdict(list)
         trapped = []
@@ -56,14 +54,14 @@ class FrontierDupeFilter(BaseDupeFilter):
             taker = worker.plan.seed_for(url, depth, seed)
             if not isinstance(taker, Seed):
                 worker.turned_away.add(url, taker, same_host=host_of(url) == host_of(lease.url))
-            elif self._traps.cuts(url, from_barren_page=barren):
+            elif worker.traps.cuts(url, from_barren_page=barren):
                 trapped.append(url)
                 continue
             else:
                 taken[taker.id].append(url)
             dealt_with[url] = rank
             self._remembered += 1
-        reopen = () if gist is None else ("trap",)
+        reopen = ("trap",) if fresh else ()
         for taker_id, links in taken.items():
             bounded = worker.plan.seeds[taker_id].rules.max_depth is not None
             worker.dispatcher.found(

@@ -54,5 +54,6 @@ class IndexPipeline(_Pipeline):
         meta, fields = item.response.meta, ItemAdapter(item)
         document = meta["document"]
         page = replace(document.page, title=fields["title"], lang=fields["lang"])
-        await self.spider.judge.document(meta["job"], meta["answer"], replace(document, page=page))
+        if not await self.spider.judge.document(meta["job"], meta["answer"], replace(document, page=page)):
+            raise DropItem("not to be indexed")
         return item

@@ -33,18 +33,22 @@ class HeldRemoval:
 def close_run(
     frontier: Frontier, index: Index, folder: Path, exhausted: bool, progress: Progress
 ) -> list[HeldRemoval]:
-    """`exhausted`: nothing more can be fetched, so the run's seeds are finished unless their host is down."""
+    """`exhausted`: nothing more is due, so a seed is finished unless URLs still wait for its own host."""
     plan = Plan.load(frontier)
-    held = _remove_gone(frontier, index, plan)
+    done = {seed.id: seed for seed in plan.active_seeds()} if exhausted else {}
+    for entry in frontier.entries([Status.QUEUED]) if done and _any_queued(frontier) else ():
+        if entry.seed in done and host_of(entry.url) == host_of(done[entry.seed].root):
+            del done[entry.seed]
+    held = _remove_gone(frontier, index, plan, done)
     settle(frontier, index, folder, progress)
-    if exhausted:
-        ailing = {host.host for host in frontier.ailing_hosts()}
-        done = [
-            seed for seed in plan.active_seeds() if not seed.finished and host_of(seed.root) not in ailing
-        ]
-        if done:
-            frontier.write_notes(PLAN, notes_for(replace(seed, finished=True) for seed in done))
+    if finished := [replace(seed, finished=True) for seed in done.values() if not seed.finished]:
+        frontier.write_notes(PLAN, notes_for(finished))
+    notes.mark_ended(frontier)
     return held
+
+
+def _any_queued(frontier: Frontier) -> bool:
+    return any(row.status == Status.QUEUED for row in frontier.tally())
 
 
 def settle(frontier: Frontier, index: Index, folder: Path, progress: Progress) -> None:
@@ -68,14 +72,15 @@ def _with_stored(entries: Iterable[Entry], index: Index) -> Iterator[tuple[Entry
         yield from ((entry, entry.url in stored) for entry in batch)
 
 
-def _remove_gone(frontier: Frontier, index: Index, plan: Plan) -> list[HeldRemoval]:
-    active = {seed.id for seed in plan.active_seeds()}
+def _remove_gone(frontier: Frontier, index: Index, plan: Plan, done: Collection[int]) -> list[HeldRemoval]:
+    """Only when all of a seed has been revisited is it known how much of it would go."""
     ended = frontier.entries([Status.GONE, Status.REDIRECT, Status.SKIPPED])
+    due = (e for e in ended if e.reason == "deny" or (e.reason in REMOVING and e.seed in done))
     doomed: dict[int, list[Entry]] = defaultdict(list)
-    for entry, stored in _with_stored((e for e in ended if e.reason in REMOVING and e.seed in active), index):
+    for entry, stored in _with_stored(due, index):
         if stored:
             doomed[entry.seed].append(entry)
-    held = {} if plan.run.confirm_removal else _too_many(frontier, plan, doomed)
+    held = {} if plan.run.confirm_removal else _too_many(frontier, index, plan, doomed)
     urls = [
         entry.url for seed in doomed for entry in doomed[seed] if seed not in held or entry.reason == "deny"
     ]
@@ -87,12 +92,19 @@ def _remove_gone(frontier: Frontier, index: Index, plan: Plan) -> list[HeldRemov
     return list(held.values())
 
 
-def _too_many(frontier: Frontier, plan: Plan, doomed: dict[int, list[Entry]]) -> dict[int, HeldRemoval]:
+def _too_many(
+    frontier: Frontier, index: Index, plan: Plan, doomed: dict[int, list[Entry]]
+) -> dict[int, HeldRemoval]:
     """The seeds that would lose more than half of their pages, as after a broken deploy."""
-    suspects = [seed for seed, entries in doomed.items() if len(entries) > SIZEABLE // 2]
+    suspects = [
+        seed for seed, entries in doomed.items() if len(entries) > SIZEABLE // 2 and seed in plan.seeds
+    ]
     if not suspects:
         return {}
-    kept = Counter(entry.seed for entry in frontier.entries([Status.INDEXED, Status.FAILED]))
+    kept = Counter(entry.seed for entry in frontier.entries([Status.INDEXED]))
+    troubled = frontier.entries([Status.FAILED, Status.SKIPPED, Status.REDIRECT])
+    spared = _with_stored((e for e in troubled if e.reason not in REMOVING and e.seed in suspects), index)
+    kept.update(entry.seed for entry, stored in spared if stored)
     held = {}
     for seed in suspects:
         unasked = [entry for entry in doomed[seed] if entry.reason != "deny"]
@@ -104,5 +116,6 @@ def _too_many(frontier: Frontier, plan: Plan, doomed: dict[int, list[Entry]]) ->
 
 def _new_homes(frontier: Frontier, entries: Collection[Entry]) -> int:
     """A page that moved to an address of its own is not lost."""
-    targets = (frontier.entry(url) for url in {entry.detail for entry in entries if entry.reason == "moved"})
+    arrivals = Counter(entry.detail for entry in entries if entry.reason == "moved")
+    targets = (frontier.entry(url) for url, count in arrivals.items() if count == 1)
     return sum(target is not None and target.status == Status.INDEXED for target in targets)

@@ -15,6 +15,7 @@ from searchcrawler.frontier.records import Health, Outcome, Status
 from searchcrawler.web.answer import Fault
 from searchcrawler.web.fetch import Fetcher, Wish
 from searchcrawler.web.robots import Robots
+from searchcrawler.web.traps import TrapWatch
 from searchcrawler.web.urls import host_of, origin_of
 
 _LOGOUT = re.compile(
@@ -23,13 +24,20 @@ _LOGOUT = re.compile(
 
 
 class Gate:
-    def __init__(self, plan: Plan, dispatcher: Dispatcher, robots: RobotsCache, fetcher: Fetcher) -> None:
-        self._plan, self._dispatcher, self._robots, self._fetcher = plan, dispatcher, robots, fetcher
+    def __init__(
+        self, plan: Plan, dispatcher: Dispatcher, robots: RobotsCache, fetcher: Fetcher, traps: TrapWatch
+    ) -> None:
+        self._plan, self._dispatcher, self._robots = plan, dispatcher, robots
+        self._fetcher, self._traps = fetcher, traps
         self._last_good: dict[str, str] = {}  # by host
         self._crawl_delays: dict[str, float] = {}  # by origin
 
     def saw_working(self, url: str) -> None:
         self._last_good[host_of(url)] = url
+
+    def crawl_delay(self, url: str) -> float:
+        """The longest that the host's http and https twins are known to ask for."""
+        return max(self._crawl_delays.get(f"{scheme}://{host_of(url)}", 0.0) for scheme in ("http", "https"))
 
     async def lets_pass(self, job: Job) -> bool:
         """If not, the job is finished."""
@@ -40,6 +48,8 @@ class Gate:
             self._skip(job, *refusal)
         elif origin_of(lease.url) in self._plan.run.login_origins and _LOGOUT.search(lease.url):
             self._skip(job, "logout", "")
+        elif not job.stored and self._traps.cuts_queued(lease.url):
+            self._skip(job, "trap", "")
         elif not robots:
             await self._read_robots(job)
         elif line := robots.refusal(lease.url):
@@ -54,8 +64,7 @@ class Gate:
         url, run = job.lease.url, self._plan.run
         if robots and (robots.crawl_delay or origin_of(url) in self._crawl_delays):
             self._crawl_delays[origin_of(url)] = robots.crawl_delay
-        asked = max(self._crawl_delays.get(f"{scheme}://{host_of(url)}", 0.0) for scheme in ("http", "https"))
-        job.delay = policy.delay_for(url, run.delay, asked)
+        job.delay = policy.delay_for(url, run.delay, self.crawl_delay(url))
         job.concurrency = (run.concurrency or policy.DEFAULT_CONCURRENCY) if robots else 1
 
     def _skip(self, job: Job, reason: str, detail: str) -> None:
@@ -90,6 +99,7 @@ class Gate:
         except Fault as raised:
             fault = raised
         if fault:
+            self._last_good.pop(host_of(job.lease.url), None)  # it may be that one page that broke
             self._wait_for_host(job, fault, policy.ailing(job.lease, fault))
         else:
             self._dispatcher.release(job, Health())

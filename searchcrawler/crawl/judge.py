@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from searchcrawler.crawl.dispatcher import Dispatcher, Job
 from searchcrawler.crawl.gate import Gate
 from searchcrawler.crawl.leads import USUAL_SITEMAP, Leads
+from searchcrawler.crawl.notices import NoticeWatch
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.reading import Reading
 from searchcrawler.crawl.writer import Writer
@@ -18,14 +19,16 @@ from searchcrawler.frontier.records import Health, Outcome, Status
 from searchcrawler.page import Page
 from searchcrawler.web.answer import Answer, Fault
 from searchcrawler.web.robots import header_directives
+from searchcrawler.web.traps import Gist
 from searchcrawler.web.urls import path_of
 
 _FILE_FAULTS = ("broken_file", "encrypted")  # the other reasons of a reading are limits
+_NOINDEX_HEADER = "an X-Robots-Tag header"
 
 
 class Admitter(Protocol):
     def admit(
-        self, job: Job, urls: Sequence[str], *, gist: int | None = None, depth: int | None = None
+        self, job: Job, urls: Sequence[str], *, gist: Gist | None = None, listed: bool = False
     ) -> None: ...
 
 
@@ -35,6 +38,7 @@ class Judge:
     ) -> None:
         self._plan, self._dispatcher, self._gate = plan, dispatcher, gate
         self._leads, self._writer, self._links = leads, writer, links
+        self._notices = NoticeWatch()
 
     def end(self, job: Job, status: Status, reason: str, detail: str = "") -> None:
         self._dispatcher.finish(
@@ -58,7 +62,7 @@ class Judge:
             self.fault(job, fault)
             return False
         self._dispatcher.release(job, Health())
-        if 200 <= answer.status < 300 or (answer.status == 304 and job.stored):
+        if answer.status in (200, 203) or (answer.status == 304 and job.stored):
             self._gate.saw_working(job.lease.url)
             await self._leads.land(job)
             if answer.status != 304:
@@ -71,7 +75,9 @@ class Judge:
         elif answer.status in (404, 410):
             self.end(job, Status.GONE, "missing", answer.status_line)
         else:
-            self.end(job, Status.FAILED, "http", answer.status_line)
+            self.end(
+                job, Status.FAILED, "denied" if answer.status in (401, 403) else "http", answer.status_line
+            )
         return False
 
     async def reading(self, job: Job, answer: Answer, reading: Reading) -> Document | None:
@@ -79,7 +85,7 @@ class Judge:
         document = reading.document
         if sitemap := reading.sitemap:
             self._leads.add_sitemaps(job, sitemap.sitemaps)
-            self._links.admit(job, sitemap.pages, depth=1)
+            self._links.admit(job, sitemap.pages, listed=True)
             listed = f"{len(sitemap.pages) + len(sitemap.sitemaps):,}"
             self._dispatcher.finish(job, Outcome(job.lease.id, Status.SKIPPED, "sitemap", listed))
         elif job.lease.sitemap and (not document or not self._is_also_a_page(job)):
@@ -99,25 +105,36 @@ class Judge:
             return _with_headers(document, answer)
         return None
 
-    async def document(self, job: Job, answer: Answer, document: Document) -> None:
-        """Store the page, if it should be. Its links must have been admitted."""
+    async def document(self, job: Job, answer: Answer, document: Document) -> bool:
+        """Whether the page is to be in the index; if so, it is stored. Its links must have been admitted."""
         page, stored = document.page, job.stored
-        unchanged = stored is not None and stored.digest == page.digest
-        if document.login_form and stored and not unchanged:
-            self.end(job, Status.SKIPPED, "login", "at its own address")
-        elif document.noindex:
-            self.end(
-                job,
-                Status.SKIPPED,
-                "noindex",
-                _NOINDEX_HEADER if _directives(answer)[0] else "a robots meta tag",
-            )
-        elif document.needs_javascript:
-            self.end(job, Status.SKIPPED, "javascript")
-        elif stored and unchanged and (stored.etag, stored.last_modified) == (page.etag, page.last_modified):
-            self._keep(job)
+        if refusal := await self._refusal(job, answer, document):
+            self.end(job, Status.SKIPPED, *refusal)
+        elif not stored or stored.digest != page.digest:
+            await self._writer.add(job, page, "changed" if stored else "new")
+        elif (stored.etag, stored.last_modified) != (page.etag, page.last_modified):
+            await self._writer.add(job, page, "unchanged")
         else:
-            await self._writer.add(job, page, "unchanged" if unchanged else "changed" if stored else "new")
+            self._keep(job)
+        return refusal is None
+
+    async def _refusal(self, job: Job, answer: Answer, document: Document) -> tuple[str, str] | None:
+        page, stored = document.page, job.stored
+        changed = stored is not None and stored.digest != page.digest
+        if document.login_form and (changed or job.lease.hops):
+            return "login", "at its own address"
+        if (
+            stored
+            and changed
+            and not self._plan.run.confirm_removal
+            and await self._notices.is_notice(page, stored, job.delay)
+        ):
+            return "notice", page.text[:60].replace("\n", " ")
+        if document.noindex:
+            return "noindex", _NOINDEX_HEADER if _directives(answer)[0] else "a robots meta tag"
+        if document.needs_javascript:
+            return "javascript", ""
+        return None if page.text or page.title or page.links else ("no_text", "it is empty")
 
     def _not_modified(self, job: Job, answer: Answer) -> None:
         noindex, nofollow = _directives(answer)
@@ -137,9 +154,6 @@ class Judge:
     def _is_also_a_page(self, job: Job) -> bool:
         """An HTML "sitemap", or a page that a missing one redirects to, is not lost to the crawl."""
         return not self._is_guess(job) and not self._plan.seeds[job.lease.seed].refusal(job.lease.url, 1)
-
-
-_NOINDEX_HEADER = "an X-Robots-Tag header"
 
 
 def _directives(answer: Answer) -> tuple[bool, bool]:

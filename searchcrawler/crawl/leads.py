@@ -13,9 +13,9 @@ from searchcrawler.crawl.robots_cache import RobotsCache
 from searchcrawler.frontier.interface import MAX_TRIES, PLAN, Frontier
 from searchcrawler.frontier.policy import MAX_REDIRECTS
 from searchcrawler.frontier.records import Discovery, Outcome, Status
-from searchcrawler.web.answer import Answer, looks_like_login
+from searchcrawler.web.answer import Answer, leads_to_login
 from searchcrawler.web.cookies import Cookies
-from searchcrawler.web.scope import Seed, domain_of
+from searchcrawler.web.scope import Seed, area_of, domain_of
 from searchcrawler.web.urls import MAX_URL_LENGTH, hostname_of, normalize, origin_of
 
 USUAL_SITEMAP = "/sitemap.xml"
@@ -69,10 +69,11 @@ class Leads:
         if lease.sitemap:
             self.add_sitemaps(job, [target])
             return Outcome(lease.id, Status.SKIPPED, "no_sitemap", f"it redirects to {target}")
-        reason = "login" if looks_like_login(target) else "moved" if permanent else "detour"
+        reason = "login" if leads_to_login(lease.url, target) else "moved" if permanent else "detour"
         seed = self._plan.seeds[lease.seed]
-        # A seed that used to hold a page is not moved by a detour, such as a maintenance notice.
-        if lease.url in seed.trail and (reason == "moved" or (reason == "detour" and not job.stored)):
+        if lease.url in seed.trail and (
+            reason == "moved" or (reason == "detour" and _may_move(seed, job, target))
+        ):
             await self._move_seed(seed, job, target)
         taker = self._plan.seed_for(target, lease.depth, self._plan.seeds[lease.seed])
         if isinstance(taker, Seed):
@@ -115,6 +116,12 @@ class Leads:
             moved = replace(seed, trail=trail, former_roots=former)
             await self._patience.call(self._frontier.write_notes, PLAN, notes_for([moved]))
             self._plan.adopt(moved)
+
+
+def _may_move(seed: Seed, job: Job, target: str) -> bool:
+    """On a revisit, a detour may be to a maintenance notice. It must not displace a page or widen the scope."""
+    old, new = (area_of(url, "path") for url in (seed.root, target))
+    return not job.stored and not (seed.root != job.lease.url and old != new and old.startswith(new))
 
 
 def _unfollowed(job: Job, cause: str) -> Outcome:

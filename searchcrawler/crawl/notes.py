@@ -63,10 +63,20 @@ def save_sample(frontier: Frontier, sample: Sample) -> None:
     frontier.write_notes("history", {str(sample.at): json.encode(sample).decode()})
 
 
-def clear_last_run(frontier: Frontier) -> None:
+def mark_ended(frontier: Frontier) -> None:
+    frontier.write_notes("state", {"ended": "yes"})
+
+
+def has_ended(frontier: Frontier) -> bool:
+    """Whether the crawl reached its end or its limit, though waiting workers may keep the run alive."""
+    return bool(frontier.note("state", "ended"))
+
+
+def start_afresh(frontier: Frontier) -> None:
+    frontier.reset_counters()
     frontier.clear_notes("cookies")
     frontier.clear_notes("history")
-    save_removed(frontier, 0)
+    frontier.write_notes("state", {"removed": "0", "ended": ""})
 
 
 def load_removed(frontier: Frontier) -> int:

@@ -8,8 +8,9 @@ from msgspec import DecodeError, Struct, json
 from msgspec.structs import replace
 
 from searchcrawler.crawl import notes
-from searchcrawler.crawl.options import Options, parse_seed
+from searchcrawler.crawl.options import Options
 from searchcrawler.crawl.plan import Plan, RunOptions, notes_for
+from searchcrawler.crawl.seed_input import parse_seed
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.frontier.interface import PLAN, Frontier
 from searchcrawler.frontier.records import Discovery, Status
@@ -17,6 +18,7 @@ from searchcrawler.index.interface import Index
 from searchcrawler.terminal import counted
 from searchcrawler.web.credentials import Logins
 from searchcrawler.web.scope import Seed
+from searchcrawler.web.urls import origin_of
 
 Say = Callable[[str], None]
 
@@ -38,20 +40,28 @@ def open_crawl(frontier: Frontier, index: Index, place: str, options: Options, n
     counts = index.counts()
     stored = counts.searchable + counts.duplicates
     _check_index(frontier, notes.FedIndex(index.identity, place), stored, plan, options, joining, say)
+    if not joining or (options.seeds and notes.has_ended(frontier)):
+        notes.start_afresh(frontier)
     if not joining:
-        notes.clear_last_run(frontier)
         plan.run = RunOptions(number, index_had_pages=stored > 0, epoch=secrets.token_hex(4))
     plan.run = replace(plan.run, **options.run, login_origins=tuple(sorted(options.logins)))
     if options.seeds:
         _add_seeds(frontier, plan, options.seeds, options.rules, say)
+        if options.logins and not options.logins.keys() & map(origin_of, options.seeds):
+            say(
+                f"The credentials are for {', '.join(options.logins)}, and no seed has that scheme, host and port."
+            )
     else:
         unfinished = [
             seed.url
             for seed in (plan.active_seeds() if joining else plan.seeds.values())
             if not seed.finished
         ]
+        is_idle = not (unfinished or options.wait or frontier.pushed_seeds())
+        if is_idle and options.rules:
+            raise SearchcrawlerError(f"{min(options.rules)} belongs to a seed. Name it too: -a seed=URL")
         _add_seeds(frontier, plan, unfinished, {} if options.wait else options.rules, say)
-        if not (unfinished or options.wait or frontier.pushed_seeds()):
+        if is_idle:
             say("Nothing is left to crawl. Name a seed to refresh it.")
 
 
@@ -71,6 +81,8 @@ def take_pushed_seeds(frontier: Frontier, rules: Mapping[str, Any], say: Say) ->
                     f"The password in the pushed seed {url} is not used. Give each worker -a credentials=FILE."
                 )
             urls.append(url)
+        if urls and notes.has_ended(frontier):
+            notes.start_afresh(frontier)
         _add_seeds(frontier, Plan.load(frontier), list(dict.fromkeys(urls)), rules, say)
         frontier.drop_pushed(pushed)
 
@@ -126,17 +138,9 @@ def _add_seeds(
     stale = [seed for seed in seeds if seed.finished]
     run = replace(plan.run, epoch=secrets.token_hex(4)) if stale else plan.run
     if seeds:
-        resumed = any(url in known for url in urls)
-        joined = all(url in known and known[url].run == run.number for url in urls)
-        verb = (
-            "Refreshing"
-            if stale
-            else "Joining the crawl of"
-            if joined
-            else "Resuming"
-            if resumed
-            else "Crawling"
-        )
+        runs = {known[url].run if url in known else 0 for url in urls}
+        going_on = "Joining the crawl of" if runs == {run.number} else "Resuming" if any(runs) else "Crawling"
+        verb = "Refreshing" if stale else going_on
         say(f"{verb} {seeds[0].url}" + (f" and {counted(len(seeds) - 1, 'other seed')}" if seeds[1:] else ""))
     # A seed stays finished until all of it is queued again, so a crash in between only repeats this.
     frontier.write_notes(PLAN, notes_for([seed for seed in seeds if seed != known.get(seed.url)], run))

@@ -13,10 +13,10 @@ from w3lib.encoding import html_to_unicode
 
 from searchcrawler.collection import without_secrets
 from searchcrawler.crawl.option_help import OPTIONS
+from searchcrawler.crawl.seed_input import parse_seed, parse_seeds_file
 from searchcrawler.errors import SearchcrawlerError
-from searchcrawler.web.credentials import Logins, login_in, parse_logins
+from searchcrawler.web.credentials import Logins, parse_logins
 from searchcrawler.web.scope import SCOPES
-from searchcrawler.web.urls import MAX_URL_LENGTH, normalize, origin_of, with_scheme
 
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -53,7 +53,7 @@ def parse_options(given: Mapping[str, object]) -> Options:
         logins = parse_logins(_read_text("credentials", file), file)
     seeds = [parse_seed(word, logins) for word in values.get("seed", "").split()]
     if file := values.get("seeds"):
-        seeds += _seeds_in(file, logins)
+        seeds += parse_seeds_file(_read_text("seeds", file), file, logins)
     if "seed" in values and not seeds:
         raise SearchcrawlerError("seed is empty. Give a URL: -a seed=https://example.com/")
     return Options(
@@ -74,38 +74,6 @@ def parse_options(given: Mapping[str, object]) -> Options:
         wait=_flag("wait", values.get("wait") or "no"),
         switch_index=_flag("switch_index", values.get("switch_index") or "no"),
     )
-
-
-def parse_seed(typed: str, logins: Logins) -> str:
-    """The seed's URL. A user and password in it move to `logins`."""
-    full = with_scheme(typed)
-    url = None if typed.startswith(("/", ".", "~")) else normalize(full)
-    if not url:
-        shown = without_secrets(full) if "@" in typed else typed
-        raise SearchcrawlerError(
-            f"{shown[:200]!r} is not an http or https URL. A seed looks like https://example.com/docs/."
-        )
-    if len(url) > MAX_URL_LENGTH:
-        raise SearchcrawlerError(
-            f"The seed {url[:60]}… is longer than {MAX_URL_LENGTH} characters. Shorten it."
-        )
-    if login := login_in(full):
-        logins.setdefault(origin_of(url), {}).update(login)
-    return url
-
-
-def _seeds_in(file: str, logins: Logins) -> list[str]:
-    seeds = []
-    for number, line in enumerate(_read_text("seeds", file).splitlines(), 1):
-        words = re.sub(r"(^|\s)#.*", "", line).split()
-        try:
-            # A spreadsheet quotes its cells and pads its rows with separators.
-            seeds += [parse_seed(url, logins) for word in words if (url := word.strip(',;"'))]
-        except SearchcrawlerError as error:
-            raise SearchcrawlerError(f"{file}, line {number}: {error}") from None
-    if not seeds:
-        raise SearchcrawlerError(f"{file} holds no seed. Write one URL a line.")
-    return seeds
 
 
 def _read_text(option: str, file: str) -> str:

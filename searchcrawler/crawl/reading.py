@@ -8,7 +8,7 @@ from msgspec import Struct, msgpack
 
 from searchcrawler.extract.document import Document, Unreadable
 from searchcrawler.web.sitemaps import Sitemap, read_sitemap
-from searchcrawler.web.traps import gist
+from searchcrawler.web.traps import Gist, gist
 
 LENGTH_BYTES = 4
 _MEMORY_LIMIT = 2 << 30
@@ -25,7 +25,7 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     """A document, a sitemap, or the reason why there is neither."""
 
     document: Document | None = None
-    gist: int = 0
+    gist: Gist | None = None
     sitemap: Sitemap | None = None
     reason: str = ""
     detail: str = ""

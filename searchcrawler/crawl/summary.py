@@ -19,6 +19,7 @@ from searchcrawler.web.urls import host_of
 
 _FEW_PAGES = 10
 _MOST_LISTED = 5
+_WAS_READ = ("noindex", "sitemap", "javascript", "dropped")  # not indexed, but its links were followed
 _FIXES = {
     "scope": "To take them in, use a seed higher up, or -a scope=host or -a scope=domain.",
     "allow": "Widen allow, or clear it with -a allow=.",
@@ -60,30 +61,28 @@ def summarize(frontier: Frontier, index: Index, facts: RunFacts) -> tuple[str, b
     tally, counts, counters = frontier.tally(), index.counts(), Counter(frontier.counters())
     ailing = {host.host: host for host in frontier.ailing_hosts()} if facts.ending == Ending.EXHAUSTED else {}
     seeds = Plan.load(frontier).active_seeds()
-    problems = {seed.url: problem for seed in seeds if (problem := _seed_problem(frontier, seed, ailing))}
+    fetched = counters["new"] + counters["changed"] + counters["unchanged"]
+    problems = {seed.url: text for seed in seeds if (text := _seed_problem(frontier, seed, ailing, fetched))}
     failed = bool(seeds) and len(problems) == len(seeds)
     option = "" if facts.collection == "default" else f" -c {facts.collection}"
     remaining = sum(row.count for row in tally if row.status in (Status.QUEUED, Status.FETCHING))
-    fetched = counters["new"] + counters["changed"] + counters["unchanged"]
+    others_down = [host for name, host in ailing.items() if name not in set(map(host_of, problems))]
     lines = [
         _headline(facts.ending, remaining, failed, bool(ailing)),
-        f"{counted(fetched, 'page')} in {facts.seconds:.1f} s: {counters['new']:,} new, {counters['changed']:,} changed, "
-        f"{counters['unchanged']:,} unchanged; {load_removed(frontier):,} removed.",
+        f"{counted(fetched, 'page')} in {facts.seconds:.1f} s: "
+        + ", ".join(f"{counters[kind]:,} {kind}" for kind in ("new", "changed", "unchanged"))
+        + f"; {load_removed(frontier):,} removed.",
         f"{counted(counts.searchable, 'page')} can be searched"
         + (f", not counting {counted(counts.duplicates, 'duplicate')}." if counts.duplicates else "."),
         *_left_out(tally, option),
         *_listed([f"The seed {url} gave nothing. {problem}" for url, problem in problems.items()]),
-        *_listed(
-            [
-                _host_line(host)
-                for host in ailing.values()
-                if not any(host_of(u) == host.host for u in problems)
-            ]
-        ),
+        *_listed([f"{host.host} is down. {trouble_of(host)}" for host in others_down]),
         *map(_held_line, facts.held),
     ]
     if fetched < _FEW_PAGES and facts.ending == Ending.EXHAUSTED and not failed and seeds:
-        lines += _likely_causes(tally, facts.turned_away)
+        hosts = {host_of(seed.root) for seed in seeds}
+        own_tally = [row for row in frontier.tally(by_host=True) if row.host in hosts]
+        lines += _likely_causes(own_tally, facts.turned_away)
     if counts.searchable:
         lines.append(f'Search with: searchq{option} "terms"')
     return printable("\n".join(lines)), not failed and not facts.held
@@ -94,11 +93,13 @@ def _headline(ending: Ending, remaining: int, failed: bool, hosts_down: bool) ->
     if not remaining and ending == Ending.STOPPED:
         return "Stopped. Nothing remains queued."
     if failed:
-        return "The crawl failed." + (f" {left}; the same command resumes." if remaining else "")
+        return "The crawl failed." + (
+            f" {left}; the same command resumes." if remaining and hosts_down else ""
+        )
     if not remaining:
         return "The crawl is complete."
     if ending == Ending.EXHAUSTED and not hosts_down:
-        return f"Nothing more is due in this run. {left} for other seeds or a later turn; name a seed to resume it."
+        return f"These seeds are done. {left}, for other seeds or for hosts with a long Crawl-delay."
     cause = {
         Ending.STOPPED: "Stopped",
         Ending.LIMIT: "Reached max_pages",
@@ -107,18 +108,17 @@ def _headline(ending: Ending, remaining: int, failed: bool, hosts_down: bool) ->
     return f"{cause[ending]}. {left}; the same command resumes."
 
 
-def _seed_problem(frontier: Frontier, seed: Seed, ailing: dict[str, AilingHost]) -> str:
-    if host := ailing.get(host_of(seed.root)):
-        return trouble_of(host)
+def _seed_problem(frontier: Frontier, seed: Seed, ailing: dict[str, AilingHost], fetched: int) -> str:
     entry = frontier.entry(seed.root)
-    if not entry or entry.status in (Status.INDEXED, Status.QUEUED, Status.FETCHING):
-        return ""
-    if entry.reason in (
-        "noindex",
-        "sitemap",
-        "javascript",
-        "dropped",
-    ):  # it was read, and its links were followed
+    if (host := ailing.get(host_of(seed.root))) and not (
+        fetched and entry and entry.status == Status.INDEXED
+    ):
+        return trouble_of(host)
+    if (
+        not entry
+        or entry.status in (Status.INDEXED, Status.QUEUED, Status.FETCHING)
+        or entry.reason in _WAS_READ
+    ):
         return ""
     redirected = f"It leads to {seed.root}. " if seed.root != seed.url else ""
     return redirected + reasons.sentence(entry.reason, entry.detail)
@@ -138,10 +138,6 @@ def _left_out(tally: Sequence[Tally], option: str) -> Iterator[str]:
 def _listed(lines: list[str]) -> list[str]:
     more = len(lines) - _MOST_LISTED
     return [*lines[:_MOST_LISTED], *([f"…and {more:,} more."] if more > 0 else [])]
-
-
-def _host_line(host: AilingHost) -> str:
-    return f"{host.host} is down. {trouble_of(host)}"
 
 
 def _held_line(held: HeldRemoval) -> str:

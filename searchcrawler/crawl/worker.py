@@ -23,20 +23,24 @@ from searchcrawler.crawl.readers import Readers
 from searchcrawler.crawl.robots_cache import RobotsCache
 from searchcrawler.crawl.summary import Ending, RunFacts, TurnedAway, summarize
 from searchcrawler.crawl.writer import Writer
-from searchcrawler.errors import SearchcrawlerError, StoreError
+from searchcrawler.errors import SearchcrawlerError, StoreError, StoreUnavailable
 from searchcrawler.frontier.policy import LONGEST_WAIT
 from searchcrawler.frontier.records import Grant
 from searchcrawler.terminal import Console
 from searchcrawler.web.fetch import Fetcher
 from searchcrawler.web.robots import PRODUCT
+from searchcrawler.web.traps import TrapWatch
 
 _TICK = 0.03
+_LONG_PAUSE = 5.0
 _GRACE = 4.0  # seconds that a stopping worker gives to downloads under way
 
 
 @dataclass(frozen=True)
 class Limits:
     capacity: int  # URLs in hand at once
+    page_bytes: int
+    file_bytes: int
     download_seconds: float
     read_seconds: float
     store_patience: float
@@ -51,7 +55,8 @@ class Worker:
         """Raises SearchcrawlerError at once if a store cannot be opened."""
         self.exit_status = 1
         self.over = False
-        self.plan, self.turned_away = Plan(), TurnedAway()
+        self.limits = limits
+        self.plan, self.traps, self.turned_away = Plan(), TrapWatch(), TurnedAway()
         self._collection, self._options, self._console = collection, options, Console()
         self.frontier = collection.open_frontier(create=True)
         self._index = collection.open_index(create=True)
@@ -65,7 +70,7 @@ class Worker:
         self.readers = Readers(limits.read_seconds)
         self.fetcher = Fetcher(self.plan.guard, options.logins, options.tls, limits.download_seconds)
         robots = RobotsCache(self.frontier, self.plan, self.fetcher, patience)
-        self.gate = Gate(self.plan, self.dispatcher, robots, self.fetcher)
+        self.gate = Gate(self.plan, self.dispatcher, robots, self.fetcher, self.traps)
         self.leads = Leads(self.frontier, self.plan, self.dispatcher, robots, self.fetcher.cookies, patience)
         self._meter = ProgressMeter(self.frontier)
         self._product = f"{PRODUCT}/{version('searchcrawler')}"
@@ -128,7 +133,8 @@ class Worker:
         self.frontier.close()
         if self._failure:
             self.exit_status = 1 if isinstance(self._failure, StoreError) else 2
-            resume = " Nothing is lost: the same command resumes." if self.plan.version else ""
+            broke_off = self.plan.version and isinstance(self._failure, StoreUnavailable)
+            resume = " Nothing is lost: the same command resumes." if broke_off else ""
             self._console.say(f"Error: {self._failure}{resume}")
 
     async def _open(self, number: int) -> None:
@@ -162,7 +168,7 @@ class Worker:
                 and settled != (self.plan.version, grant.fetched)
                 and await self._conclude()
             ):
-                if not self._options.wait or self._ending == Ending.LIMIT:
+                if not self._options.wait:
                     return
                 if settled or self.plan.active_seeds():
                     await self._patience.call(self._summarize)
@@ -182,10 +188,17 @@ class Worker:
     def _ending_of(self, grant: Grant) -> Ending | None:
         if grant.leased:
             return None
-        if grant.next_in is None or grant.next_in > LONGEST_WAIT + (self.plan.run.delay or 0):
+        if grant.next_in is None or (
+            grant.next_in > LONGEST_WAIT and grant.next_in > self._slowest_pace() + 1
+        ):
             return Ending.EXHAUSTED
         limit = self.plan.run.max_pages
         return Ending.LIMIT if limit is not None and grant.fetched >= limit else None
+
+    def _slowest_pace(self) -> float:
+        """A seed's host is waited for, however long its delay."""
+        asked = (self.gate.crawl_delay(seed.root) for seed in self.plan.active_seeds())
+        return max([self.plan.run.delay or 0.0, *asked])
 
     async def _conclude(self) -> bool:
         """False if there turned out to be more work."""
@@ -210,10 +223,8 @@ class Worker:
             and still_wanted()
         ):
             await self._pause(0.1)
-        yield leads
-        await self._patience.call(
-            self.frontier.step_down, self._presence.name
-        )  # after an error, leaving does it
+        yield leads  # after an error, leaving ends the lead
+        await self._patience.call(self.frontier.step_down, self._presence.name)
 
     async def _pause(self, seconds: float = _TICK) -> None:
         await asyncio.sleep(seconds)
@@ -252,7 +263,10 @@ class Worker:
                 and not self._concluding
                 and (line := await self._patience.call(self._meter.measure))
             ):
-                self._console.progress(line)
+                pace = self._slowest_pace() if (self.dispatcher.grant.next_in or 0) > _LONG_PAUSE else 0
+                self._console.progress(
+                    line + (f"; one request every {pace:g} s, by delay or Crawl-delay" if pace else "")
+                )
 
     def _summarize(self) -> int:
         self._meter.record()

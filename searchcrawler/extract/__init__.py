@@ -1,14 +1,14 @@
 """From the bytes of a response to a page: pure functions, with no I/O."""
 
 from searchcrawler.extract.document import Document, Unreadable
-from searchcrawler.extract.media import HTML, PDF, XHTML, kind_of
+from searchcrawler.extract.media import HTML, PDF, XHTML, kind_of, served_type
 
 __all__ = ["read"]
 
 
 def read(url: str, content_type: str, body: bytes) -> Document:
     """Read the answer for a normalized URL. Whatever the bytes, only `Unreadable` is raised."""
-    kind = kind_of(content_type, body)
+    kind = kind_of(served_type(content_type, url), body)
     # Each reader loads its libraries on first use, so that importing `Document` stays cheap.
     if kind in (HTML, XHTML):
         from searchcrawler.extract.html import read_html

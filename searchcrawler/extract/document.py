@@ -2,10 +2,7 @@
 
 from msgspec import Struct
 
-from searchcrawler.extract.media import is_readable_type
 from searchcrawler.page import Page
-
-__all__ = ["Document", "Unreadable", "is_readable_type"]
 
 
 class Document(Struct, frozen=True):

@@ -19,7 +19,8 @@ from searchcrawler.extract.source import lighten, spell_out_xml
 from searchcrawler.page import Link, Page
 
 _LITTLE_TEXT = 200  # characters
-_LOGIN_TEXT = 1_000
+_LOGIN_TEXT = 500
+_PASSWORD_FIELD = "input[type=password i]:not(header *, nav *, aside *, footer *)"
 _SCRIPT = "script:not([type*=json i])"
 _APP_ROOT = "#root,#app,#__next,#__nuxt,app-root"
 _PLACEHOLDER = re.compile(
@@ -54,7 +55,7 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str) -> Docu
         links += (onward,)
     layout = lay_out(markup)
     needs_javascript = scripted and _is_empty_shell(content, layout.text)
-    has_password = "<input" in markup and content.query_selector("input[type=password i]") is not None
+    has_password = "<input" in markup and content.query_selector(_PASSWORD_FIELD) is not None
     page = Page(
         url=url,
         title=head.title or next((section.heading for section in layout.sections if section.level == 1), ""),

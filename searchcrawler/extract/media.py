@@ -19,6 +19,12 @@ _BINARY_BYTE = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
+def served_type(content_type: str, url: str) -> str:
+    """Object stores serve any file as plain bytes. Then a PDF's name is reason enough to look at it."""
+    untyped = _declared(content_type) in ("application/octet-stream", "binary/octet-stream")
+    return PDF if untyped and url.partition("?")[0].lower().endswith(".pdf") else content_type
+
+
 def is_readable_type(content_type: str) -> bool:
     """Whether the body is worth downloading. With no usable type, only the body can tell."""
     declared = _declared(content_type)
@@ -30,7 +36,9 @@ def kind_of(content_type: str, body: bytes) -> str | None:
     if declared and declared not in _KINDS:
         return None
     start = body[:_SNIFFED_BYTES]
-    if start.startswith(b"%PDF-"):  # download scripts often leave their default type on
+    if (
+        start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"%PDF-")
+    ):  # download scripts often leave their default type on
         return PDF
     if not declared:
         if _HTML_START.match(start):

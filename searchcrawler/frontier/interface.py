@@ -51,6 +51,9 @@ class Frontier(Protocol):
     def counters(self) -> dict[str, int]:
         """Of the current run, or the last."""
 
+    def reset_counters(self) -> None:
+        """Count from zero, also toward the page limit."""
+
     # URLs
 
     def admit(self, found: Sequence[Discovery]) -> None:

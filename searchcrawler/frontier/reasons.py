@@ -8,7 +8,11 @@ _WORDS = {
     "deny": ("matched by deny", "It matches deny={}."),
     "depth": ("past max_depth", "It is more than max_depth={} links away from the seed."),
     "url_length": ("URL too long", "The URL is longer than {} characters."),
-    "trap": ("endless links", "It looks like one of an endless run of links that bring no new text."),
+    "trap": (
+        "endless links",
+        "It looks like one of an endless run of links that bring no new text. "
+        "If it is not, give it as a seed or list it in a sitemap.",
+    ),
     "logout": ("would log out", "Fetching it might end the login that the crawl uses."),
     "private": ("private address", "{}. Give it as a seed to allow it."),
     "dropped": ("dropped by a pipeline", "An item pipeline dropped it: {}."),
@@ -21,6 +25,12 @@ _WORDS = {
     "login": ("login required", "It leads to a login page, {} (see the `credentials` option)."),
     "bad_redirect": ("bad redirect", "Its redirect cannot be followed: {}."),
     "missing": ("not found", "The server answered {}."),
+    "denied": ("access denied", "The server answered {}. If it needs a login, see the `credentials` option."),
+    "notice": (
+        "one text for many pages",
+        "Several pages now show the same short text, as in an outage: '{}'. "
+        "If that is right, refresh with -a confirm_removal=true.",
+    ),
     "http": ("HTTP error", "The server answered {}."),
     "unreachable": ("cannot connect", "The host cannot be reached: {}."),
     "tls": (

@@ -45,7 +45,7 @@ class Discovery(Record, frozen=True):
     depth: int
     found_on: int = 0  # a lease's id
     hops: int = 0  # redirects in a row
-    sitemap: bool = False
+    sitemap: bool = False  # a URL known only as a link that gave no page is read again, as a sitemap
     depth_matters: bool = False  # a URL known at a greater depth is visited again from here
     reopen: tuple[str, ...] = ()  # a URL that ended for such a reason, in under MAX_TRIES, is queued again
     refusal: str = ""  # unknown URLs are recorded as skipped for this reason, and not queued

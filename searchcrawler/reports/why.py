@@ -88,7 +88,7 @@ def _kept_copy(entry: Entry, visit: Visit | None) -> str:
     if not visit:
         return ""
     if entry.reason in reasons.REMOVING:
-        return " The stored copy leaves the index when a run ends, unless most of its site would go with it."
+        return " The stored copy leaves the index when the refresh ends, unless most of its site would go with it."
     return " The copy from an earlier visit stays in the index."
 
 

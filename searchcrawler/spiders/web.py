@@ -8,16 +8,15 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.link import Link
-from scrapy.settings import BaseSettings
 from scrapy.spiders import CrawlSpider, Rule
 from scrapy.utils.misc import build_from_crawler, load_object
 from twisted.python.failure import Failure
 
-from searchcrawler.collection import Collection
+from searchcrawler.configuration import collection_from, limits_from
 from searchcrawler.crawl.dispatcher import Job
 from searchcrawler.crawl.judge import Judge
 from searchcrawler.crawl.options import Options, parse_options
-from searchcrawler.crawl.worker import Limits, Worker
+from searchcrawler.crawl.worker import Worker
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.frontier.records import Status
 from searchcrawler.items import PageItem
@@ -42,11 +41,9 @@ class WebSpider(CrawlSpider):
         options: Options = kwargs.pop("options", None) or parse_options(kwargs)
         spider = crawler.spider = super().from_crawler(crawler, *args)
         settings = crawler.settings
-        limits = Limits(
-            max(1, settings.getint("CONCURRENT_REQUESTS")),
-            *map(settings.getfloat, ("DOWNLOAD_TIMEOUT", "READ_TIMEOUT", "STORE_PATIENCE")),
+        worker = spider.worker = Worker(
+            collection_from(settings, options.collection), options, limits_from(settings)
         )
-        worker = spider.worker = Worker(_collection(options.collection, settings), options, limits)
         spider.dupefilter = build_from_crawler(load_object(settings["DUPEFILTER_CLASS"]), crawler)
         spider.judge = Judge(
             worker.plan, worker.dispatcher, worker.gate, worker.leads, worker.writer, spider.dupefilter
@@ -113,21 +110,3 @@ class WebSpider(CrawlSpider):
 
 def spider_of(crawler: Crawler) -> WebSpider:
     return cast(WebSpider, crawler.spider)
-
-
-def _collection(name: str, settings: BaseSettings) -> Collection:
-    try:
-        redis_params = settings.getdict("REDIS_PARAMS")
-    except (ValueError, TypeError):
-        raise SearchcrawlerError(
-            "REDIS_PARAMS is not a JSON object. Write it as -s 'REDIS_PARAMS={\"db\": 1}'."
-        ) from None
-    collection = Collection.named(
-        name,
-        redis_url=settings.get("REDIS_URL"),
-        redis_params=redis_params,
-        elasticsearch_url=settings.get("ELASTICSEARCH_URL"),
-    )
-    if not collection.redis_url and (redis_params or settings.get("REDIS_HOST")):
-        raise SearchcrawlerError("Redis is set up without its URL. Add -s REDIS_URL=redis://host:6379/0")
-    return collection

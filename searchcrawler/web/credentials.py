@@ -43,6 +43,8 @@ def parse_logins(text: str, file: str) -> Logins:
         tables = convert(tomllib.loads(text), dict[str, _Login])
     except (tomllib.TOMLDecodeError, ValidationError) as error:
         raise SearchcrawlerError(f"Cannot read the credentials in {file}: {error}. {_EXAMPLE}") from None
+    if not tables:
+        raise SearchcrawlerError(f"{file} holds no credentials. {_EXAMPLE}")
     logins: Logins = {}
     for site, login in tables.items():
         url = normalize(with_scheme(site))

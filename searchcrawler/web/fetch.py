@@ -4,6 +4,7 @@ import asyncio
 import os
 import socket
 import ssl
+import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -95,7 +96,7 @@ class Fetcher:
             raise (
                 Fault("too_slow", f"{self._time_limit:g}") if answering else Fault("timeout", silence)
             ) from None
-        except aiohttp.ClientPayloadError:
+        except (aiohttp.ClientPayloadError, zlib.error):
             raise Fault("interrupted", "the body is cut short or badly compressed") from None
         except (aiohttp.ClientResponseError, aiohttp.http.HttpProcessingError):
             raise Fault("interrupted", "the answer is not valid HTTP") from None
@@ -179,7 +180,10 @@ async def _read_body(response: aiohttp.ClientResponse, answer: Answer, wish: Wis
     if declared and declared > limit and not wish.truncate:
         raise too_large
     chunks, size = [], 0
-    async for chunk in response.content.iter_any():
+    # aiohttp undoes every other coding, but not gzip's old name.
+    inflater = zlib.decompressobj(wbits=31) if answer.header("content-encoding").lower() == "x-gzip" else None
+    async for received in response.content.iter_any():
+        chunk = inflater.decompress(received, limit + 1 - size) if inflater else received
         chunks.append(chunk)
         size += len(chunk)
         if size > limit:

@@ -1,32 +1,52 @@
 """Endless runs of links: calendars, session ids, filters that combine, folders inside themselves.
 
-A trap is told by what it brings, not by its size. A page is barren when its gist has been seen before,
-and only links from barren pages are ever cut, so a site that keeps bringing new text is never cut short.
+A trap is told by what it brings, not by its size. A page is barren when its words have been seen before.
+Only a link that nothing but barren pages vouch for is ever cut, and only after many pages of its own
+shape were barren in a row. So a site that keeps bringing new text is never cut short.
 """
 
 import re
 from collections import Counter
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from xxhash import xxh3_64_intdigest
 
 from searchcrawler.web.urls import host_of, path_of
 
-# Links that barren pages may add to a host, for each kind of URL, since its last page with new text.
-_ALLOWANCE = {"dated": 250, "query": 250, "nested": 250, "plain": 25_000}
+# Barren pages in a row, after which links are cut:
+_OF_A_SHAPE = 150  # to that shape of URL
+_OF_A_KIND = 500  # to every shape of that kind whose last page was barren
+_OF_ANY_SHAPE = 1500  # to that kind
+# Some barren pages are more often honest, and count for less.
+_NEW_FIGURES = _OF_A_SHAPE / 5_000
+_PLAIN_URL = _OF_A_SHAPE / 25_000
 _MOST_REPEATS = 4  # of one folder name in a path
-_SHORT_TEXT = 1000
-_MOST_GISTS = 200_000
+_LONG_TEXT = 1000
+_MOST_REMEMBERED = 300_000
 
 _DATED = re.compile(
-    r"(?<!\d)(?:1[89]|2[01])\d\d[-/_.]?[01]?\d(?:[-/_.]?[0-3]\d)?(?!\d)|calendar|[?&](?:year|month|date|day|week)="
+    r"(?<!\d)(?:1[89]|2[01])\d\d(?:[-/_.][01]?\d|[01]\d[0-3]\d)(?!\d)|[?&](?:year|month|date|day|week)="
+    r"|(?:calendar|agenda|events?|archives?|schedule|year)\W{1,2}-?\d"
 )
 _WORD = re.compile(r"[^\W_]+")
-_NUMBER = re.compile(r"\b\d+\b")
-_DATE_WORD = re.compile(
-    r"\d+(?:st|nd|rd|th)?|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)"
+_WITH_A_DIGIT = re.compile(r"\b(?=[^\W\d]{0,64}\d)\w+")
+_DATE_PART = re.compile(
+    r"[0-3]?\d(?:st|nd|rd|th)?|(?:1[89]|2[01])\d\d"
+    r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)"
     r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember|day|sday|nesday|rsday|urday)?"
 )
+_CLOCK_OR_COUNTER = re.compile(
+    r"\d\d?:\d\d:\d\d(?:\.\d+)?|\b\d[\d.,]{0,20} ?(?:ms|s|(?:milli)?sec(?:ond)?s?|views|visits|visitors)\b"
+    r"|\b(?:showing|displaying|results|items|rows) -?[\d,]{1,20} ?(?:to|-|–) ?-?[\d,]{1,20}"
+)
+
+
+class Gist(NamedTuple):
+    """Hashes of what a page says, less what a generator could derive from its URL or a clock."""
+
+    words: int
+    words_and_figures: int
 
 
 def _repeats(url: str) -> int:
@@ -43,43 +63,64 @@ def _kind(url: str) -> str:
     return "query" if "?" in url else "nested" if _repeats(url) > 1 else "plain"
 
 
-def gist(url: str, text: str) -> int:
-    """A hash of what a page says, less what any generator could derive from its URL."""
+def _families(url: str) -> tuple[tuple[str, str], tuple[str, str, str]]:
+    """The host's URLs of this kind, and those of them that have this shape."""
+    host, kind = host_of(url), _kind(url)
+    return (host, kind), (host, kind, "" if kind == "nested" else _WITH_A_DIGIT.sub("#", path_of(url)))
+
+
+def gist(url: str, text: str) -> Gist:
     kind = _kind(url)
-    if kind == "plain":
-        return xxh3_64_intdigest((_NUMBER.sub("", text) if len(text) < _SHORT_TEXT else text).encode())
-    words = set(_WORD.findall(text.lower())) - set(_WORD.findall(unquote(url).lower()))
-    if kind == "dated":
-        words = {word for word in words if not _DATE_WORD.fullmatch(word)}
-    return xxh3_64_intdigest(" ".join(sorted(words)).encode())
+    if kind == "plain" and len(text) > _LONG_TEXT:  # most pages, and not worth more time
+        return Gist(whole := xxh3_64_intdigest(text.encode()), whole)
+    tokens = set(_WORD.findall(_CLOCK_OR_COUNTER.sub("", text.lower()))) - set(
+        _WORD.findall(unquote(url).lower())
+    )
+    said = sorted(token for token in tokens if kind != "dated" or not _DATE_PART.fullmatch(token))
+    words = " ".join(token for token in said if not token.isdigit())
+    return Gist(xxh3_64_intdigest(words.encode()), xxh3_64_intdigest(" ".join(said).encode()))
 
 
 class TrapWatch:
     def __init__(self) -> None:
         self._gists: set[int] = set()
-        self._spent: dict[tuple[str, str], int] = {}  # only while the kind's last page was barren
+        self._barren: dict[tuple[str, ...], float] = {}  # in a row, by family
+        self._suspects: set[str] = set()
 
-    def is_barren(self, url: str, page_gist: int) -> bool:
-        """Take note of a fetched page, and say whether it brought nothing new."""
-        family = (host_of(url), _kind(url))
-        mark = hash((family[0], page_gist))
-        if mark in self._gists:
-            self._spent.setdefault(family, 0)
-            return True
-        if len(self._gists) >= _MOST_GISTS:
-            self._gists.clear()
-        self._gists.add(mark)
-        self._spent.pop(family, None)
-        return False
+    def is_barren(self, url: str, page_gist: Gist) -> bool:
+        """Take note of a fetched page, and say whether it brought no new words."""
+        for memory in (self._gists, self._barren, self._suspects):
+            if len(memory) > _MOST_REMEMBERED:
+                memory.clear()
+        kind, shape = _families(url)
+        words, figures = (hash((kind[0], part)) for part in page_gist)
+        barren = words in self._gists
+        weight = _PLAIN_URL if kind[1] == "plain" else 1.0 if figures in self._gists else _NEW_FIGURES
+        self._gists.update((words, figures))
+        for family in (kind, shape):
+            if barren:
+                self._barren[family] = self._barren.get(family, 0.0) + weight
+            else:
+                self._barren.pop(family, None)
+        return barren
 
     def cuts(self, link: str, *, from_barren_page: bool) -> bool:
-        """Ask once for each new link."""
-        if _repeats(link) > _MOST_REPEATS:
+        """Whether a new link is to stay out of the queue."""
+        if _repeats(link) > _MOST_REPEATS or (from_barren_page and self._is_spent(link)):
             return True
-        if not from_barren_page:
+        if from_barren_page:
+            self._suspects.add(link)
+        else:
+            self._suspects.discard(link)
+        return False
+
+    def cuts_queued(self, url: str) -> bool:
+        """Whether a URL whose turn has come has meanwhile turned out to be part of a trap."""
+        if url not in self._suspects:
             return False
-        family = (host_of(link), _kind(link))
-        if family not in self._spent:
-            return False
-        self._spent[family] += 1
-        return self._spent[family] > _ALLOWANCE[family[1]]
+        self._suspects.remove(url)
+        return self._is_spent(url)
+
+    def _is_spent(self, url: str) -> bool:
+        of_kind, of_shape = (self._barren.get(family, 0.0) for family in _families(url))
+        return of_shape >= _OF_A_SHAPE or of_kind >= (_OF_A_KIND if of_shape else _OF_ANY_SHAPE)

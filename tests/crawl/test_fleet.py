@@ -34,7 +34,7 @@ def own_redis(user, tmp_path):
 
 
 def test_three_workers_lose_no_page_when_one_is_killed(fleet_user, serve):
-    site = serve(tree(600), wait=0.3)
+    site = serve(tree(600), wait=0.8)
     runs = start_fleet(fleet_user, site.url, concurrency=8)
     wait_until(lambda: len(workers_of(fleet_user)) == 3)
     wait_until(lambda: any(w.leases and f"-{runs[2].process.pid}-" in w.name for w in workers_of(fleet_user)))
@@ -67,7 +67,7 @@ def test_three_workers_are_as_polite_as_one_and_all_stop_when_told(fleet_user, s
 
 
 def test_workers_on_one_machine_share_the_embedded_index_a_limit_and_cookies(user, own_redis, serve):
-    site = serve({}, wait=0.1)
+    site = serve({}, wait=0.8)
     pages = tree(400)
     site.pages = {
         "*": lambda seen: (
@@ -141,6 +141,7 @@ def test_a_waiting_worker_takes_the_seeds_that_others_push(user, own_redis, serv
     wait_until(lambda: "8 new" in run.output)
     client.lpush("web:start_urls", first.url)
     wait_until(lambda: run.output.count("is complete") == 2)
+    assert "4 pages in" in run.output
     assert (Counter(first.paths)["/"], Counter(second.paths)["/"]) == (2, 1)
     user.run("searchcrawler", "stop")
     assert "A pushed seed was dropped" in run.ends()

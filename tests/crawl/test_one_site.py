@@ -42,6 +42,9 @@ LINKED = {
     "<script>scriptword()</script><div hidden>hiddenword</div><details><summary>More</summary>foldedword</details>",
     "/cp1251": Reply("<p>Погода</p>".encode("cp1251"), type="text/html; charset=windows-1251"),
     "/packed": Reply(gzip.compress(b"<p>unpacked</p>"), headers={"Content-Encoding": "gzip"}),
+    "/old-gzip": Reply(gzip.compress(b"<p>unpacked too</p>"), headers={"Content-Encoding": "x-gzip"}),
+    "/old-bomb": Reply(gzip.compress(b" " * 64 * MIB), headers={"Content-Encoding": "x-gzip"}),
+    "/untyped.pdf": Reply(b"\n%PDF-1.7 nothing more", type="application/octet-stream"),
     "/notes.txt": text("The <bittern> booms."),
     "/escape": "<title>T&#27;]0;owned&#7;</title><p>shrew \x1b[2J done</p>",
     "/staff/list": "<p>payroll</p>",
@@ -151,7 +154,7 @@ def test_only_what_a_reader_can_see_is_indexed(finds):
 
 
 def test_encodings_compression_and_plain_text_are_read(finds):
-    assert finds("погода OR unpacked OR bittern") == ["/cp1251", "/notes.txt", "/packed"]
+    assert finds("погода OR unpacked OR bittern") == ["/cp1251", "/notes.txt", "/old-gzip", "/packed"]
 
 
 def test_the_user_agent_is_honest_and_holds_the_contact(site):
@@ -229,6 +232,7 @@ def test_sitemaps_lead_to_pages_that_nothing_links_to(finds, why, any_user, site
         ("/deep", "skipped", "nested too deep"),
         ("/" + "x" * 5000, "unknown", "longer than 4096"),
         ("/broken.pdf", "failed", "cannot be read"),
+        ("/untyped.pdf", "failed", "cannot be read"),
         ("/app", "skipped", "JavaScript"),
         ("/elsewhere", "unknown", "No rule keeps it out"),
     ],
@@ -248,7 +252,7 @@ def test_a_copy_is_one_hit_and_names_the_page_that_stands_for_it(finds, why, sit
 
 
 def test_the_summary_says_what_was_left_out_and_how_to_search(site, any_user):
-    for words in ("is complete", "robots.txt", "needs JavaScript", "2  too large", "1  not found"):
+    for words in ("is complete", "robots.txt", "needs JavaScript", "3  too large", "1  not found"):
         assert words in site.summary
     assert site.summary.endswith(f'searchq -c {any_user.env["SEARCHQ_COLLECTION"]} "terms"\n')
 

@@ -41,16 +41,41 @@ def test_a_bare_name_is_https_and_an_empty_rule_clears_it():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_a_seeds_file_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end):
-    lines = ["HTTPS://A.test/café#top", "", "# déjà vu", '  "b.test",', "c.test  d.test # both", ";;"]
+    lines = [
+        "URL",
+        "HTTPS://A.test/café#top",
+        "",
+        "# déjà vu",
+        '  "b.test",',
+        "c.test,https://d.test # both",
+        ";;",
+    ]
     (tmp_path / "seeds").write_bytes(line_end.join(lines).encode(encoding))
     seeds = parse_options({"seeds": tmp_path / "seeds"}).seeds
     assert seeds == ("https://a.test/caf%C3%A9", "https://b.test/", "https://c.test/", "https://d.test/")
 
 
-def test_a_bad_seed_in_a_file_is_named_by_its_line_without_its_password(tmp_path):
-    (tmp_path / "seeds").write_text("a.test\n\nftp://me:s3cret@b.test/")
-    with pytest.raises(SearchcrawlerError, match=r"line 3: 'ftp://b\.test/'"):
+@pytest.mark.parametrize(
+    "line",
+    [
+        "ftp://me:s3cret@b.test/",
+        "http://me:s3cret horse@b.test/",
+        "http://me:s3cret#x@b.test/",
+        "http://me:123/s3cret@b.test/",
+        "http://b.test/my docs/",
+        "1. http://b.test/",
+    ],
+)
+def test_a_bad_seed_in_a_file_is_named_by_its_line_without_its_password(tmp_path, line):
+    (tmp_path / "seeds").write_text(f"a.test\n\n{line}")
+    with pytest.raises(SearchcrawlerError, match="line 3: ") as refusal:
         parse_options({"seeds": tmp_path / "seeds"})
+    assert "s3cret" not in str(refusal.value)
+
+
+def test_colons_and_at_signs_are_fine_where_they_belong():
+    seeds = ("http://[::1]:81/", "http://wiki:8080/@team/", "https://a.test:8/pkg@1", "https://a.test/a:b")
+    assert parse_options({"seed": " ".join(seeds)}).seeds == seeds
 
 
 @pytest.mark.parametrize(
@@ -60,6 +85,7 @@ def test_a_bad_seed_in_a_file_is_named_by_its_line_without_its_password(tmp_path
         'password = "s3cret"',
         '["a.test"]\nheaders.X = "s3cret\\nb"',
         "s3cret",
+        "",
     ],
 )
 def test_a_bad_credentials_file_is_refused_without_showing_them(tmp_path, content):

@@ -38,12 +38,20 @@ def test_a_long_retry_after_ends_the_run_and_holds_for_the_next(user, serve):
     assert site.paths == ["/"]
 
 
+def test_a_seed_with_a_very_long_crawl_delay_is_waited_for(user, serve):
+    site = serve({"/robots.txt": text("User-agent: *\nCrawl-delay: 600")})
+    run = user.start_crawl(site.url)
+    wait_until(lambda: "one request every 600 s" in run.output or run.process.poll() is not None)
+    assert "Stopped 1 worker" in user.run("searchcrawler", "stop")
+    assert site.paths == []
+
+
 def test_a_host_that_goes_down_keeps_its_urls_for_the_next_run(user, serve):
     pages = {f"/{n}": f"<p>{word(n)}</p>" for n in range(60)}
     site = serve(pages)
     healthy = dict(site.pages)
     site.pages = {"*": lambda seen: healthy[seen.path] if len(site.seen) < 12 else Reply(status=502)}
-    assert re.search(r"\d\d URLs remain queued", user.crawl(site.url, status=1))
+    assert re.search(r"\d\d URLs remain queued", user.crawl(site.url))
     assert user.status()["urls"]["failed"] == 0
     assert len(site.paths) < 45
     assert "502" in user.why(f"{site.origin}/59").reason

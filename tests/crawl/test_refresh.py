@@ -6,7 +6,11 @@ from tests.support.site import Reply, Site, links, redirect, text, word
 
 ARTICLE = "<title>Heath</title><p>The nightjar churrs at dusk over heath and young plantations, and hunts moths.</p>"
 LOGIN = '<title>Sign in</title><form>Password <input type="password"></form>'
+WALLED = ["walled", "walled-for-good", "walled-in-place"]
+NOTICED = [f"noticed-{name}" for name in "abcde"]
+LOGIN_BOX = '<header><input type="password"></header><main>Price: {}</main>'
 BEFORE = {
+    "/shop": LOGIN_BOX.format("ten"),
     "/tagged": Reply(f"<p>steady</p>{links('/behind')}", headers={"ETag": '"1"'}),
     "/dated": Reply("<p>steady too</p>", headers={"Last-Modified": "Tue, 01 Sep 2026 10:00:00 GMT"}),
     "/plain": "<p>steady without validators</p>",
@@ -14,14 +18,7 @@ BEFORE = {
         f"/{name}": f"<p>{fate} {name}</p>"
         for fate, names in {
             "doomed": ("missing", "ended", "moved", "hidden", "forbidden"),
-            "survivor": (
-                "broken",
-                "walled",
-                "walled-for-good",
-                "walled-in-place",
-                "unauthorized",
-                "detoured",
-            ),
+            "survivor": ("broken", "unauthorized", "detoured", "emptied", "pending", *WALLED, *NOTICED),
         }.items()
         for name in names
     },
@@ -29,6 +26,11 @@ BEFORE = {
     "/copy?print=1": ARTICLE,
 }
 AFTER = {
+    **{f"/{name}": "<p>We will be back soon.</p>" for name in NOTICED},
+    "/emptied": "",
+    "/pending": Reply("<p>Checking your browser</p>", 202),
+    "/login?next=/walled": LOGIN,
+    "/shop": LOGIN_BOX.format("twelve"),
     "/behind": f"<p>newword</p>{links('/fresh')}",
     "/fresh": "<p>fresh</p>",
     "/missing": Reply(status=404),
@@ -69,7 +71,7 @@ class TestAChangedSite:
 
     def test_a_changed_page_is_replaced_even_behind_an_unchanged_one(self, any_user, site):
         assert (any_user.finds("oldword"), any_user.finds("newword")) == ([], ["/behind"])
-        assert any_user.finds("fresh OR nomad") == ["/fresh", "/settled"]
+        assert any_user.finds("fresh OR nomad OR twelve") == ["/fresh", "/settled", "/shop"]
 
     def test_a_page_leaves_on_evidence(self, any_user, site):
         assert any_user.finds("doomed") == []
@@ -78,8 +80,9 @@ class TestAChangedSite:
         ]
         assert statuses == ["gone", "redirect", "skipped"]
 
-    def test_an_error_or_a_login_page_removes_nothing(self, any_user, site):
-        assert len(any_user.finds("survivor")) == 6
+    def test_an_error_a_notice_or_a_login_page_removes_nothing(self, any_user, site):
+        assert len(any_user.finds("survivor")) == 13
+        assert any_user.finds("password OR soon OR browser") == []
         assert "stays in the index" in any_user.why(f"{site.origin}/broken").reason
 
     def test_a_copy_takes_over_from_a_page_that_is_gone(self, any_user, site):
@@ -88,7 +91,7 @@ class TestAChangedSite:
 
     def test_the_summary_counts_each_kind(self, site):
         assert "Refreshing" in site.summary
-        assert "2 new, 1 changed, 5 unchanged; 6 removed" in site.summary
+        assert "2 new, 2 changed, 5 unchanged; 6 removed" in site.summary
 
 
 def test_an_outage_removes_nothing_and_is_a_failure(user, serve):
@@ -100,10 +103,14 @@ def test_an_outage_removes_nothing_and_is_a_failure(user, serve):
 
 
 def test_a_refresh_that_would_remove_most_of_a_site_asks_first(user, serve):
-    site = serve({f"/{n}": f"<p>{word(n)}</p>" for n in range(30)})
+    site = serve(
+        {f"/{n}": f"<p>{word(n)}</p>" for n in range(30)}
+        | {f"/staff{n}": Reply(status=403) for n in range(30)}
+    )
     user.crawl(site.url)
     site.pages |= {f"/{n}": Reply(status=404) if n % 2 else redirect("/", 301) for n in range(20)}
-    assert "confirm_removal=true" in user.crawl(site.url, status=1)
+    user.crawl(site.url, max_pages=8)  # a refresh in parts is judged as a whole
+    assert "20 of the 31 pages" in user.crawl(site.url, status=1)
     assert len(user.indexed()) == 31
     assert "20 removed" in user.crawl(site.url, confirm_removal="true")
     assert len(user.indexed()) == 11
@@ -118,6 +125,14 @@ def test_a_site_that_moves_as_a_whole_is_followed_without_asking(user, serve):
     site.pages = pages("/new/") | {"*": lambda seen: redirect(seen.path.replace("old", "new"), 301)}
     user.crawl(f"{site.origin}/old/")
     assert user.indexed() == sorted(pages("/new/"))
+
+
+def test_a_passing_detour_of_the_seed_does_not_widen_its_scope(user, serve):
+    site = serve({"/docs": redirect("/docs/"), "/docs/": "<p>Manual</p>", "/down.html": links("/blog")})
+    user.crawl(f"{site.origin}/docs")
+    site.pages["/docs"] = redirect("/down.html")
+    user.crawl(f"{site.origin}/docs")
+    assert set(site.paths) == {"/docs", "/docs/"}
 
 
 def test_an_emptied_index_is_noticed_and_filled_again(user, serve):

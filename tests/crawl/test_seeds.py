@@ -89,6 +89,7 @@ def test_a_mistake_is_one_line_and_leaves_nothing_behind(user):
     assert user.crawl("example.invalid", max_page=3, status=2).count("\n") == 1
     assert "scrapy crawl web -a seed=" in user.run("searchq", "anything", status=2)
     assert "REDIS_URL" in user.crawl("example.invalid", settings={"REDIS_HOST": "127.0.0.1"}, status=2)
+    assert "number of bytes" in user.crawl("example.invalid", settings={"DOWNLOAD_MAXSIZE": "32M"}, status=2)
     assert "Give a seed" in user.crawl(status=2)
 
 

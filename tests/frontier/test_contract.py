@@ -183,6 +183,8 @@ def test_the_page_limit_is_shared_and_counts_only_fetched_pages(frontier):
     end(frontier, second, Status.SKIPPED, fetched=False)
     assert paths(take(frontier, "b", limit=2)) == ["/3"]
     assert frontier.counters() == {"new": 1}
+    frontier.reset_counters()
+    assert (paths(take(frontier, limit=2)), frontier.counters()) == (["/4"], {})
 
 
 def test_a_run_lasts_until_its_last_worker_leaves(frontier):
@@ -253,6 +255,17 @@ def test_a_refused_url_is_recorded_and_can_be_reopened(frontier):
     add(frontier, "/1", reopen=("detour", "trap"))
     end(frontier, take(frontier)[0], Status.REDIRECT, reason="detour", tries=MAX_TRIES)
     add(frontier, "/1", reopen=("detour", "trap"))
+    assert take(frontier) == []
+
+
+def test_a_link_that_turns_out_to_be_a_sitemap_is_read_as_one(frontier):
+    add(frontier, "/map.xml")
+    end(frontier, take(frontier)[0], Status.SKIPPED, reason="file_type")
+    add(frontier, "/map.xml", sitemap=True)
+    [lease] = take(frontier)
+    assert lease.sitemap
+    end(frontier, lease, Status.SKIPPED, reason="sitemap")
+    add(frontier, "/map.xml", sitemap=True)
     assert take(frontier) == []
 
 

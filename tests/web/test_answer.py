@@ -1,6 +1,6 @@
 import pytest
 
-from searchcrawler.web.answer import Answer, looks_like_login
+from searchcrawler.web.answer import Answer, leads_to_login
 
 
 @pytest.mark.parametrize(
@@ -27,5 +27,6 @@ def test_a_login_page_is_told_from_a_page_about_logins():
         "https://a.test/x?next=/",
     )
     articles = ("https://a.test/docs/login-guide", "https://a.test/auth/tokens.html", "https://a.test/blogin")
-    assert all(map(looks_like_login, logins))
-    assert not any(map(looks_like_login, articles))
+    assert all(leads_to_login("https://a.test/old", target) for target in logins)
+    assert not any(leads_to_login("https://a.test/old", target) for target in (*articles, "https://a.test/oauth2.html"))
+    assert not leads_to_login("http://a.test/docs/login", "https://a.test/docs/login/")

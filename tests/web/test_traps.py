@@ -1,30 +1,72 @@
+from collections import deque
+
+import pytest
+
 from searchcrawler.web.traps import TrapWatch, gist
 
-
-def chain_length(url_of, text_of, most=3000):
-    """How many pages of an endless chain are followed."""
-    watch = TrapWatch()
-    for number in range(most):
-        barren = watch.is_barren(url_of(number), gist(url_of(number), text_of(number)))
-        if watch.cuts(url_of(number + 1), from_barren_page=barren):
-            return number
-    return most
+ENDLESS = 3000
 
 
-def test_a_chain_ends_only_if_it_brings_nothing_new():
-    assert chain_length(lambda n: f"https://a.test/list?page={n}", lambda n: f"Page {n}: no results") < 300
-    assert (
-        chain_length(lambda n: f"https://a.test/item?id={n}", lambda n: f"Item {n} costs {n * 7 + 5000}")
-        == 3000
-    )
-    assert chain_length(lambda n: f"https://a.test/p/{n}", lambda n: f"Page {n}") == 3000
+def fetched(page_at, start):
+    """The pages that a shallow-first crawl fetches. `page_at` gives a path's text and links."""
+    watch, queue, seen, paths = TrapWatch(), deque([start]), {start}, []
+    while queue and len(paths) < ENDLESS:
+        path = queue.popleft()
+        if watch.cuts_queued(url := f"https://a.test{path}"):
+            continue
+        paths.append(path)
+        text, links = page_at(path)
+        barren = watch.is_barren(url, gist(url, text))
+        for link in links:
+            if link not in seen and not watch.cuts(f"https://a.test{link}", from_barren_page=barren):
+                seen.add(link)
+                queue.append(link)
+    return paths
 
 
-def test_a_calendar_goes_on_while_it_has_events_now_and_then():
-    def url(n):
-        return f"https://a.test/{2000 + n // 12}/{n % 12 + 1}/"
+def series(form, text_of, fan_out=3):
+    def page_at(path):
+        number = int("".join(filter(str.isdigit, path)))
+        return text_of(number), [form.format(number * fan_out + n) for n in range(1, fan_out + 1)]
 
-    assert 1000 < chain_length(url, lambda n: f"Talk{n}" if n % 100 == 0 and n <= 1000 else f"May {n}") < 1300
+    return len(fetched(page_at, form.format(0)))
+
+
+@pytest.mark.parametrize(
+    ("form", "text_of"),
+    [
+        ("/list?page={}", lambda n: f"Showing {n * 10 + 1} to {n * 10 + 10}. No results on page {n}."),
+        ("/shop?sid={}", lambda n: f"Welcome. Generated in 0.{n * 7919 % 99991} seconds at 12:{n % 50 + 10}:30."),
+        ("/events/{}/", lambda n: f"Events in {n}: none."),
+    ],
+)
+@pytest.mark.parametrize("fan_out", [1, 40])
+def test_links_that_bring_nothing_new_end_however_many_each_page_has(form, text_of, fan_out):
+    assert series(form, text_of, fan_out) < 200
+
+
+@pytest.mark.parametrize(
+    ("form", "text_of"),
+    [
+        ("/item?id={}", lambda n: f"Item {n} costs {n * 7 + 5000}"),
+        ("/archive/{}", lambda n: f"USD 0.{n * 7919 % 99991}"),
+        ("/p/{}", lambda n: f"Page {n}"),
+        ("/find?month={}", lambda n: f"Talk{n}" if n % 100 == 0 else "No events"),
+    ],
+)
+def test_figures_plain_urls_and_the_odd_event_keep_a_series_going(form, text_of):
+    assert series(form, text_of, fan_out=1) == ENDLESS
+
+
+def test_listings_without_words_of_their_own_lead_to_all_their_entries():
+    def page_at(path):
+        if path == "/":
+            return "Diary", [f"/{2000 + n // 12}/{n % 12 + 1:02}/" for n in range(200)]
+        if path.endswith("/"):
+            return f"Archive {path} 1 2 3 4 5", [f"{path}{day}" for day in range(1, 6)]
+        return "Entry" + path.replace("/", "x"), []
+
+    assert len(fetched(page_at, "/")) == 1 + 200 + 1000
 
 
 def test_new_text_does_not_save_folders_inside_themselves_and_numbers_may_repeat():

@@ -111,6 +111,9 @@ class RedisFrontier:
     def counters(self) -> dict[str, int]:
         return self._hash("counters")
 
+    def reset_counters(self) -> None:
+        self._run("reset_counters")
+
     def admit(self, found: Sequence[Discovery]) -> None:
         self._run("admit", found, MAX_TRIES)
 

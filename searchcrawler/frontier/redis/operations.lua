@@ -12,12 +12,17 @@ local function enrol(worker, step)
   call('ZADD', WORKERS, now, worker)
 end
 
+function operations.reset_counters()
+  call('HSET', META, 'fetched', meta_number('leased'))
+  call('DEL', prefix .. 'counters')
+end
+
 function operations.join(worker, silence_limit)
   bury_silent(silence_limit)
   if call('EXISTS', WORKERS) == 0 then
     call('HINCRBY', META, 'run', 1)
-    call('HSET', META, 'fetched', 0)
-    call('DEL', prefix .. 'counters', ACTIVE)
+    operations.reset_counters()
+    call('DEL', ACTIVE)
     for _, name in ipairs(call('HKEYS', HOSTS)) do
       local host = open_host(name)
       heal(host)

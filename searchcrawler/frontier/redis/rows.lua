@@ -14,7 +14,7 @@ local URL, STATUS, REASON, DETAIL, SEED, DEPTH, FOUND_ON, HOPS, SITEMAP, TRIES, 
     1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14
 local STATUS_NAMES = {'queued', 'fetching', 'indexed', 'redirect', 'skipped', 'failed', 'gone'}
 local STATUS_CODES = {queued = 1, fetching = 2, indexed = 3, redirect = 4, skipped = 5, failed = 6, gone = 7}
-local QUEUED, FETCHING, SKIPPED = 1, 2, 5
+local QUEUED, FETCHING, INDEXED, REDIRECT, SKIPPED = 1, 2, 3, 4, 5
 local ROWS_A_KEY, SEEN_A_KEY = 256, 48
 
 local function host_of(url) return string.match(url, '//([^/]*)') end

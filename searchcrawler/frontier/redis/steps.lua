@@ -27,8 +27,12 @@ local function admit(found, max_tries)
       grow_seen(last_id)
     elseif refusal == '' then
       local row = load_row(id)
-      local taken_over = (row[SEED] ~= seed and not is_active(row[SEED])) or (depth_matters and depth < row[DEPTH])
+      local is_sitemap_now = sitemap and not row[SITEMAP] and row[DEPTH] > 0
+          and row[STATUS] ~= INDEXED and row[STATUS] ~= REDIRECT
+      local taken_over = is_sitemap_now or (row[SEED] ~= seed and not is_active(row[SEED]))
+          or (depth_matters and depth < row[DEPTH])
       if taken_over then
+        row[SITEMAP] = row[SITEMAP] or is_sitemap_now
         row[SEED], row[DEPTH], row[FOUND_ON], row[HOPS], row[TRIES] = seed, depth, found_on, hops, 0
       end
       if row[STATUS] == FETCHING then

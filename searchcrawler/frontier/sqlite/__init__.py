@@ -123,6 +123,11 @@ class SqliteFrontier:
     def counters(self) -> dict[str, int]:
         return dict(self._rows("SELECT name, count FROM counters"))
 
+    def reset_counters(self) -> None:
+        with self._database.writing() as db:
+            db.execute("DELETE FROM counters")
+            db.execute("UPDATE run SET fetched = (SELECT count(*) FROM leases)")
+
     def admit(self, found: Sequence[Discovery]) -> None:
         with self._database.writing() as db:
             for discovery in found:

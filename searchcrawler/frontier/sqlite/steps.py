@@ -13,7 +13,7 @@ _OWN_HOST = "host = (SELECT host FROM leases WHERE id = :lease AND worker = :wor
 
 def admit(db: Connection, found: Discovery, now: float) -> None:
     known = db.execute(
-        "SELECT url, id, status, reason, tries, depth, seed = ? OR seed IN active_seeds"
+        "SELECT url, id, status, reason, tries, depth, sitemap, seed = ? OR seed IN active_seeds"
         " FROM urls WHERE url IN (SELECT value FROM json_each(?))",
         (found.seed, json.dumps(found.urls)),
     ).fetchall()
@@ -28,13 +28,16 @@ def admit(db: Connection, found: Discovery, now: float) -> None:
     )
     if found.refusal:
         return
-    for _, url_id, status, reason, tries, depth, seed_is_active in known:
-        taken_over = not seed_is_active or (found.depth_matters and found.depth < depth)
+    for _, url_id, status, reason, tries, depth, sitemap, seed_is_active in known:
+        is_sitemap_now = (
+            found.sitemap and not sitemap and depth and status not in (Status.INDEXED, Status.REDIRECT)
+        )
+        taken_over = is_sitemap_now or not seed_is_active or (found.depth_matters and found.depth < depth)
         if taken_over:
             db.execute(
-                "UPDATE urls SET seed = ?, depth = ?, found_on = ?, hops = ?, tries = 0,"
+                "UPDATE urls SET seed = ?, depth = ?, found_on = ?, hops = ?, sitemap = sitemap OR ?, tries = 0,"
                 " again = status = 'fetching' WHERE id = ?",
-                (*origin, url_id),
+                (*origin, bool(is_sitemap_now), url_id),
             )
         reopened = reason in found.reopen and tries < MAX_TRIES
         if (taken_over or reopened) and status != Status.FETCHING:
