@@ -1,6 +1,7 @@
 """`scrapy crawl web` from any folder, with an honest exit status. Other projects get Scrapy's own command."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -67,7 +68,7 @@ class CrawlCommand(crawl.Command):
 
         for number in _SIGNALS:
             signal.signal(number, stop)
-        sys.setswitchinterval(0.001)  # the stores' threads need the interpreter often, and briefly
+        gc.set_threshold(50_000)  # by default the collector walks the word caches again and again
         self.crawler_process.start(install_signal_handlers=False)
         crawling.result()
         return int(cast(Any, crawler.spider).worker.exit_status)

@@ -8,6 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from searchcrawler.crawl.reading import Body
+from searchcrawler.extract.digests import with_digests
 from searchcrawler.items import PageItem
 from searchcrawler.spiders.web import WebSpider, spider_of
 
@@ -53,7 +54,9 @@ class IndexPipeline(_Pipeline):
     async def process_item(self, item: PageItem) -> PageItem:
         meta, fields = item.response.meta, ItemAdapter(item)
         document = meta["document"]
-        page = replace(document.page, title=fields["title"], lang=fields["lang"])
+        page = document.page
+        if (fields["title"], fields["lang"]) != (page.title, page.lang):
+            page = with_digests(replace(page, title=fields["title"], lang=fields["lang"]))
         if not await self.spider.judge.document(meta["job"], meta["answer"], replace(document, page=page)):
             raise DropItem("not to be indexed")
         return item

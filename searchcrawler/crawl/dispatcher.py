@@ -27,6 +27,7 @@ from searchcrawler.index.interface import Index, Visit
 _HEARTBEAT = 0.5
 _MOST_URLS = 20_000  # in one exchange, unless one page has more
 _TURN = 1.5  # seconds between offers to share
+_GATHERING = 0.03
 _POLL = 0.05  # how soon a worker sees what another has freed
 
 
@@ -116,7 +117,7 @@ class Dispatcher:
             self._news.clear()
             report = self._next_report()
             listeners, self._listeners = self._listeners, []
-            resting = time.monotonic() < self._rest_until
+            resting = self._gives_way(report)
             want = max(0, self._capacity - len(self.working)) if self.leasing and not resting else 0
             grant = await self._call(report, want)
             if grant.lost:
@@ -125,7 +126,6 @@ class Dispatcher:
                 since = 0 if grant.lost else self._plan.version
                 self._plan.absorb(*await self._patience.call(self._frontier.notes, PLAN, since))
             self._take(grant)
-            self._give_way(grant, want)
             for listener in listeners:
                 if not listener.done():
                     listener.set_result(grant)
@@ -133,7 +133,9 @@ class Dispatcher:
             if len(grant.leases) < want and grant.next_in is not None:
                 pause = min(pause, grant.next_in + 0.001)
             alarm = loop.call_later(pause, self._news.set)
-            await asyncio.sleep(0)  # an inline exchange would never let the loop breathe
+            # A worker with full hands lets news gather, as few large exchanges cost less than many small ones.
+            is_full = self.leasing and not resting and len(grant.leases) == want
+            await asyncio.sleep(min(_GATHERING, self._capacity / 4000) if is_full else 0)
             await self._news.wait()
             alarm.cancel()
 
@@ -165,12 +167,13 @@ class Dispatcher:
             exchange, self._worker, report, want, self._plan.run.max_pages, inline=inline
         )
 
-    def _give_way(self, grant: Grant, want: int) -> None:
+    def _gives_way(self, report: Report) -> bool:
         """Whoever frees a host is the first to lease it again, so a worker could keep a site to itself."""
-        now = time.monotonic()
-        has_too_much = len(self._held) > 1 + 1.2 * grant.leased / grant.workers
-        if has_too_much and len(grant.leases) < want and now > self._rest_until + _TURN:
+        now, grant = time.monotonic(), self.grant
+        has_too_much = len(self._held) > 1 + 1.2 * grant.leased / grant.workers and grant.next_in != 0
+        if report.released and has_too_much and now > self._rest_until + _TURN:
             self._rest_until = now + 2 * _POLL
+        return now < self._rest_until
 
     def _forget_leases(self) -> None:
         self.generation += 1

@@ -1,5 +1,6 @@
 """A reader process: bodies come in on stdin, and what they mean goes out on stdout."""
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -56,6 +57,7 @@ def serve() -> None:
 
         resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_LIMIT, _MEMORY_LIMIT))
     read_body(Body("http://localhost/", "text/html", b"<p>Load the parser before it is needed.", False))
+    gc.set_threshold(50_000)  # a page makes many objects, and next to no cycles
     while length := int.from_bytes(sys.stdin.buffer.read(LENGTH_BYTES)):
         answers.write(frame(read_body(msgpack.decode(sys.stdin.buffer.read(length), type=Body))))
         answers.flush()

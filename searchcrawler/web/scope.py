@@ -83,6 +83,8 @@ def is_under(hostname: str, domain: str) -> bool:
 
 def domain_of(hostname: str) -> str:
     """The registered domain. A name with no public suffix, as on an intranet, is its own."""
+    if hostname[-1].isdigit():  # an address: no need to load the list
+        return hostname
     return _suffix_list()(hostname).top_domain_under_public_suffix or hostname.removeprefix("www.")
 
 
