@@ -9,10 +9,11 @@ from typing import Any
 
 import click
 
-from search_cli.terminal import printable, results_lines, wants_color
+from search_cli.common import collection_option
+from search_cli.results_text import results_lines, wants_color
 from searchcrawler.api import MAX_DEPTH, Searcher
-from searchcrawler.collection import collection_names
 from searchcrawler.errors import SearchcrawlerError
+from searchcrawler.terminal import printable
 
 _SHORT_OPTION = re.compile(r"-[ch]|-[np]\d*")
 
@@ -44,10 +45,6 @@ class _Command(click.Command):
         return super().parse_args(ctx, [*options, "--", *terms] if terms else options)
 
 
-def _complete_collection(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
-    return [name for name in collection_names() if name.startswith(start)]
-
-
 @click.command(cls=_Command, context_settings={"help_option_names": ["-h", "--help"]})
 @click.argument("terms", nargs=-1, required=True)
 @click.option(
@@ -57,10 +54,7 @@ def _complete_collection(ctx: click.Context, param: click.Parameter, start: str)
 @click.option(
     "-p", "--page", type=click.IntRange(1), default=1, metavar="N", help="Show this page of results."
 )
-@click.option(
-    "-c", "--collection", metavar="NAME", shell_complete=_complete_collection,
-    help="The collection to search; by default SEARCHQ_COLLECTION, or 'default'.",
-)  # fmt: skip
+@collection_option
 @click.option("--site", metavar="HOST", help="Keep the hits on this host, as --sites spells it.")
 @click.option("--sites", "count_sites", is_flag=True, help="Count the matches on each host.")
 @click.option("--exact", is_flag=True, help="Do not correct spelling.")

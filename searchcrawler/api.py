@@ -2,9 +2,9 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import Self
 
+from searchcrawler.batching import batches
 from searchcrawler.collection import Collection
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.index.clauses import Term
@@ -109,8 +109,8 @@ class Searcher:
     def hits(self, query: str, urls: Sequence[str] | None = None) -> Iterator[Hit]:
         """Snippets for these stored pages, by default all of `matching_urls`. They are not scored."""
         parsed = parse(query)
-        remaining = self.matching_urls(query) if urls is None else iter(urls)
-        while batch := [Match(url, 0.0, "") for url in islice(remaining, _BATCH)]:
+        wanted = self.matching_urls(query) if urls is None else urls
+        for batch in batches((Match(url, 0.0, "") for url in wanted), _BATCH):
             yield from hits.hits_for(self.index, parsed, batch, {})
 
     def close(self) -> None:

@@ -16,7 +16,7 @@ from searchcrawler.web.scope import Seed
 from searchcrawler.web.traps import Gist
 from searchcrawler.web.urls import host_of, normalize
 
-_MOST_REMEMBERED = 200_000
+_MOST_REMEMBERED = 100_000
 _NEVER = 1 << 60
 
 

@@ -1,12 +1,17 @@
 """Words for a terminal. Text from pages and servers stays text."""
 
+import re
 import shutil
 import sys
 import time
 
+# Control characters could drive the terminal, and direction overrides could disguise an address.
+_UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
 
 def printable(text: str) -> str:
-    return "".join(character if character.isprintable() or character == "\n" else " " for character in text)
+    """Made harmless, and kept at its length."""
+    return _UNSAFE.sub(" ", text)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -18,10 +18,12 @@ DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(file.read_text(encoding="utf-8") for file in DOCS)
 SOURCES = sorted([*(ROOT / "searchcrawler").rglob("*.py"), *(ROOT / "search_cli").rglob("*.py")])
 
-SCRAPY_PROJECT = "settings configuration command scheduler dupefilter downloads middlewares items linkextractors pipelines spiders"
+SCRAPY_PROJECT = (
+    "settings configuration command scheduler dupefilter downloads middlewares items linkextractors pipelines spiders"
+)
 # A part may import its own layer and those before it.
 LAYERS = [
-    "errors page terminal",
+    "batching errors page terminal",
     "web extract",
     "collection database frontier index",
     "search signals",

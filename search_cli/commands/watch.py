@@ -110,7 +110,7 @@ class _Printer:
     def __call__(self, hit: "Hit") -> None:
         from msgspec import to_builtins
 
-        from search_cli.terminal import hit_lines, wants_color
+        from search_cli.results_text import hit_lines, wants_color
 
         self._printed += 1
         name, query = self._watch.name, self._watch.query

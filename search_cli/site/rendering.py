@@ -6,9 +6,8 @@ from fastapi import Request, Response
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from search_cli.site.config import Config
-from search_cli.terminal import printable
 from searchcrawler.api import MAX_QUERY_LENGTH, Fragment
-from searchcrawler.terminal import counted
+from searchcrawler.terminal import counted, printable
 
 
 class Renderer:

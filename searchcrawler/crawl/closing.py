@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from searchcrawler.batching import batches
 from searchcrawler.crawl import notes
 from searchcrawler.crawl.plan import Plan, notes_for
 from searchcrawler.frontier.interface import PLAN, Frontier
@@ -66,8 +66,7 @@ def _redirects(frontier: Frontier, index: Index) -> Iterator[tuple[str, str]]:
 
 
 def _with_stored(entries: Iterable[Entry], index: Index) -> Iterator[tuple[Entry, bool]]:
-    rest = iter(entries)
-    while batch := list(islice(rest, _BATCH)):
+    for batch in batches(entries, _BATCH):
         stored = index.visits([entry.url for entry in batch])
         yield from ((entry, entry.url in stored) for entry in batch)
 
@@ -84,8 +83,7 @@ def _remove_gone(frontier: Frontier, index: Index, plan: Plan, done: Collection[
     urls = [
         entry.url for seed in doomed for entry in doomed[seed] if seed not in held or entry.reason == "deny"
     ]
-    for start in range(0, len(urls), _BATCH):
-        batch = urls[start : start + _BATCH]
+    for batch in batches(urls, _BATCH):
         notes.mark_unsettled(frontier)
         index.remove(batch)
         notes.save_removed(frontier, notes.load_removed(frontier) + len(batch))

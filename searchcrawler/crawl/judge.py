@@ -13,6 +13,7 @@ from searchcrawler.crawl.notices import NoticeWatch
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.reading import Reading
 from searchcrawler.crawl.writer import Writer
+from searchcrawler.extract.digests import with_digests
 from searchcrawler.extract.document import Document
 from searchcrawler.frontier import policy
 from searchcrawler.frontier.records import Health, Outcome, Status
@@ -169,5 +170,5 @@ def _with_headers(document: Document, answer: Answer) -> Document:
         fetched_at=time.time(),
     )
     if nofollow:
-        page = replace(page, links=(), digest=f"{page.digest}-nofollow")
+        page = with_digests(replace(page, links=()))
     return replace(document, page=page, noindex=document.noindex or noindex)

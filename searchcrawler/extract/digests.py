@@ -9,9 +9,12 @@ _PARAGRAPH = 80  # characters; a shorter line may be a label or a time stamp
 
 
 def with_digests(page: Page) -> Page:
+    content = structs.replace(
+        page, url="", digest="", text_digest="", sketch=b"", etag="", last_modified="", fetched_at=0.0
+    )
     return structs.replace(
         page,
-        digest=xxh3_128_hexdigest(msgpack.encode(structs.replace(page, url=""))),
+        digest=xxh3_128_hexdigest(msgpack.encode(content)),
         text_digest=xxh3_128_hexdigest(f"{page.title}\n{page.text}".encode()),
         sketch=_sketch(page),
     )

@@ -1,7 +1,7 @@
 -- The link pass's own tables. They are thrown away, so nothing need reach the disk safely.
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
-PRAGMA cache_size = -32000;
+PRAGMA cache_size = -16000;
 
 CREATE TABLE link_pages (url TEXT PRIMARY KEY, duplicate_of TEXT NOT NULL DEFAULT '') WITHOUT ROWID;
 CREATE TABLE link_sources (url TEXT NOT NULL, site TEXT NOT NULL, links BLOB NOT NULL);

@@ -3,12 +3,12 @@
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
 from filelock import FileLock
 
+from searchcrawler.batching import batches
 from searchcrawler.errors import StoreError
 from searchcrawler.index.interface import Index
 from searchcrawler.page import Page
@@ -67,17 +67,13 @@ def _update(
 
     table = LinkTable(db)
     table.add_redirects(index.redirects())
-    for batch in _batches(pair for pair in redirects if not table.is_known_redirect(*pair)):
+    for batch in batches((pair for pair in redirects if not table.is_known_redirect(*pair)), _BATCH):
         index.put_redirects(dict(batch))
         table.add_redirects(batch)
     for copy, kept in find_duplicates(noted(reported("finding copies", index.pages())), db):
         table.mark_copy(copy, kept)
     for _ in reported("counting links", table.count_links()):
         pass
-    return sum(index.put_signals(dict(batch)) for batch in _batches(reported("ranking", table.signals())))
-
-
-def _batches(items: Iterable[T]) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, _BATCH)):
-        yield batch
+    return sum(
+        index.put_signals(dict(batch)) for batch in batches(reported("ranking", table.signals()), _BATCH)
+    )

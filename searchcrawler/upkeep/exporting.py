@@ -12,11 +12,12 @@ from typing import BinaryIO
 
 from msgspec import json
 
+from searchcrawler.batching import batches
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.index.interface import Index
 from searchcrawler.page import Page
 from searchcrawler.upkeep.record import MAX_ALIASES, Record
-from searchcrawler.upkeep.scratch import batches, scratch_database
+from searchcrawler.upkeep.scratch import scratch_database
 
 _SCHEMA = """
     CREATE TABLE leads (source TEXT PRIMARY KEY, target TEXT NOT NULL) WITHOUT ROWID;

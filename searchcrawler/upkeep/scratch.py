@@ -1,14 +1,10 @@
 """Room for work that must not grow in memory with the collection."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import islice
-from typing import TypeVar
 
 from searchcrawler.errors import StoreError
-
-T = TypeVar("T")
 
 
 @contextmanager
@@ -22,9 +18,3 @@ def scratch_database(schema: str) -> Iterator[sqlite3.Connection]:
         raise StoreError(
             f"Cannot write a temporary file: {error}. Free some space, or set TMPDIR to another folder."
         ) from None
-
-
-def batches(items: Iterable[T], size: int = 100) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch

@@ -9,12 +9,12 @@ from filelock import FileLock
 from msgspec import Struct
 
 from searchcrawler.api import MAX_QUERY_LENGTH, Hit, Searcher
+from searchcrawler.batching import batches
 from searchcrawler.collection import Collection
 from searchcrawler.database import Database
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.search.query import parse
 from searchcrawler.search.ranking import plan
-from searchcrawler.upkeep.scratch import batches
 
 FORMAT = 1
 _NAME = re.compile(r"\w[\w .-]{0,63}")

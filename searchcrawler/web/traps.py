@@ -23,7 +23,7 @@ _NEW_FIGURES = _OF_A_SHAPE / 5_000
 _PLAIN_URL = _OF_A_SHAPE / 25_000
 _MOST_REPEATS = 4  # of one folder name in a path
 _LONG_TEXT = 1000
-_MOST_REMEMBERED = 300_000
+_MOST_REMEMBERED = 100_000
 
 _DATED = re.compile(
     r"(?<!\d)(?:1[89]|2[01])\d\d(?:[-/_.][01]?\d|[01]\d[0-3]\d)(?!\d)|[?&](?:year|month|date|day|week)="

@@ -28,5 +28,7 @@ def test_a_login_page_is_told_from_a_page_about_logins():
     )
     articles = ("https://a.test/docs/login-guide", "https://a.test/auth/tokens.html", "https://a.test/blogin")
     assert all(leads_to_login("https://a.test/old", target) for target in logins)
-    assert not any(leads_to_login("https://a.test/old", target) for target in (*articles, "https://a.test/oauth2.html"))
+    assert not any(
+        leads_to_login("https://a.test/old", target) for target in (*articles, "https://a.test/oauth2.html")
+    )
     assert not leads_to_login("http://a.test/docs/login", "https://a.test/docs/login/")

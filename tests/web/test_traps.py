@@ -36,7 +36,10 @@ def series(form, text_of, fan_out=3):
     ("form", "text_of"),
     [
         ("/list?page={}", lambda n: f"Showing {n * 10 + 1} to {n * 10 + 10}. No results on page {n}."),
-        ("/shop?sid={}", lambda n: f"Welcome. Generated in 0.{n * 7919 % 99991} seconds at 12:{n % 50 + 10}:30."),
+        (
+            "/shop?sid={}",
+            lambda n: f"Welcome. Generated in 0.{n * 7919 % 99991} seconds at 12:{n % 50 + 10}:30.",
+        ),
         ("/events/{}/", lambda n: f"Events in {n}: none."),
     ],
 )

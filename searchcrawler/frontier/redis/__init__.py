@@ -3,13 +3,13 @@
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from msgspec import convert, msgpack
 from redis import Redis, ResponseError
 
+from searchcrawler.batching import batches
 from searchcrawler.collection import check_format
 from searchcrawler.errors import NothingCrawled, StoreError
 from searchcrawler.frontier.interface import MAX_TRIES, PLAN, SILENCE_LIMIT
@@ -179,7 +179,7 @@ class RedisFrontier:
         meta = f"{self._prefix}meta".encode()  # goes last, so that a broken deletion can be run again
         with self._connection.client() as client:
             keys = (key for key in client.scan_iter(f"{self._prefix}*", count=1000) if key != meta)
-            while batch := list(islice(keys, 1000)):
+            for batch in batches(keys, 1000):
                 client.unlink(*batch)
             client.unlink(meta)
 

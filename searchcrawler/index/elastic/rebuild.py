@@ -8,8 +8,9 @@ import os
 import time
 from collections.abc import Iterator
 from heapq import merge
-from itertools import groupby, islice
+from itertools import groupby
 
+from searchcrawler.batching import batches
 from searchcrawler.errors import StoreError
 from searchcrawler.index.elastic import layout
 from searchcrawler.index.elastic.server import Json, Server
@@ -53,7 +54,7 @@ def _copy_differences(server: Server, old: str, draft: str) -> None:
     server.call("indices.refresh", index=f"{old},{draft}")
     both = merge(_stamps(server, old), _stamps(server, draft))
     stale = (key for key, group in groupby(both, lambda pair: pair[0]) if not _is_same_twice(list(group)))
-    while keys := list(islice(stale, _BATCH)):
+    for keys in batches(stale, _BATCH):
         documents = server.documents(old, keys, ("page", "signals", "redirect", "stamp", "key", "kind"))
         actions = [
             {"_id": key, "_source": _derived_anew(documents[key]["_source"])}

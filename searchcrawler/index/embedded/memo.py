@@ -6,7 +6,7 @@ import zstandard
 from searchcrawler.index.document import own_fields
 from searchcrawler.page import Page
 
-_BUDGET_BYTES = 32_000_000  # several thousand pages; those past it are analysed twice
+_BUDGET_BYTES = 24_000_000  # several thousand pages; those past it are analysed twice
 _ENTRY_BYTES = 400
 _decode = msgspec.msgpack.Decoder(dict[str, str]).decode
 

@@ -1,7 +1,6 @@
 """Results as text for a terminal or a pipe."""
 
 import os
-import re
 import shutil
 import sys
 import textwrap
@@ -10,16 +9,10 @@ from collections.abc import Iterator
 import click
 
 from searchcrawler.search.results import Fragment, Hit, Results
+from searchcrawler.terminal import printable
 
-# Control characters could drive the terminal, and direction overrides could disguise an address.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _INDENT = "    "
 _WIDEST = 110
-
-
-def printable(text: str) -> str:
-    """Text from a page or a user, made harmless and kept at its length."""
-    return _UNSAFE.sub(" ", text)
 
 
 def wants_color() -> bool:
