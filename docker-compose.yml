@@ -1,5 +1,4 @@
 # A fleet on one machine. It has no passwords, so its ports are on loopback only: see docs/fleet.md.
-name: searchcrawler
 
 x-searchcrawler: &searchcrawler
   build: .
