@@ -19,7 +19,8 @@ MANUAL = "\n".join(file.read_text(encoding="utf-8") for file in DOCS)
 SOURCES = sorted([*(ROOT / "searchcrawler").rglob("*.py"), *(ROOT / "search_cli").rglob("*.py")])
 
 SCRAPY_PROJECT = (
-    "settings configuration command scheduler dupefilter downloads middlewares items linkextractors pipelines spiders"
+    "settings configuration command scheduler dupefilter downloads "
+    "middlewares items linkextractors pipelines spiders"
 )
 # A part may import its own layer and those before it.
 LAYERS = [

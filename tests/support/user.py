@@ -60,6 +60,7 @@ class User:
                 if not k.startswith("SEARCHQ_") and "proxy" not in k.lower()
             },
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "PYTHONDONTWRITEBYTECODE": "",  # or each of hundreds of processes might compile Scrapy anew
             "SEARCHQ_HOME": str(folder / "home"),
             "SEARCHQ_COLLECTION": f"test{secrets.token_hex(5)}",
             **env,
