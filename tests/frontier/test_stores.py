@@ -47,6 +47,16 @@ def test_a_newer_sqlite_frontier_is_refused_untouched(tmp_path):
     assert (tmp_path / "frontier.sqlite").read_bytes() == before
 
 
+def test_urls_that_share_a_key_stay_apart(tmp_path, monkeypatch):
+    monkeypatch.setattr("searchcrawler.frontier.sqlite.steps.key_of", lambda url: 7)
+    frontier = SqliteFrontier(tmp_path, "docs", create=True)
+    for path in "abab":
+        frontier.admit([Discovery([f"https://a.test/{path}"], 1, 0)])
+    frontier.forget(["https://a.test/a"])
+    assert [entry.url for entry in frontier.entries([Status.QUEUED])] == ["https://a.test/b"]
+    assert frontier.entry("https://a.test/a") is None
+
+
 def test_a_damaged_sqlite_frontier_is_named(tmp_path):
     (tmp_path / "frontier.sqlite").write_text("not a database" * 100)
     with pytest.raises(StoreError, match=r"frontier\.sqlite is damaged"):

@@ -48,7 +48,7 @@ class SqliteFrontier:
         self._database = Database(file, _SCHEMA, FORMAT, synchronous="NORMAL")
         self._rows("PRAGMA cache_size = -32768")
         self._rows("PRAGMA temp_store = MEMORY")
-        self._rows("PRAGMA wal_autocheckpoint = 8000")  # each checkpoint waits for the disk
+        self._rows("PRAGMA wal_autocheckpoint = 16000")  # each checkpoint waits for the disk
 
     def join(self, worker: str) -> int:
         with self._database.writing() as db:
@@ -150,10 +150,12 @@ class SqliteFrontier:
             )
 
     def forget(self, urls: Sequence[str]) -> None:
-        self._change(f"DELETE FROM urls WHERE url IN {_LISTED} AND status != 'fetching'", json.dumps(urls))
+        with self._database.writing() as db:
+            rows = [(steps.key_of(url), url) for url in urls]
+            db.executemany("DELETE FROM urls WHERE key = ? AND url = ? AND status != 'fetching'", rows)
 
     def entry(self, url: str) -> Entry | None:
-        rows = self._rows(f"{_ENTRIES} WHERE url = ?", url)
+        rows = self._rows(f"{_ENTRIES} WHERE key = ? AND url = ?", steps.key_of(url), url)
         return _entry(*rows[0]) if rows else None
 
     def entries(self, statuses: Collection[Status]) -> Iterator[Entry]:

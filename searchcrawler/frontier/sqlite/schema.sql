@@ -1,6 +1,7 @@
 CREATE TABLE urls (
     id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused, as found_on may name a forgotten URL
-    url TEXT NOT NULL UNIQUE,
+    url TEXT NOT NULL,
+    key INTEGER NOT NULL,  -- a hash, which other URLs may share; its index is a quarter of one on `url`
     host TEXT NOT NULL,
     status TEXT NOT NULL,
     reason TEXT NOT NULL,
@@ -20,6 +21,7 @@ CREATE TABLE urls (
     lane TEXT,
     due REAL
 );
+CREATE INDEX seen ON urls (key);
 CREATE INDEX ready ON urls (host, depth) WHERE lane = 'ready';
 CREATE INDEX retries ON urls (due) WHERE lane = 'retry';
 CREATE INDEX shelf ON urls (seed) WHERE lane = 'shelf';

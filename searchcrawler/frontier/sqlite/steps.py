@@ -2,6 +2,7 @@
 
 import json
 from sqlite3 import Connection
+from zlib import crc32
 
 from searchcrawler.frontier.interface import MAX_TRIES
 from searchcrawler.frontier.records import Discovery, Lease, Outcome, Release, Status
@@ -11,20 +12,27 @@ REQUEUE = "status = 'queued', lane = 'ready', reason = '', detail = ''"
 _OWN_HOST = "host = (SELECT host FROM leases WHERE id = :lease AND worker = :worker AND busy)"
 
 
+def key_of(url: str) -> int:
+    """A host's keys lie side by side, so one page's links change few pages of the file."""
+    return crc32(host_of(url).encode()) >> 17 << 32 | crc32(url.encode())
+
+
 def admit(db: Connection, found: Discovery, now: float) -> None:
-    known = db.execute(
+    keys = {url: key_of(url) for url in found.urls}
+    alike = db.execute(
         "SELECT url, id, status, reason, tries, depth, sitemap, seed = ? OR seed IN active_seeds"
-        " FROM urls WHERE url IN (SELECT value FROM json_each(?))",
-        (found.seed, json.dumps(found.urls)),
-    ).fetchall()
+        " FROM urls WHERE key IN (SELECT value FROM json_each(?))",
+        (found.seed, json.dumps(list(keys.values()))),
+    )
+    known = [row for row in alike if row[0] in keys]
     known_urls = {row[0] for row in known}
     status, lane = (Status.SKIPPED, None) if found.refusal else (Status.QUEUED, "ready")
     origin = (found.seed, found.depth, found.found_on, found.hops)
     shared = (status.value, lane, found.refusal, *origin, found.sitemap, int(now), int(now))
     db.executemany(
-        "INSERT INTO urls (url, host, status, lane, reason, seed, depth, found_on, hops, sitemap, entered,"
-        " updated) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [(url, host_of(url), *shared) for url in dict.fromkeys(found.urls) if url not in known_urls],
+        "INSERT INTO urls (url, key, host, status, lane, reason, seed, depth, found_on, hops, sitemap,"
+        " entered, updated) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [(url, key, host_of(url), *shared) for url, key in keys.items() if url not in known_urls],
     )
     if found.refusal:
         return
