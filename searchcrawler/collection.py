@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from searchcrawler.errors import SearchcrawlerError, StoreError
+from searchcrawler.errors import SearchcrawlerError, StoreError, check_format
+from searchcrawler.redaction import without_secrets
 
 if TYPE_CHECKING:
     from searchcrawler.frontier.interface import Frontier
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")  # safe as a folder, a Redis key and an index name
-_CREDENTIALS = re.compile(r"(?<=://).*@")
-_SECRET_PARAMETER = re.compile(r"(?<=[?&])\w*password=[^&]*&?")
 _PLAIN_REDIS_PARAMS = ("db", "username", "ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
 
 
@@ -33,10 +32,6 @@ def home() -> Path:
 def collection_names() -> list[str]:
     """The collections that this machine has crawled or imported into."""
     return sorted(file.parent.name for file in home().glob("*/collection.json"))
-
-
-def without_secrets(url: str) -> str:
-    return _SECRET_PARAMETER.sub("", _CREDENTIALS.sub("", url)).rstrip("?&")
 
 
 @dataclass(frozen=True)
@@ -140,10 +135,3 @@ def _read_saved(file: Path) -> dict[str, Any]:
         raise StoreError(f"Cannot read {file} ({error}). Mend or delete that file.") from None
     check_format(str(file), version, FORMAT)
     return saved
-
-
-def check_format(store: str, found: int, known: int) -> None:
-    if found > known:
-        raise StoreError(
-            f"{store} has format {found}, and this searchcrawler reads up to {known}. Upgrade searchcrawler."
-        )

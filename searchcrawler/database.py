@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from searchcrawler.collection import check_format
-from searchcrawler.errors import StoreError, StoreUnavailable
+from searchcrawler.errors import StoreError, StoreUnavailable, check_format
 
 
 class Database:

@@ -22,3 +22,10 @@ class NothingCrawled(SearchcrawlerError):
             f"Nothing has been crawled into the collection '{collection}' yet. "
             f"Start with: scrapy crawl web -a seed=https://example.com/{option}"
         )
+
+
+def check_format(store: str, found: int, known: int) -> None:
+    if found > known:
+        raise StoreError(
+            f"{store} has format {found}, and this searchcrawler reads up to {known}. Upgrade searchcrawler."
+        )

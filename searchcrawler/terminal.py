@@ -4,6 +4,10 @@ import re
 import shutil
 import sys
 import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+Progress = Callable[[str, int, int], object]  # a stage's name, the pages done and their total
 
 # Control characters could drive the terminal, and direction overrides could disguise an address.
 _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -16,6 +20,10 @@ def printable(text: str) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def moment(unix_time: float) -> str:
+    return datetime.fromtimestamp(int(unix_time), UTC).isoformat().replace("+00:00", "Z")
 
 
 class Console:

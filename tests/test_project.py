@@ -22,14 +22,21 @@ SCRAPY_PROJECT = (
     "settings configuration command scheduler dupefilter downloads "
     "middlewares items linkextractors pipelines spiders"
 )
-# A part may import its own layer and those before it.
+# A part may import those before it. Only the parts of one line may import each other.
 LAYERS = [
-    "batching errors page terminal",
-    "web extract",
-    "collection database frontier index",
-    "search signals",
+    "batching errors page redaction terminal",
+    "web",
+    "extract",
+    "database",
+    "frontier",
+    "index",
+    "collection",
+    "stores",
+    "search",
+    "signals",
     "api __init__",
-    "crawl reports",
+    "crawl",
+    "reports",
     "upkeep",
     SCRAPY_PROJECT,
     "search_cli",

@@ -10,7 +10,7 @@ from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.terminal import Console, counted, printable
 
 if TYPE_CHECKING:
-    from searchcrawler.reports.stores import Stores
+    from searchcrawler.stores import Stores
     from searchcrawler.upkeep.deletion import Deletion
 
 _MOST_LISTED = 10
@@ -27,7 +27,7 @@ def delete(url: str | None, site: str | None, everything: bool, yes: bool, colle
 
     It says what will go, and asks first.
     """
-    from searchcrawler.reports.stores import open_stores
+    from searchcrawler.stores import open_stores
     from searchcrawler.upkeep import deletion
 
     if (url is not None) + (site is not None) + everything != 1:
@@ -90,8 +90,7 @@ def _collection_lines(stores: "Stores") -> Iterator[str]:
 
     yield f"This deletes the collection '{stores.collection.name}':"
     if stores.index:
-        counts = stores.index.counts()
-        yield f"  {counted(counts.searchable + counts.duplicates, 'page')} at {stores.index.location}"
+        yield f"  {counted(stores.index.counts().stored, 'page')} at {stores.index.location}"
     if stores.frontier:
         known = sum(row.count for row in stores.frontier.tally())
         yield f"  the crawl's seeds and its record of {counted(known, 'URL')} at {stores.frontier.location}"

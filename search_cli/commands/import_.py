@@ -16,8 +16,8 @@ def import_(file: io.BufferedReader, collection: str | None) -> None:
 
     The newer copy of a page wins, so importing twice changes nothing. If a line is bad, no page is added.
     """
+    from searchcrawler.upkeep.export_reader import read_export
     from searchcrawler.upkeep.importing import import_pages
-    from searchcrawler.upkeep.reading import read_export
 
     console = Console()
     try:

@@ -13,7 +13,7 @@ def reindex(collection: str | None) -> None:
 
     Nothing is fetched, and searches go on meanwhile. Copies and link signals are worked out anew.
     """
-    from searchcrawler.reports.stores import open_stores
+    from searchcrawler.stores import open_stores
     from searchcrawler.upkeep.settling import run_link_pass
 
     console = Console()

@@ -26,7 +26,7 @@ def status(collection: str | None, failed: bool, as_json: bool) -> None:
     from msgspec import to_builtins
 
     from searchcrawler.reports.status import failed_urls, status_of
-    from searchcrawler.reports.stores import open_stores
+    from searchcrawler.stores import open_stores
 
     try:
         with open_stores(Collection.named(collection)) as stores:

@@ -15,8 +15,8 @@ def why(url: str, collection: str | None, as_json: bool) -> None:
 
     from msgspec import to_builtins
 
-    from searchcrawler.reports.stores import open_stores
     from searchcrawler.reports.why import explain
+    from searchcrawler.stores import open_stores
 
     with open_stores(Collection.named(collection)) as stores:
         answer = explain(stores, url)

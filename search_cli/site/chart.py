@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from searchcrawler.crawl.notes import Sample
-from searchcrawler.reports.wording import moment
+from searchcrawler.terminal import moment
 
 _SERIES = ("failed", "queued", "indexed")  # the last is drawn on top
 

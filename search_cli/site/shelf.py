@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from searchcrawler.api import Searcher
 from searchcrawler.collection import Collection
 from searchcrawler.errors import NothingCrawled
-from searchcrawler.reports.stores import Stores, open_stores
+from searchcrawler.stores import Stores, open_stores
 
 
 class Shelf:

@@ -1,7 +1,7 @@
 """Ends a run: pages that are gone leave the index, and the link pass runs. The leader does this."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,12 +15,11 @@ from searchcrawler.frontier.reasons import REMOVING
 from searchcrawler.frontier.records import Entry, Status
 from searchcrawler.index.interface import Index
 from searchcrawler.signals import update_signals
+from searchcrawler.terminal import Progress
 from searchcrawler.web.urls import host_of
 
 SIZEABLE = 20  # pages. A smaller site may well lose half of them at once.
 _BATCH = 500
-
-Progress = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True)

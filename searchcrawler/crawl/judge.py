@@ -11,7 +11,7 @@ from searchcrawler.crawl.gate import Gate
 from searchcrawler.crawl.leads import USUAL_SITEMAP, Leads
 from searchcrawler.crawl.notices import NoticeWatch
 from searchcrawler.crawl.plan import Plan
-from searchcrawler.crawl.reading import Reading
+from searchcrawler.crawl.reader_process import Reading
 from searchcrawler.crawl.writer import Writer
 from searchcrawler.extract.digests import with_digests
 from searchcrawler.extract.document import Document

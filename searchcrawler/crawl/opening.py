@@ -37,8 +37,7 @@ def open_crawl(frontier: Frontier, index: Index, place: str, options: Options, n
         raise SearchcrawlerError(
             f"The running crawl logs in to {min(missing)}. Give this worker the login too: -a credentials=FILE"
         )
-    counts = index.counts()
-    stored = counts.searchable + counts.duplicates
+    stored = index.counts().stored
     _check_index(frontier, notes.FedIndex(index.identity, place), stored, plan, options, joining, say)
     if not joining or (options.seeds and notes.has_ended(frontier)):
         notes.start_afresh(frontier)

@@ -11,10 +11,10 @@ from typing import Any
 
 from w3lib.encoding import html_to_unicode
 
-from searchcrawler.collection import without_secrets
 from searchcrawler.crawl.option_help import OPTIONS
 from searchcrawler.crawl.seed_input import parse_seed, parse_seeds_file
 from searchcrawler.errors import SearchcrawlerError
+from searchcrawler.redaction import without_secrets
 from searchcrawler.web.credentials import Logins, parse_logins
 from searchcrawler.web.scope import SCOPES
 

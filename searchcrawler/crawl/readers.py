@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from msgspec import msgpack
 
-from searchcrawler.crawl.reading import LENGTH_BYTES, Body, Reading, frame
+from searchcrawler.crawl.reader_process import LENGTH_BYTES, Body, Reading, frame
 
 _decode = msgpack.Decoder(Reading).decode
 
@@ -44,7 +44,7 @@ class Readers:
 
     async def _start(self) -> Process:
         # In a session of its own, so that Ctrl-C leaves it to finish. It ends when its stdin closes.
-        command = (sys.executable, "-P", "-m", "searchcrawler.crawl.reading")
+        command = (sys.executable, "-P", "-m", "searchcrawler.crawl.reader_process")
         process = await asyncio.create_subprocess_exec(
             *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=1 << 20, start_new_session=True
         )

@@ -12,7 +12,6 @@ from searchcrawler.frontier import reasons
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.records import AilingHost, Status, Tally
 from searchcrawler.index.interface import Index
-from searchcrawler.reports.wording import trouble_of
 from searchcrawler.terminal import counted, printable
 from searchcrawler.web.scope import Refusal, Seed
 from searchcrawler.web.urls import host_of
@@ -76,7 +75,7 @@ def summarize(frontier: Frontier, index: Index, facts: RunFacts) -> tuple[str, b
         + (f", not counting {counted(counts.duplicates, 'duplicate')}." if counts.duplicates else "."),
         *_left_out(tally, option),
         *_listed([f"The seed {url} gave nothing. {problem}" for url, problem in problems.items()]),
-        *_listed([f"{host.host} is down. {trouble_of(host)}" for host in others_down]),
+        *_listed([f"{host.host} is down. {reasons.trouble_of(host)}" for host in others_down]),
         *map(_held_line, facts.held),
     ]
     if fetched < _FEW_PAGES and facts.ending == Ending.EXHAUSTED and not failed and seeds:
@@ -113,7 +112,7 @@ def _seed_problem(frontier: Frontier, seed: Seed, ailing: dict[str, AilingHost],
     if (host := ailing.get(host_of(seed.root))) and not (
         fetched and entry and entry.status == Status.INDEXED
     ):
-        return trouble_of(host)
+        return reasons.trouble_of(host)
     if (
         not entry
         or entry.status in (Status.INDEXED, Status.QUEUED, Status.FETCHING)

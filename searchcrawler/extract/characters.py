@@ -16,7 +16,7 @@ _LIST_ITEM = re.compile(r"(?:[-*•]|\d+[.)]) ")
 _WRAPPED_LENGTHS = range(50, 140)
 
 
-def printable(text: str, *, sparing_markers: bool = False) -> str:
+def visible(text: str, *, sparing_markers: bool = False) -> str:
     """White space is left for the caller, who knows which of it ends a line."""
     if not sparing_markers:
         text = without_markers(text)
@@ -35,7 +35,7 @@ def without_markers(text: str) -> str:
 
 def one_line(text: str, limit: int | None = None) -> str:
     if not (text.isascii() and text.isprintable()):
-        text = printable(text)
+        text = visible(text)
     return " ".join(text.split())[:limit].rstrip()
 
 
@@ -43,7 +43,7 @@ def paragraphs(text: str) -> str:
     """One paragraph a line, from text that was wrapped to a width."""
     out: list[str] = []
     wrapped = False
-    for raw in printable(text).splitlines():
+    for raw in visible(text).splitlines():
         if line := " ".join(raw.split()):
             out += (" " if wrapped and not _LIST_ITEM.match(line) else "\n", line)
         # A short line ended because its author ended it; a very long one was never wrapped.

@@ -1,10 +1,11 @@
 """Lays cleaned markup out as lines of text, and finds where in that text its named places fall."""
 
 import re
+from collections.abc import Iterable
 from operator import attrgetter
 from typing import NamedTuple
 
-from searchcrawler.extract.characters import MARKERS, printable, without_markers
+from searchcrawler.extract.characters import MARKERS, visible, without_markers
 from searchcrawler.extract.limits import check_text_size
 from searchcrawler.extract.markup import ANY_TAG, BLOCK_TAG, GAP_TAG, unescape
 from searchcrawler.extract.outline import Outline
@@ -55,6 +56,17 @@ def lay_out(markup: str) -> Layout:
     )
 
 
+def spans_of(start: int, lines: list[str], kept: Iterable[bool]) -> tuple[tuple[int, int], ...]:
+    """The runs of kept lines, in a text whose first line is at `start`."""
+    spans: list[tuple[int, int]] = []
+    for line, keep in zip(lines, kept, strict=True):
+        end = start + len(line)
+        if keep and line:
+            spans.append((spans.pop()[0] if spans and spans[-1][1] == start - 1 else start, end))
+        start = end + 1
+    return tuple(spans)
+
+
 def _keep_line_ends(preformatted: re.Match[str]) -> str:
     return preformatted[0].replace("\n", _BREAK)
 
@@ -62,7 +74,7 @@ def _keep_line_ends(preformatted: re.Match[str]) -> str:
 def _flow(markup: str) -> tuple[str, list[int]]:
     """The text, and for each place marker the offset of the first character after it."""
     bare = ANY_TAG.sub("", GAP_TAG.sub(" ", BLOCK_TAG.sub(_BREAK, markup)))
-    spaced = " ".join(printable(unescape(bare), sparing_markers=True).split())
+    spaced = " ".join(visible(unescape(bare), sparing_markers=True).split())
     pieces = "\n".join(filter(None, map(str.strip, spaced.split(_BREAK)))).split(_PLACE)
     out: list[str] = []
     offsets: list[int] = []

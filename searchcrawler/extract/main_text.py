@@ -8,9 +8,9 @@ from itertools import pairwise
 from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import ElementNode, HTMLTree
 
-from searchcrawler.extract.characters import printable
+from searchcrawler.extract.characters import visible
 from searchcrawler.extract.cleaning import select
-from searchcrawler.extract.layout import MAIN_END, MAIN_START, Layout
+from searchcrawler.extract.layout import MAIN_END, MAIN_START, Layout, spans_of
 from searchcrawler.extract.markup import PERMALINK_SIGNS
 from searchcrawler.page import Link
 
@@ -70,7 +70,7 @@ def main_spans(
     lines = text.split("\n")
     kept = _kept(lines, extracted)
     _mend(lines, kept, {link.text for link in links} - {section.heading for section in layout.sections})
-    return _spans(first, lines, kept) or whole
+    return spans_of(first, lines, kept) or whole
 
 
 def _sink_lists(tree: HTMLTree, body: ElementNode) -> None:
@@ -95,7 +95,7 @@ def _is_deeply_boxed(markup: str) -> bool:
 def _kept(lines: list[str], extracted: str) -> list[bool]:
     """Find the extractor's lines among ours. It returns text, not places."""
     ours = _squeezed("\n".join(lines))
-    theirs = list(filter(None, _squeezed(printable(extracted).replace("\t", "\n"))))
+    theirs = list(filter(None, _squeezed(visible(extracted).replace("\t", "\n"))))
     our_counts, their_counts = Counter(ours), Counter(theirs)
     neighbours = set(pairwise(theirs))
     unmatched = their_counts.keys() - our_counts.keys()
@@ -137,13 +137,3 @@ def _squeezed(text: str) -> list[str]:
     for character in f" \xa0\u2002\u2003\u2009\u202f\u3000\r{PERMALINK_SIGNS}":
         text = text.replace(character, "")
     return text.split("\n")
-
-
-def _spans(start: int, lines: list[str], kept: Iterable[bool]) -> tuple[tuple[int, int], ...]:
-    spans: list[tuple[int, int]] = []
-    for line, keep in zip(lines, kept, strict=True):
-        end = start + len(line)
-        if keep and line:
-            spans.append((spans.pop()[0] if spans and spans[-1][1] == start - 1 else start, end))
-        start = end + 1
-    return tuple(spans)

@@ -1,5 +1,10 @@
 """Why a URL is as it is. The frontier stores the codes, so a released code never changes."""
 
+import time
+
+from searchcrawler.frontier.records import AilingHost
+from searchcrawler.terminal import moment
+
 # code: (a label for lists, a sentence for `why`)
 _WORDS = {
     # Rules of the crawl
@@ -69,3 +74,11 @@ def sentence(code: str, detail: str) -> str:
     return (
         _WORDS[code][1].format(detail.rstrip(".") if code != "deny" else detail) if code in _WORDS else detail
     )
+
+
+def trouble_of(host: AilingHost) -> str:
+    code, _, detail = host.trouble.partition(" ")
+    until = (
+        f" It asked to be left alone until {moment(host.retry_at)}." if host.retry_at > time.time() else ""
+    )
+    return (sentence(code, detail) + until).strip()

@@ -36,6 +36,10 @@ class Counts(Struct, frozen=True):
     searchable: int
     duplicates: int
 
+    @property
+    def stored(self) -> int:
+        return self.searchable + self.duplicates
+
 
 class Signals(Struct, frozen=True, omit_defaults=True):
     """What the rest of the collection says about a page."""

@@ -12,8 +12,8 @@ from searchcrawler.frontier import reasons
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.records import Status, Tally
 from searchcrawler.index.interface import Counts
-from searchcrawler.reports.stores import Stores
-from searchcrawler.reports.wording import moment, trouble_of
+from searchcrawler.stores import Stores
+from searchcrawler.terminal import moment
 
 _MOST_SOURCES = 20
 
@@ -135,7 +135,7 @@ def _mismatch(stores: Stores, frontier: Frontier, counts: Counts, indexed: int) 
     fed = load_fed_index(frontier)
     if fed and (not stores.index or fed.identity != stores.index.identity):
         return f"The crawl fed another index, at {fed.location}. Pages that it calls indexed may not be found here."
-    if counts.searchable + counts.duplicates < indexed:
+    if counts.stored < indexed:
         return "The index holds fewer pages than the crawl indexed. Run the crawl again to restore them."
     return None
 
@@ -162,7 +162,7 @@ def _hosts(frontier: Frontier) -> list[HostStatus]:
     rows: dict[str, list[Tally]] = defaultdict(list)
     for row in frontier.tally(by_host=True):
         rows[row.host].append(row)
-    trouble = {host.host: trouble_of(host) for host in frontier.ailing_hosts()}
+    trouble = {host.host: reasons.trouble_of(host) for host in frontier.ailing_hosts()}
     hosts = [
         HostStatus(host, _by_status(tally), _by_reason(tally), trouble.get(host))
         for host, tally in rows.items()

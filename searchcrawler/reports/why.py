@@ -9,8 +9,8 @@ from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.policy import MAX_REDIRECTS
 from searchcrawler.frontier.records import Entry, Status
 from searchcrawler.index.interface import Visit
-from searchcrawler.reports.stores import Stores
-from searchcrawler.reports.wording import moment, trouble_of
+from searchcrawler.stores import Stores
+from searchcrawler.terminal import moment
 from searchcrawler.web.robots import Robots
 from searchcrawler.web.urls import host_of, normalize, origin_of, with_scheme
 
@@ -80,7 +80,7 @@ def _reason_of(frontier: Frontier, entry: Entry) -> str:
         return sentence
     for host in frontier.ailing_hosts():
         if host.host == host_of(entry.url):
-            return f"It waits for its host. {trouble_of(host)}"
+            return f"It waits for its host. {reasons.trouble_of(host)}"
     return f"It waits for another try. {sentence}" if sentence else "It waits for its turn."
 
 

@@ -1,7 +1,7 @@
 """The link pass. It starts from the stored pages each time, so it is safe to kill and run again."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
@@ -14,8 +14,8 @@ from searchcrawler.index.interface import Index
 from searchcrawler.page import Page
 from searchcrawler.signals.duplicates import find_duplicates
 from searchcrawler.signals.links import LinkTable
+from searchcrawler.terminal import Progress
 
-Progress = Callable[[str, int, int], object]
 T = TypeVar("T")
 
 _BATCH = 200
@@ -27,7 +27,7 @@ def update_signals(
     """Mark copies, give each page its link signals and publish. Returns how many pages changed.
 
     `redirects` are (from, to) pairs, added to those that the index remembers. Scratch files go in
-    `folder`. `progress` gets the stage's name, the pages done and their total.
+    `folder`.
     """
     scratch = folder / "link-pass.sqlite"
     try:
@@ -50,8 +50,7 @@ def update_signals(
 def _update(
     index: Index, redirects: Iterable[tuple[str, str]], db: sqlite3.Connection, progress: Progress
 ) -> int:
-    counts = index.counts()
-    total = counts.searchable + counts.duplicates
+    total = index.counts().stored
 
     def reported(stage: str, items: Iterable[T]) -> Iterator[T]:
         for done, item in enumerate(items):

@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from searchcrawler.batching import batches
-from searchcrawler.crawl.closing import Progress
 from searchcrawler.crawl.plan import Plan, drop_seeds
 from searchcrawler.crawl.presence import bury_dead_workers
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.frontier.records import Status
-from searchcrawler.reports.stores import Stores
+from searchcrawler.stores import Stores
+from searchcrawler.terminal import Progress
 from searchcrawler.upkeep.settling import announce_change, run_link_pass
 from searchcrawler.upkeep.watches import Watches
 from searchcrawler.web.scope import Seed

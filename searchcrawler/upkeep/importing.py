@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from msgspec import msgpack
 
 from searchcrawler.collection import Collection
-from searchcrawler.crawl.closing import Progress
 from searchcrawler.index import codec
 from searchcrawler.index.interface import Index, Visit
 from searchcrawler.page import Page
-from searchcrawler.reports.stores import open_stores
-from searchcrawler.upkeep.reading import Incoming
+from searchcrawler.stores import open_stores
+from searchcrawler.terminal import Progress
+from searchcrawler.upkeep.export_reader import Incoming
 from searchcrawler.upkeep.scratch import scratch_database
 from searchcrawler.upkeep.settling import announce_change, run_link_pass
 

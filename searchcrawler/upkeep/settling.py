@@ -1,9 +1,10 @@
 """Runs the link pass after a change that no crawl made."""
 
-from searchcrawler.crawl.closing import Progress, settle
+from searchcrawler.crawl.closing import settle
 from searchcrawler.crawl.notes import mark_unsettled
-from searchcrawler.reports.stores import Stores
 from searchcrawler.signals import update_signals
+from searchcrawler.stores import Stores
+from searchcrawler.terminal import Progress
 
 
 def announce_change(stores: Stores) -> None:

@@ -1,6 +1,5 @@
 """Makes a page of an untrusted record, with the guarantees that a crawled page has."""
 
-import re
 import time
 from collections.abc import Sequence
 from functools import lru_cache
@@ -10,13 +9,14 @@ from msgspec.structs import replace
 from searchcrawler.extract.characters import one_line
 from searchcrawler.extract.digests import with_digests
 from searchcrawler.extract.head import primary_language
+from searchcrawler.extract.layout import spans_of
 from searchcrawler.extract.limits import MAX_LINK_TEXT, MAX_LINKS, MAX_TAGS, MAX_TEXT, MAX_TITLE
 from searchcrawler.page import Link, Mark, Page, Section
+from searchcrawler.terminal import printable
 from searchcrawler.upkeep.record import MAX_ALIASES, Record
 from searchcrawler.web.urls import MAX_URL_LENGTH, normalize
 
 _CLOCK_SKEW = 600  # seconds
-_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _OFFSET_ADVICE = "After editing text, remove main, sections, terms and ids"
 _normalized = lru_cache(maxsize=20_000)(normalize)  # menus repeat their links on every page
 
@@ -36,7 +36,7 @@ def page_of(record: Record) -> Page:
     if record.main is None and not (record.sections or record.terms or record.ids):
         text = "\n".join(_lines(record.text))
     else:
-        text = _CONTROL.sub(" ", record.text)  # one for one, so that the offsets hold
+        text = printable(record.text)  # one for one, so that the offsets hold
     _check_offsets(record, len(text))
     links = ((_address(link.url), one_line(link.text, MAX_LINK_TEXT)) for link in record.links or ())
     page = Page(
@@ -68,7 +68,7 @@ def _address(url: str) -> str:
 
 
 def _name(name: str) -> str:
-    return _CONTROL.sub("", name[:MAX_URL_LENGTH])
+    return "".join(filter(str.isprintable, name[:MAX_URL_LENGTH]))
 
 
 def _believable(fetched_at: float) -> float:
@@ -82,15 +82,8 @@ def _lines(text: str) -> list[str]:
 
 def _find_main(text: str, main_text: str | None) -> tuple[tuple[int, int], ...]:
     """The lines of the text that `main_text` has too, or else all of them."""
-    wanted = set(_lines(main_text or ""))
-    spans: list[tuple[int, int]] = []
-    start = 0
-    for line in text.split("\n") if wanted else ():
-        if line in wanted:
-            continues = spans and spans[-1][1] == start - 1
-            spans.append((spans.pop()[0] if continues else start, start + len(line)))
-        start += len(line) + 1
-    return tuple(spans or ([(0, len(text))] if text else []))
+    wanted, lines = set(_lines(main_text or "")), text.split("\n")
+    return spans_of(0, lines, map(wanted.__contains__, lines)) or (((0, len(text)),) if text else ())
 
 
 def _check_sizes(record: Record) -> None:

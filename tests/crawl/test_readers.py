@@ -5,8 +5,8 @@ import signal
 
 import pytest
 
+from searchcrawler.crawl.reader_process import Body
 from searchcrawler.crawl.readers import Readers
-from searchcrawler.crawl.reading import Body
 
 PAGE = Body("https://a.test/", "text/html", b"<p>fine</p>", False)
 

@@ -12,7 +12,8 @@ from searchcrawler.errors import NothingCrawled, SearchcrawlerError, StoreError,
 from searchcrawler.index import analysis
 from searchcrawler.index.clauses import Term
 from searchcrawler.index.elastic import ElasticIndex, layout
-from searchcrawler.index.elastic.server import API_KEY, PRIVATE_CA, Server
+from searchcrawler.index.elastic.access import API_KEY, PRIVATE_CA
+from searchcrawler.index.elastic.server import Server
 from searchcrawler.index.interface import IndexGone
 from searchcrawler.page import Page
 from tests.index.backends import SITE, new_collection, page, server_url

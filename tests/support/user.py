@@ -12,8 +12,8 @@ from unittest import mock
 
 from searchcrawler.api import Searcher
 from searchcrawler.collection import Collection
-from searchcrawler.reports.stores import open_stores
 from searchcrawler.reports.why import explain
+from searchcrawler.stores import open_stores
 
 _TIME_LIMIT = 150
 

@@ -9,8 +9,8 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 from scrapy_redis import get_redis
 
-from searchcrawler.collection import without_secrets
 from searchcrawler.errors import StoreError, StoreUnavailable
+from searchcrawler.redaction import without_secrets
 
 _PASSING = ("OOM", "MISCONF", "READONLY", "BUSY", "LOADING", "NOREPLICAS", "MASTERDOWN")
 

@@ -10,7 +10,8 @@ from searchcrawler.index import analysis, codec
 from searchcrawler.index.clauses import Clause
 from searchcrawler.index.elastic import layout
 from searchcrawler.index.elastic.rebuild import rebuild
-from searchcrawler.index.elastic.server import Json, Refusal, Server
+from searchcrawler.index.elastic.refusals import Refusal
+from searchcrawler.index.elastic.server import Json, Server
 from searchcrawler.index.elastic.translate import translate
 from searchcrawler.index.interface import MAX_SITES, Counts, IndexGone, Match, Ranking, Signals, Visit
 from searchcrawler.page import Page

@@ -4,8 +4,7 @@ import os
 from base64 import b64decode, b64encode
 from hashlib import sha256
 
-from searchcrawler.collection import check_format
-from searchcrawler.errors import StoreError
+from searchcrawler.errors import StoreError, check_format
 from searchcrawler.index import analysis, codec, document
 from searchcrawler.index.elastic.server import Json, Server
 from searchcrawler.index.interface import Signals

@@ -1,26 +1,22 @@
 """A connection to Elasticsearch or OpenSearch through its own client, with errors in plain words."""
 
 import logging
-import os
-from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
-from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 import elastic_transport
 import elasticsearch
 import elasticsearch.helpers
 
-from searchcrawler.collection import without_secrets
-from searchcrawler.errors import SearchcrawlerError, StoreError, StoreUnavailable
-from searchcrawler.index.interface import IndexGone
+from searchcrawler.errors import StoreError, StoreUnavailable
+from searchcrawler.index.elastic.access import PRIVATE_CA, authorization, private_ca, with_port
+from searchcrawler.index.elastic.refusals import BUSY, Refusal, error_for
+from searchcrawler.redaction import without_secrets
 
 Json = dict[str, Any]
 
-API_KEY, PRIVATE_CA = "SEARCHQ_ELASTICSEARCH_API_KEY", "SEARCHQ_ELASTICSEARCH_CA"
 _GREETING_SECONDS = 10
 _REQUEST_SECONDS = 60
 _BULK: Json = {
@@ -31,7 +27,6 @@ _BULK: Json = {
     "raise_on_error": False,
     "require_alias": True,  # or a write would create an index that had been deleted
 }
-_BUSY = (408, 429, 502, 503, 504)
 _SCAN_BATCH = 1_000
 _FETCH_BATCH = 200
 
@@ -40,20 +35,12 @@ for _client_log in ("elastic_transport", "opensearch"):
     logging.getLogger(_client_log).setLevel(logging.ERROR)
 
 
-class Refusal(StoreError):
-    """An answer that a caller may have expected. `kind` is the server's name for it."""
-
-    def __init__(self, message: str, kind: str) -> None:
-        super().__init__(message)
-        self.kind = kind
-
-
 class Server:
     def __init__(self, url: str) -> None:
         self.url = without_secrets(url).rstrip("/")
         self.bm25_factor = 1.0
-        self._headers = _authorization(url)
-        self._ca = _private_ca() if self.url.startswith("https:") else {}
+        self._headers = authorization(url)
+        self._ca = private_ca() if self.url.startswith("https:") else {}
         self._tls_errors: tuple[type[Exception], ...] = (elastic_transport.TlsError,)
         self._network_errors: tuple[type[Exception], ...] = (
             elastic_transport.ConnectionError,
@@ -65,7 +52,7 @@ class Server:
         )
         self._bulk: Any = elasticsearch.helpers.streaming_bulk
         self._client: Any = elasticsearch.Elasticsearch(
-            _with_port(self.url),
+            with_port(self.url),
             headers=self._headers,
             request_timeout=_REQUEST_SECONDS,
             max_retries=0,
@@ -84,8 +71,8 @@ class Server:
             )
         if meta.status == 403 and "x-elastic-product" in meta.headers:  # a key for our indexes alone
             return {}
-        if meta.status in (401, 403, *_BUSY):
-            raise self.error_for(meta.status, body)
+        if meta.status in (401, 403, *BUSY):
+            raise error_for(self.url, meta.status, body)
         if not isinstance(body, dict) or not isinstance(version := body.get("version"), dict):
             raise StoreError(
                 f"{self.url} is not Elasticsearch or OpenSearch. Check SEARCHQ_ELASTICSEARCH_URL."
@@ -104,7 +91,7 @@ class Server:
         self._api_errors = (opensearchpy.OpenSearchException,)
         self._bulk = opensearchpy.helpers.streaming_bulk
         self._client = opensearchpy.OpenSearch(
-            _with_port(self.url),
+            with_port(self.url),
             headers=self._headers,
             timeout=_REQUEST_SECONDS,
             max_retries=0,
@@ -139,7 +126,7 @@ class Server:
             wanted = [{"_id": id_, "_source": list(fields)} for id_ in ids[start : start + _FETCH_BATCH]]
             for document in self.call("mget", index=index, body={"docs": wanted})["docs"]:
                 if "error" in document:  # its shard is away, or the whole index
-                    raise self.error_for(503, document)
+                    raise error_for(self.url, 503, document)
                 if document["found"]:
                     found[document["_id"]] = document
         return found
@@ -151,7 +138,7 @@ class Server:
             for _, result in self._bulk(self._client, actions, index=alias, **_BULK):
                 (item,) = result.values()
                 if "error" in item:
-                    error = self.error_for(item["status"], item)
+                    error = error_for(self.url, item["status"], item)
                     if not isinstance(error, Refusal) or item["status"] >= 500:
                         raise error
                     refusals[item["_id"]] = error
@@ -175,64 +162,6 @@ class Server:
                 "Start it, or check SEARCHQ_ELASTICSEARCH_URL."
             ) from None
         except self._api_errors as error:
-            raise self.error_for(getattr(error, "status_code", 0), getattr(error, "info", None)) from None
-
-    def error_for(self, status: int, body: object) -> StoreError:
-        detail = body.get("error") if isinstance(body, dict) else None
-        detail = (detail.get("root_cause") or [detail])[0] if isinstance(detail, dict) else {}
-        kind, reason = (
-            detail.get("type", ""),
-            str(detail.get("reason") or f"HTTP {status}").splitlines()[0][:300],
-        )
-        server = f"The search server at {self.url}"
-        if kind == "index_not_found_exception":
-            return IndexGone(self.url)
-        if kind == "cluster_block_exception":
-            return StoreUnavailable(
-                f"{server} takes no writes now: {reason} Check its disk. "
-                "If a reindex was cut short, run it again: searchcrawler reindex"
-            )
-        if status in (401, 403):
-            return StoreError(
-                f"{server} refused our credentials ({status}). Set {API_KEY}, or put a user and password "
-                "in SEARCHQ_ELASTICSEARCH_URL, with all privileges on the indexes searchcrawler-*."
-            )
-        if status in _BUSY:
-            return StoreUnavailable(f"{server} is too busy, or still starting: {reason}. Try again later.")
-        return Refusal(f"{server} refused: {reason}", kind)
-
-
-def _authorization(url: str) -> dict[str, str]:
-    try:
-        parts = urlsplit(url)
-        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_valid = False
-    if not is_valid:
-        raise SearchcrawlerError(
-            "SEARCHQ_ELASTICSEARCH_URL must look like https://user:password@host:9200, "
-            "with any / # ? or @ in the password percent-encoded."
-        )
-    if key := os.environ.get(API_KEY, "").strip():
-        return {"authorization": f"ApiKey {key}"}
-    if parts.username:
-        pair = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
-        return {"authorization": f"Basic {b64encode(pair.encode()).decode()}"}
-    return {}
-
-
-def _private_ca() -> Json:
-    if not (file := os.environ.get(PRIVATE_CA)):
-        return {}
-    if not Path(file).is_file():
-        raise SearchcrawlerError(
-            f"{PRIVATE_CA} names {file}, which is not a file. Give the CA's PEM certificate."
-        )
-    return {"ca_certs": file}
-
-
-def _with_port(url: str) -> str:
-    """The clients disagree on what no port means."""
-    parts = urlsplit(url)
-    port = "" if parts.port else ":443" if parts.scheme == "https" else ":80"
-    return f"{parts.scheme}://{parts.netloc}{port}{parts.path}"
+            raise error_for(
+                self.url, getattr(error, "status_code", 0), getattr(error, "info", None)
+            ) from None

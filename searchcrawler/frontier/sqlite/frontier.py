@@ -1,0 +1,222 @@
+"""The SQLite back end behind the frontier interface."""
+
+import json
+import time
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any
+
+from searchcrawler.database import Database
+from searchcrawler.errors import NothingCrawled
+from searchcrawler.frontier.interface import PLAN, SILENCE_LIMIT
+from searchcrawler.frontier.records import (
+    AilingHost,
+    Discovery,
+    Entry,
+    Grant,
+    Report,
+    Status,
+    Tally,
+    WorkerInfo,
+)
+from searchcrawler.frontier.sqlite import steps
+
+FORMAT = 1
+_SCHEMA = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+_OUTLOOK = Path(__file__).with_name("outlook.sql").read_text(encoding="utf-8")
+_ENTRIES = (
+    "SELECT id, url, status, reason, detail, seed, depth,"
+    " coalesce((SELECT url FROM urls AS source WHERE id = urls.found_on), ''), entered, updated FROM urls"
+)
+_LISTED = "(SELECT value FROM json_each(?))"
+_HEALTHY = "strikes = 0, down = 0, backoff_until = 0"
+
+
+class SqliteFrontier:
+    remote = False
+
+    def __init__(
+        self, folder: Path, collection: str, *, create: bool = False, silence_limit: float = SILENCE_LIMIT
+    ) -> None:
+        file = folder / "frontier.sqlite"
+        if not create and not file.exists():
+            raise NothingCrawled(collection)
+        self.location = str(file)
+        self._silence_limit = silence_limit
+        # A power cut may undo the last commits, which only repeats a little work.
+        self._database = Database(file, _SCHEMA, FORMAT, synchronous="NORMAL")
+        self._rows("PRAGMA cache_size = -32768")
+        self._rows("PRAGMA temp_store = MEMORY")
+        self._rows("PRAGMA wal_autocheckpoint = 16000")  # each checkpoint waits for the disk
+
+    def join(self, worker: str) -> int:
+        with self._database.writing() as db:
+            now = time.time()
+            self._bury_silent(db, now)
+            if not db.execute("SELECT 1 FROM workers").fetchone():
+                db.execute("UPDATE run SET number = number + 1, fetched = 0")
+                db.execute("DELETE FROM counters")
+                db.execute("DELETE FROM active_seeds")
+                db.execute(f"UPDATE hosts SET {_HEALTHY}, trouble = '', delay = 0, concurrency = 1")
+            self._enrol(db, worker, now)
+            return int(db.execute("SELECT number FROM run").fetchone()[0])
+
+    def exchange(self, worker: str, report: Report, want: int, page_limit: int | None = None) -> Grant:
+        with self._database.writing() as db:
+            now, tick = time.time(), time.monotonic()
+            lost = not db.execute("UPDATE workers SET heard = ? WHERE name = ?", (now, worker)).rowcount
+            if lost:
+                self._enrol(db, worker, now)
+                report = Report()
+            self._bury_silent(db, now)
+            for found in report.found:
+                steps.admit(db, found, now)
+            for sent in report.sent:
+                steps.mark_sent(db, worker, sent.lease, now - (tick - sent.at))
+            for release in report.released:
+                steps.release(db, worker, release, now)
+            for outcome in report.outcomes:
+                steps.finish(db, worker, outcome, now)
+            if page_limit is not None:
+                want = min(want, page_limit - db.execute("SELECT fetched FROM run").fetchone()[0])
+            leases = steps.lease(db, worker, want, now)
+            leased, fetched, next_at, workers, version = db.execute(_OUTLOOK, (PLAN,)).fetchone()
+        next_in = None if next_at is None else max(0.0, next_at - now)
+        return Grant(leases, lost, leased, fetched, next_in, workers, version)
+
+    def _enrol(self, db: Connection, worker: str, now: float) -> None:
+        db.execute("INSERT OR IGNORE INTO workers (name, since, heard) VALUES (?, ?, ?)", (worker, now, now))
+
+    def _bury_silent(self, db: Connection, now: float) -> None:
+        for (name,) in db.execute(
+            "SELECT name FROM workers WHERE heard < ?", (now - self._silence_limit,)
+        ).fetchall():
+            steps.abandon(db, name, now)
+
+    def leave(self, worker: str) -> None:
+        with self._database.writing() as db:
+            steps.abandon(db, worker, time.time())
+
+    def lead(self, worker: str) -> bool:
+        return bool(
+            self._change(
+                "UPDATE workers SET leads = 1 WHERE name = ?"
+                " AND NOT EXISTS (SELECT 1 FROM workers WHERE leads AND name != ? AND heard >= ?)",
+                worker,
+                worker,
+                time.time() - self._silence_limit,
+            )
+        )
+
+    def step_down(self, worker: str) -> None:
+        self._change("UPDATE workers SET leads = 0 WHERE name = ?", worker)
+
+    def workers(self) -> list[WorkerInfo]:
+        rows = self._rows(
+            "SELECT name, since, (SELECT count(*) FROM leases WHERE worker = name) FROM workers"
+            " WHERE heard >= ? ORDER BY name",
+            time.time() - self._silence_limit,
+        )
+        return [WorkerInfo(*row) for row in rows]
+
+    def counters(self) -> dict[str, int]:
+        return dict(self._rows("SELECT name, count FROM counters"))
+
+    def reset_counters(self) -> None:
+        with self._database.writing() as db:
+            db.execute("DELETE FROM counters")
+            db.execute("UPDATE run SET fetched = (SELECT count(*) FROM leases)")
+
+    def admit(self, found: Sequence[Discovery]) -> None:
+        with self._database.writing() as db:
+            for discovery in found:
+                steps.admit(db, discovery, time.time())
+
+    def activate(self, seeds: Collection[int]) -> None:
+        with self._database.writing() as db:
+            db.executemany("INSERT OR IGNORE INTO active_seeds VALUES (?)", [(seed,) for seed in seeds])
+            db.execute("UPDATE urls SET lane = 'ready' WHERE lane = 'shelf' AND seed IN active_seeds")
+            db.execute(f"UPDATE hosts SET {_HEALTHY} WHERE down")
+
+    def revisit(self, seeds: Collection[int], but: str) -> None:
+        [(last,)] = self._rows("SELECT coalesce(max(id), 0) FROM urls")
+        step, listed = 10_000, json.dumps(list(seeds))
+        for start in range(0, last, step):  # short transactions, so that other workers are heard
+            self._change(
+                f"UPDATE urls SET {steps.REQUEUE}, tries = 0 WHERE id > ? AND id <= ? AND seed IN {_LISTED}"
+                " AND status NOT IN ('queued', 'fetching') AND reason != ?",
+                *(start, start + step, listed, but),
+            )
+
+    def forget(self, urls: Sequence[str]) -> None:
+        with self._database.writing() as db:
+            rows = [(steps.key_of(url), url) for url in urls]
+            db.executemany("DELETE FROM urls WHERE key = ? AND url = ? AND status != 'fetching'", rows)
+
+    def entry(self, url: str) -> Entry | None:
+        rows = self._rows(f"{_ENTRIES} WHERE key = ? AND url = ?", steps.key_of(url), url)
+        return _entry(*rows[0]) if rows else None
+
+    def entries(self, statuses: Collection[Status]) -> Iterator[Entry]:
+        query = f"{_ENTRIES} WHERE id > ? AND status IN {_LISTED} ORDER BY id LIMIT 2000"
+        after = 0
+        while rows := self._rows(query, after, json.dumps(list(statuses))):
+            yield from (_entry(*row) for row in rows)
+            after = rows[-1][0]
+
+    def tally(self, *, by_host: bool = False) -> list[Tally]:
+        rows = self._rows(f"SELECT * FROM tally WHERE host {'>' if by_host else '='} '' AND count")
+        return [Tally(host, Status(status), reason, count) for host, status, reason, count in rows]
+
+    def ailing_hosts(self) -> list[AilingHost]:
+        rows = self._rows(
+            "SELECT host, trouble, retry_at FROM hosts WHERE waiting AND (strikes OR retry_at > ?)",
+            time.time(),
+        )
+        return [AilingHost(*row) for row in rows]
+
+    def note(self, section: str, key: str) -> str:
+        rows = self._rows("SELECT value FROM notes WHERE section = ? AND key = ?", section, key)
+        return rows[0][0] if rows else ""
+
+    def notes(self, section: str, since: int = 0) -> tuple[dict[str, str], int]:
+        rows = self._rows(
+            "SELECT key, value, version FROM notes WHERE section = ? AND version > ?", section, since
+        )
+        return {key: value for key, value, _ in rows}, max((row[2] for row in rows), default=since)
+
+    def write_notes(self, section: str, notes: Mapping[str, str]) -> None:
+        with self._database.writing() as db:
+            [(version,)] = db.execute(
+                "SELECT coalesce(max(version), 0) + 1 FROM notes WHERE section = ?", (section,)
+            )
+            rows = [(section, key, value, version) for key, value in notes.items()]
+            db.executemany("INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?)", rows)
+
+    def clear_notes(self, section: str) -> None:
+        self._change("DELETE FROM notes WHERE section = ?", section)
+
+    def pushed_seeds(self) -> list[bytes]:
+        return []  # only Redis has a list to push to
+
+    def drop_pushed(self, seeds: Sequence[bytes]) -> None:
+        pass
+
+    def destroy(self) -> None:
+        self._database.destroy()
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        with self._database.reading() as db:
+            return db.execute(query, values).fetchall()
+
+    def _change(self, statement: str, *values: object) -> int:
+        with self._database.writing() as db:
+            return db.execute(statement, values).rowcount
+
+
+def _entry(_id: int, url: str, status: str, *rest: Any) -> Entry:
+    return Entry(url, Status(status), *rest)

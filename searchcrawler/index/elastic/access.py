@@ -1,0 +1,47 @@
+"""How to reach a search server: its port, our credentials, and a private CA."""
+
+import os
+from base64 import b64encode
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from searchcrawler.errors import SearchcrawlerError
+
+API_KEY, PRIVATE_CA = "SEARCHQ_ELASTICSEARCH_API_KEY", "SEARCHQ_ELASTICSEARCH_CA"
+
+
+def authorization(url: str) -> dict[str, str]:
+    try:
+        parts = urlsplit(url)
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid:
+        raise SearchcrawlerError(
+            "SEARCHQ_ELASTICSEARCH_URL must look like https://user:password@host:9200, "
+            "with any / # ? or @ in the password percent-encoded."
+        )
+    if key := os.environ.get(API_KEY, "").strip():
+        return {"authorization": f"ApiKey {key}"}
+    if parts.username:
+        pair = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
+        return {"authorization": f"Basic {b64encode(pair.encode()).decode()}"}
+    return {}
+
+
+def private_ca() -> dict[str, Any]:
+    if not (file := os.environ.get(PRIVATE_CA)):
+        return {}
+    if not Path(file).is_file():
+        raise SearchcrawlerError(
+            f"{PRIVATE_CA} names {file}, which is not a file. Give the CA's PEM certificate."
+        )
+    return {"ca_certs": file}
+
+
+def with_port(url: str) -> str:
+    """The clients disagree on what no port means."""
+    parts = urlsplit(url)
+    port = "" if parts.port else ":443" if parts.scheme == "https" else ":80"
+    return f"{parts.scheme}://{parts.netloc}{port}{parts.path}"
