@@ -52,7 +52,8 @@ class Dispatcher:
         self.generation = 0  # goes up when the frontier took back this worker's leases
         self.grant = Grant([], False, 0, 0, None, 1, 0)
         self.working: set[Job] = set()  # not yet finished or waiting for the index
-        self._frontier, self._index, self._worker = frontier, index, worker
+        self.worker = worker
+        self._frontier, self._index = frontier, index
         self._plan, self._patience, self._capacity = plan, patience, capacity
         self._held: dict[int, Job] = {}
         self._report = Report()
@@ -164,7 +165,7 @@ class Dispatcher:
     async def _call(self, report: Report, want: int) -> Grant:
         exchange, inline = self._frontier.exchange, not self._frontier.remote
         return await self._patience.call(
-            exchange, self._worker, report, want, self._plan.run.max_pages, inline=inline
+            exchange, self.worker, report, want, self._plan.run.max_pages, inline=inline
         )
 
     def _gives_way(self, report: Report) -> bool:

@@ -64,8 +64,8 @@ def open_crawl(frontier: Frontier, index: Index, place: str, options: Options, n
             say("Nothing is left to crawl. Name a seed to refresh it.")
 
 
-def take_pushed_seeds(frontier: Frontier, rules: Mapping[str, Any], say: Say) -> None:
-    while pushed := frontier.pushed_seeds():
+def take_pushed_seeds(frontier: Frontier, options: Options, say: Say) -> None:
+    while options.takes_pushed_seeds and (pushed := frontier.pushed_seeds()):
         urls = []
         for item in pushed:
             logins: Logins = {}
@@ -82,7 +82,7 @@ def take_pushed_seeds(frontier: Frontier, rules: Mapping[str, Any], say: Say) ->
             urls.append(url)
         if urls and notes.has_ended(frontier):
             notes.start_afresh(frontier)
-        _add_seeds(frontier, Plan.load(frontier), list(dict.fromkeys(urls)), rules, say)
+        _add_seeds(frontier, Plan.load(frontier), list(dict.fromkeys(urls)), options.rules, say)
         frontier.drop_pushed(pushed)
 
 

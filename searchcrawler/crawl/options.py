@@ -32,6 +32,11 @@ class Options:
     wait: bool
     switch_index: bool
 
+    @property
+    def takes_pushed_seeds(self) -> bool:
+        """The list serves a whole Redis database, so a crawl of named seeds may be another collection's."""
+        return self.wait or not self.seeds
+
 
 def parse_options(given: Mapping[str, object]) -> Options:
     values = {name.replace("-", "_"): str(value).strip() for name, value in given.items()}

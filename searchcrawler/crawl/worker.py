@@ -1,19 +1,16 @@
-"""One process's part in a crawl, from joining it to the summary."""
+"""One process's part in a crawl: it puts the parts together, runs their loops, and leaves cleanly."""
 
 import asyncio
-import socket
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 
 from searchcrawler.collection import Collection
-from searchcrawler.crawl.closing import HeldRemoval, close_run
+from searchcrawler.crawl.course import TICK, Course, Stopped
 from searchcrawler.crawl.dispatcher import Dispatcher
 from searchcrawler.crawl.gate import Gate
 from searchcrawler.crawl.leads import Leads
-from searchcrawler.crawl.opening import open_crawl, take_pushed_seeds
 from searchcrawler.crawl.options import Options
 from searchcrawler.crawl.patience import Patience
 from searchcrawler.crawl.plan import Plan
@@ -21,17 +18,14 @@ from searchcrawler.crawl.presence import Presence, bury_dead_workers
 from searchcrawler.crawl.progress import ProgressMeter
 from searchcrawler.crawl.readers import Readers
 from searchcrawler.crawl.robots_cache import RobotsCache
-from searchcrawler.crawl.summary import Ending, RunFacts, TurnedAway, summarize
+from searchcrawler.crawl.summary import RunFacts, TurnedAway, summarize
 from searchcrawler.crawl.writer import Writer
 from searchcrawler.errors import SearchcrawlerError, StoreError, StoreUnavailable
-from searchcrawler.frontier.policy import LONGEST_WAIT
-from searchcrawler.frontier.records import Grant
 from searchcrawler.terminal import Console
 from searchcrawler.web.fetch import Fetcher
 from searchcrawler.web.robots import PRODUCT
 from searchcrawler.web.traps import TrapWatch
 
-_TICK = 0.03
 _LONG_PAUSE = 5.0
 _GRACE = 4.0  # seconds that a stopping worker gives to downloads under way
 
@@ -44,10 +38,6 @@ class Limits:
     download_seconds: float
     read_seconds: float
     store_patience: float
-
-
-class _Stopped(Exception):
-    pass
 
 
 class Worker:
@@ -72,16 +62,23 @@ class Worker:
         robots = RobotsCache(self.frontier, self.plan, self.fetcher, patience)
         self.gate = Gate(self.plan, self.dispatcher, robots, self.fetcher, self.traps)
         self.leads = Leads(self.frontier, self.plan, self.dispatcher, robots, self.fetcher.cookies, patience)
+        self._course = Course(
+            collection,
+            self.frontier,
+            self._index,
+            options,
+            self.plan,
+            self.dispatcher,
+            self.gate,
+            patience,
+            self._console,
+        )
         self._meter = ProgressMeter(self.frontier)
-        self._product = f"{PRODUCT}/{version('searchcrawler')}"
-        self._stop_asked = self._concluding = False
-        self._ending = Ending.STOPPED
-        self._held: list[HeldRemoval] = []
         self._failure: SearchcrawlerError | None = None
 
     def stop(self) -> None:
         """Finish what is in hand, then end. Safe in a signal handler."""
-        self._stop_asked = True
+        self._course.stop_asked = True
         self._patience.seconds = 0
 
     def fail(self, error: SearchcrawlerError) -> None:
@@ -100,9 +97,10 @@ class Worker:
                     self.writer.write_forever,
                 )
                 tasks = [group.create_task(loop()) for loop in (*loops, self._watch_forever)]
-                with suppress(_Stopped):
-                    await self._open(number)
-                    await self._crawl()
+                with suppress(Stopped):
+                    await self._course.open(number)
+                    self.fetcher.user_agent = self._user_agent()
+                    await self._course.follow(self.writer.hurry, self._summarize)
                 await self._drain()
                 for task in tasks:
                     task.cancel()
@@ -110,7 +108,7 @@ class Worker:
             assert isinstance(errors.exceptions[0], SearchcrawlerError)
             self.fail(errors.exceptions[0])
         finally:
-            self.over = True
+            self.over = self._course.stop_asked = True
             self.dispatcher.ready.clear()
             self.fetcher.cut_short()
             await self.readers.close()
@@ -137,106 +135,10 @@ class Worker:
             resume = " Nothing is lost: the same command resumes." if broke_off else ""
             self._console.say(f"Error: {self._failure}{resume}")
 
-    async def _open(self, number: int) -> None:
-        machine = "" if self._collection.elasticsearch_url else f" on {socket.gethostname()}"
-        place, say = self._index.location + machine, self._console.say
-        async with self._leading():
-            await self._patience.call(
-                open_crawl, self.frontier, self._index, place, self._options, number, say
-            )
-            await self._patience.call(take_pushed_seeds, self.frontier, self._options.rules, say)
-        self._collection.remember()
-        await self.dispatcher.fresh_grant()
+    def _user_agent(self) -> str:
+        product = f"{PRODUCT}/{version('searchcrawler')}"
         contact = self._options.run.get("contact", self.plan.run.contact)
-        self.fetcher.user_agent = f"{self._product} (+{contact})" if contact else self._product
-
-    async def _crawl(self) -> None:
-        settled = None  # the state of the crawl when this worker last saw it end
-        self.dispatcher.leasing = True
-        await self.dispatcher.fresh_grant()
-        next_look = time.monotonic() + 1
-        while True:
-            await self._pause()
-            grant = self.dispatcher.grant
-            if not self.dispatcher.working and grant.next_in is None:
-                self.writer.hurry()
-            if time.monotonic() > next_look:
-                next_look = time.monotonic() + 1
-                await self._take_pushed_seeds()
-            elif (
-                self._ending_of(grant)
-                and settled != (self.plan.version, grant.fetched)
-                and await self._conclude()
-            ):
-                if not self._options.wait:
-                    return
-                if settled or self.plan.active_seeds():
-                    await self._patience.call(self._summarize)
-                self._console.say("Waiting for new seeds.")
-                self._ending = Ending.STOPPED
-                settled = (self.plan.version, self.dispatcher.grant.fetched)
-
-    async def _take_pushed_seeds(self) -> None:
-        pushed = await self._patience.call(self.frontier.pushed_seeds, inline=not self.frontier.remote)
-        if pushed:
-            async with self._leading():
-                await self._patience.call(
-                    take_pushed_seeds, self.frontier, self._options.rules, self._console.say
-                )
-            await self.dispatcher.fresh_grant()
-
-    def _ending_of(self, grant: Grant) -> Ending | None:
-        if grant.leased:
-            return None
-        if grant.next_in is None or (
-            grant.next_in > LONGEST_WAIT and grant.next_in > self._slowest_pace() + 1
-        ):
-            return Ending.EXHAUSTED
-        limit = self.plan.run.max_pages
-        return Ending.LIMIT if limit is not None and grant.fetched >= limit else None
-
-    def _slowest_pace(self) -> float:
-        """A seed's host is waited for, however long its delay."""
-        asked = (self.gate.crawl_delay(seed.root) for seed in self.plan.active_seeds())
-        return max([self.plan.run.delay or 0.0, *asked])
-
-    async def _conclude(self) -> bool:
-        """False if there turned out to be more work."""
-        async with self._leading(lambda: self._ending_of(self.dispatcher.grant) is not None) as leads:
-            self.dispatcher.leasing = False
-            ending = self._ending_of(await self.dispatcher.fresh_grant()) if leads else None
-            if ending:
-                self._concluding = True
-                stores = (self.frontier, self._index, self._collection.folder)
-                self._held = await self._patience.call(
-                    close_run, *stores, ending == Ending.EXHAUSTED, self._stage
-                )
-                self._ending, self._concluding = ending, False
-            self.dispatcher.leasing = True
-        await self.dispatcher.fresh_grant()
-        return ending is not None
-
-    @asynccontextmanager
-    async def _leading(self, still_wanted: Callable[[], bool] = lambda: True) -> AsyncIterator[bool]:
-        while (
-            not (leads := await self._patience.call(self.frontier.lead, self._presence.name))
-            and still_wanted()
-        ):
-            await self._pause(0.1)
-        yield leads  # after an error, leaving ends the lead
-        await self._patience.call(self.frontier.step_down, self._presence.name)
-
-    async def _pause(self, seconds: float = _TICK) -> None:
-        await asyncio.sleep(seconds)
-        self._raise_if_stopped()
-
-    def _raise_if_stopped(self) -> None:
-        if self._stop_asked or self.over or 0 < self.plan.stopped_run == self.plan.run.number:
-            raise _Stopped
-
-    def _stage(self, stage: str, done: int, total: int) -> None:
-        self._raise_if_stopped()
-        self._console.stage(stage, done, total)
+        return f"{product} (+{contact})" if contact else product
 
     async def _drain(self) -> None:
         """Let what is being fetched be stored, so that a resumed crawl fetches nothing twice."""
@@ -248,7 +150,7 @@ class Worker:
                 for job in list(self.dispatcher.working):
                     self.dispatcher.hand_back(job)
             self.writer.hurry()
-            await asyncio.sleep(_TICK)
+            await asyncio.sleep(TICK)
         await self.dispatcher.fresh_grant()
 
     async def _watch_forever(self) -> None:
@@ -260,10 +162,12 @@ class Worker:
                 await self._patience.call(bury_dead_workers, self.frontier, self._collection.folder)
             if (
                 self.plan.version
-                and not self._concluding
+                and not self._course.concluding
                 and (line := await self._patience.call(self._meter.measure))
             ):
-                pace = self._slowest_pace() if (self.dispatcher.grant.next_in or 0) > _LONG_PAUSE else 0
+                pace = (
+                    self._course.slowest_pace() if (self.dispatcher.grant.next_in or 0) > _LONG_PAUSE else 0
+                )
                 self._console.progress(
                     line + (f"; one request every {pace:g} s, by delay or Crawl-delay" if pace else "")
                 )
@@ -271,7 +175,11 @@ class Worker:
     def _summarize(self) -> int:
         self._meter.record()
         facts = RunFacts(
-            self._collection.name, self._ending, self._meter.elapsed, self._held, self.turned_away
+            self._collection.name,
+            self._course.ending,
+            self._meter.elapsed,
+            self._course.held,
+            self.turned_away,
         )
         text, succeeded = summarize(self.frontier, self._index, facts)
         self._console.clear()

@@ -148,6 +148,16 @@ def test_a_waiting_worker_takes_the_seeds_that_others_push(user, own_redis, serv
     assert client.llen("web:start_urls") == 0
 
 
+def test_a_crawl_of_its_own_seeds_leaves_pushed_ones_for_a_worker_without(user, own_redis, serve):
+    public, intranet = serve(tree(30), wait=0.2), serve(tree(2))
+    client = Redis.from_url(own_redis.url)
+    client.lpush("web:start_urls", intranet.url)
+    assert "30 new" in user.crawl(public.url)
+    assert intranet.seen == []
+    assert "2 new" in user.crawl(collection="intranet")
+    assert client.llen("web:start_urls") == 0
+
+
 def test_servers_given_as_settings_are_remembered_without_secrets(user, search_server_url, serve, tmp_path):
     redis, site = RedisServer(tmp_path, "--requirepass", "s3cret"), serve(tree(3))
     with_password = redis.url.replace("//", "//:s3cret@")
