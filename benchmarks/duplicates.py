@@ -36,7 +36,8 @@ def measure(folder: Path, show: bool) -> None:
 
     started = time.process_time()
     with closing(sqlite3.connect("")) as db:
-        merges = [(pages[copy], pages[kept]) for copy, kept in find_duplicates(pages.values(), db)]
+        found = find_duplicates(pages.values(), lambda _: pages, db)
+        merges = [(pages[copy], pages[kept]) for copy, kept in found]
     comparing = time.process_time() - started
     near = [(copy, kept) for copy, kept in merges if copy.text_digest != kept.text_digest]
     in_main = sum(len(page.main_text) for page in pages.values()) / sum(

@@ -1,5 +1,7 @@
 INSERT INTO link_ends
-SELECT url, iif(duplicate_of = '', url, duplicate_of) FROM link_pages;
+SELECT page.url, coalesce(kept.id, page.id)
+FROM link_pages AS page LEFT JOIN link_pages AS kept ON kept.url = page.duplicate_of
+ORDER BY page.url;
 
 -- A stored page ends a chain, even if it has redirected since. The cap on hops ends a loop.
 WITH RECURSIVE chain (source, target, hops) AS (
@@ -10,4 +12,4 @@ WITH RECURSIVE chain (source, target, hops) AS (
     WHERE hops < 20 AND chain.target NOT IN (SELECT url FROM link_pages)
 )
 INSERT INTO link_ends
-SELECT source, iif(duplicate_of = '', url, duplicate_of) FROM chain JOIN link_pages ON url = target;
+SELECT source, page FROM chain JOIN link_ends ON url = target;

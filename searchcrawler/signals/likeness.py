@@ -8,9 +8,6 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import zstandard
-from msgspec import msgpack
-
 from searchcrawler.page import Page
 
 _WORD = re.compile(r"\w+")
@@ -42,21 +39,13 @@ class Wording(NamedTuple):
     link_texts: str
 
 
-def pack(page: Page) -> bytes:
-    top_headings = [section.heading for section in page.sections if section.level == 1]
-    link_texts = " ".join([link.text for link in page.links])
-    return zstandard.compress(msgpack.encode((page.title, page.text, page.main, top_headings, link_texts)), 1)
-
-
-def unpack(packed: bytes) -> Wording:
-    title, text, main, top_headings, link_texts = msgpack.decode(zstandard.decompress(packed))
-    lines = frozenset(text.split("\n"))
-    content = frozenset(line for start, end in main for line in text[start:end].split("\n")).union(
-        top_headings
-    )
+def wording_of(page: Page) -> Wording:
+    lines = frozenset(page.text.split("\n"))
+    top_headings = (section.heading for section in page.sections if section.level == 1)
+    content = frozenset(page.main_text.split("\n") if page.main else ()).union(top_headings)
     if _size(content) < _LEAST_CONTENT:  # the extractor found too little to be trusted
         content = lines
-    return Wording(title, content, lines - content, link_texts)
+    return Wording(page.title, content, lines - content, " ".join([link.text for link in page.links]))
 
 
 def mostly_alike(one: Wording, other: Wording) -> bool:

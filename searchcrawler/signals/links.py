@@ -1,9 +1,11 @@
 """The link table of one pass, on disk, so that memory does not grow with the collection."""
 
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import msgspec
@@ -15,28 +17,28 @@ from searchcrawler.web.scope import domain_of
 from searchcrawler.web.urls import hostname_of
 
 _COUNTED_IN_MEMORY = 100_000
-_LONGEST_TEXT = 200
 _LONGEST_MARGIN = 10_000
 _Vote = tuple[str, str, bool]  # a URL, the link's text, and whether it is in a menu
+_Counts = dict[str, tuple[Counter[_Vote], Counter[_Vote]]]  # by site: `pages` and `voters` of link_counts
 _decode_links = msgspec.msgpack.Decoder(list[_Vote]).decode
 _site_of = lru_cache(maxsize=4096)(domain_of)  # subdomains are free, so they vote as one
 
-_SOURCES = """
-    SELECT site, links FROM link_sources
-    WHERE url IN (SELECT url FROM link_pages WHERE duplicate_of = '')
+_SOURCES = "SELECT site, links FROM link_sources JOIN link_pages USING (id) WHERE duplicate_of = ''"
+_TALLIES = """
+    SELECT page, text, in_menu, site, sum(pages), sum(voters) FROM link_counts CROSS JOIN link_ends USING (url)
+    GROUP BY page, text, in_menu, site ORDER BY page, text, in_menu, site
 """
-_TALLIES = f"SELECT text, in_menu, votes FROM link_votes WHERE page = ? ORDER BY 3 DESC, 1, 2 LIMIT {votes.MAX_TEXTS}"
 
 
 class LinkTable:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        db.create_function("votes_of_a_site", 1, votes.votes_of_a_site, deterministic=True)
         self._run("scratch.sql")
 
     def add_page(self, page: Page) -> None:
-        if self._db.execute("INSERT OR IGNORE INTO link_pages (url) VALUES (?)", [page.url]).rowcount:
-            row = page.url, _site_of(hostname_of(page.url)), msgspec.msgpack.encode(_votes_of(page))
+        added = self._db.execute("INSERT OR IGNORE INTO link_pages (url) VALUES (?)", [page.url])
+        if added.rowcount:
+            row = added.lastrowid, _site_of(hostname_of(page.url)), msgspec.msgpack.encode(_votes_of(page))
             self._db.execute("INSERT INTO link_sources VALUES (?, ?, ?)", row)
 
     def add_redirects(self, redirects: Iterable[tuple[str, str]]) -> None:
@@ -51,38 +53,41 @@ class LinkTable:
 
     def count_links(self) -> Iterator[None]:
         """Yields once for each page that links. Copies do not."""
-        counts: dict[str, Counter[_Vote | str]] = {}
+        counts: _Counts = defaultdict(lambda: (Counter(), Counter()))
         size = 0
         for site, packed in self._db.execute(_SOURCES):
             links = _decode_links(packed)
-            counter = counts.setdefault(site, Counter())
-            size -= len(counter)
-            counter.update(set(links))
-            counter.update({url for url, _, _ in links})
-            size += len(counter) + 1
+            pages, voters = counts[site]
+            size -= len(pages)
+            pages.update(set(links))
+            voters.update({link[0]: link for link in links}.values())
+            size += len(pages) + 1
             if size > _COUNTED_IN_MEMORY:
                 self._save(counts)
-                counts, size = {}, 0
+                size = 0
             yield
         self._save(counts)
         self._run("ends.sql")
-        self._run("tally.sql")
 
-    def _save(self, counts: dict[str, Counter[_Vote | str]]) -> None:
+    def _save(self, counts: _Counts) -> None:
         rows = (
-            (key, None, False, site, pages) if isinstance(key, str) else (*key, site, pages)
-            for site, counter in counts.items()
-            for key, pages in counter.items()
-            if isinstance(key, str) or 0 < len(key[1]) <= _LONGEST_TEXT
+            (*link, site, count, voters.get(link, 0))
+            for site, (pages, voters) in counts.items()
+            for link, count in pages.items()
         )
-        self._db.executemany("INSERT INTO link_counts VALUES (?, ?, ?, ?, ?)", rows)
+        self._db.executemany("INSERT INTO link_counts VALUES (?, ?, ?, ?, ?, ?)", rows)
+        counts.clear()
 
     def signals(self) -> Iterator[tuple[str, Signals]]:
-        for url, kept in self._db.execute("SELECT url, duplicate_of FROM link_pages"):
-            if kept:
-                yield url, Signals(duplicate_of=kept)
+        """In the order in which the pages were added. Old segments of an index then empty one by one, unmerged."""
+        linked = groupby(self._db.execute(_TALLIES), itemgetter(0))
+        next_linked, rows = next(linked, (0, iter(())))
+        for id_, url, kept in self._db.execute("SELECT id, url, duplicate_of FROM link_pages ORDER BY id"):
+            if id_ == next_linked:
+                yield url, votes.signals_from(rows)
+                next_linked, rows = next(linked, (0, iter(())))
             else:
-                yield url, votes.signals_from(self._db.execute(_TALLIES, [url]).fetchall())
+                yield url, Signals(duplicate_of=kept)
 
     def _run(self, script: str) -> None:
         self._db.executescript(Path(__file__).with_name(script).read_text(encoding="utf-8"))

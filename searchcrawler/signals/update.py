@@ -69,7 +69,7 @@ def _update(
     for batch in batches((pair for pair in redirects if not table.is_known_redirect(*pair)), _BATCH):
         index.put_redirects(dict(batch))
         table.add_redirects(batch)
-    for copy, kept in find_duplicates(noted(reported("finding copies", index.pages())), db):
+    for copy, kept in find_duplicates(noted(reported("finding copies", index.pages())), index.get, db):
         table.mark_copy(copy, kept)
     for _ in reported("counting links", table.count_links()):
         pass

@@ -12,13 +12,17 @@ SITE = "https://example.com"
 LONG = "".join(f"<p>{PROSE} That was the {n}th sighting.</p>" for n in range(1, 30))
 
 
+def fetch_from(pages):
+    return lambda urls: {page.url: page for page in pages if page.url in urls}
+
+
 def copies(site):
     """The merges among {address: markup}, which must be the same in any order."""
     pages = [page(markup, url if "://" in url else SITE + url) for url, markup in site.items()]
     results = []
     for order in (pages, pages[::-1], random.Random(1).sample(pages, len(pages))):
         with closing(sqlite3.connect(":memory:")) as db:
-            pairs = find_duplicates(iter(order), db)
+            pairs = find_duplicates(iter(order), fetch_from(pages), db)
             results.append({copy.removeprefix(SITE): kept.removeprefix(SITE) for copy, kept in pairs})
     assert results[0] == results[1] == results[2]
     assert not set(results[0]) & set(results[0].values())
@@ -132,5 +136,14 @@ def test_comparisons_grow_in_step_with_the_pages_of_one_template(monkeypatch):
     monkeypatch.setattr(duplicates, "same_content", lambda *pair: compared.append(1) or alike(*pair))
     pages = [page(f"<p>{PROSE}<p>Item {n}", f"{SITE}/{n}") for n in range(300)]
     with closing(sqlite3.connect(":memory:")) as db:
-        assert list(find_duplicates(pages, db)) == []
+        assert list(find_duplicates(pages, fetch_from(pages), db)) == []
     assert 300 < len(compared) < 5 * 300
+
+
+@pytest.mark.parametrize("claim", ["", canonical("/d")])
+@pytest.mark.parametrize("removed", [0, 1])
+def test_a_page_that_is_removed_during_the_pass_is_merged_with_nothing(claim, removed):
+    pages = [page(LONG, f"{SITE}/d"), page(f"{claim}{LONG}<p>Printed copy", f"{SITE}/print")]
+    with closing(sqlite3.connect(":memory:")) as db:
+        assert len(list(find_duplicates(pages, fetch_from(pages), db))) == 1
+        assert list(find_duplicates(pages, fetch_from([pages[1 - removed]]), db)) == []

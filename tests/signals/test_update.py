@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from searchcrawler import Searcher
@@ -100,3 +103,18 @@ def test_a_menu_on_every_page_does_not_beat_a_page_on_the_subject(index, run):
     index.put([*notes, article, page("/offers", "Buy now.")])
     run()
     assert paths(index, "kettles")[:2] == ["/article", "/offers"]
+
+
+def test_a_page_that_links_under_many_texts_is_one_voter():
+    def popularity(*sources):
+        with closing(sqlite3.connect(":memory:")) as db:
+            table = links.LinkTable(db)
+            for one in (page("/t", ARTICLE), *sources):
+                table.add_page(one)
+            list(table.count_links())
+            return dict(table.signals())[f"{SITE}/t"].popularity
+
+    many_texts = page("/a", " ".join(f'<a href="/t">name {n}</a>' for n in range(50)))
+    assert popularity() == 0
+    assert popularity(many_texts) == popularity(linking("/a", "/t", "")) == 1
+    assert popularity(*(linking(f"/{n}", "/t", f"name {n}") for n in range(50))) == 6
