@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from msgspec import msgpack
 
@@ -55,8 +55,7 @@ def import_pages(collection: Collection, pages: Iterable[Incoming], progress: Pr
             for batch in _batches(db):
                 _merge(index, batch, outcome)
                 progress("storing", done := done + len(batch), total)
-            index.publish()
-            run_link_pass(stores, progress)
+            run_link_pass(replace(stores, index=index), progress)  # the handle that has seen the writes
             outcome.searchable = index.counts().searchable
         return outcome
 

@@ -11,8 +11,10 @@ import pytest
 from searchcrawler.errors import StoreError
 from searchcrawler.index import analysis
 from searchcrawler.index.clauses import Term
-from searchcrawler.index.embedded import EmbeddedIndex
+from searchcrawler.index.embedded import EmbeddedIndex, engine, indexer
+from searchcrawler.index.interface import Signals
 from tests.index.backends import page
+from tests.support.user import wait_until
 
 OWL = Term("forms", "owl")
 WRITER = """
@@ -58,6 +60,42 @@ def test_pages_become_searchable_while_their_writer_lives_on(folder, writer):
     while owls(folder) < 301 and time.monotonic() < deadline:
         time.sleep(0.1)
     assert (owls(folder), writer.poll()) == (301, None)
+
+
+def test_a_new_page_is_analysed_once_for_its_signals_and_again_when_it_changes(tmp_path, monkeypatch):
+    analysed, analyse = [], indexer.own_fields
+    monkeypatch.setattr(indexer, "own_fields", lambda page: analysed.append(page.text) or analyse(page))
+    monkeypatch.setattr(indexer, "_FIRST_COMMIT_SECONDS", 0.1)
+    pages = [page("/a", "owl"), page("/b", "wren")]
+    with closing(EmbeddedIndex(tmp_path, "test", create=True)) as index:
+        index.publish()
+        index.put(pages)
+        wait_until(lambda: len(analysed) == 2)
+        index.put([page("/b", "robin", fetched_at=2.0)])
+        wait_until(lambda: len(analysed) == 3)
+        index.put_signals({one.url: Signals(anchors=(("bird", 1),)) for one in pages})
+        index.publish()
+        words = [OWL, Term("forms", "wren"), Term("forms", "robin"), Term("anchors", "bird")]
+        assert index.count(words) == [1, 0, 1, 2]
+    assert analysed == ["owl", "wren", "robin"]
+
+
+@pytest.mark.parametrize("work", ["publish", "rebuild"])
+def test_text_does_not_pile_up_between_commits(tmp_path, monkeypatch, work):
+    held, commit = [], engine.EngineWriter.commit
+    monkeypatch.setattr(engine, "_MOST_UNCOMMITTED", 100_000)
+    monkeypatch.setattr(
+        engine.EngineWriter, "commit", lambda self: held.append(self._uncommitted) or commit(self)
+    )
+    with closing(EmbeddedIndex(tmp_path, "test", create=True)) as index:
+        index.publish()
+        index.put([page(f"/{n}", "owl") for n in range(500)])
+        if work == "rebuild":
+            index.publish()
+            held.clear()
+        getattr(index, work)()
+        assert index.count([OWL]) == [500]
+    assert max(held) < sum(held) / 4
 
 
 def test_reading_does_not_wait_for_a_write(folder):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from searchcrawler.index.document import fields_of
 from searchcrawler.index.interface import Signals
 from searchcrawler.page import Section
-from searchcrawler.upkeep import reading
+from searchcrawler.upkeep import export_reader
 from searchcrawler.upkeep.record import Record
 from searchcrawler.upkeep.vetting import BadLine, page_of
 
@@ -81,7 +81,7 @@ def test_a_bad_line_is_named_and_nothing_is_stored(shell, user, line, said):
 def test_an_endless_line_is_refused_at_the_limit(shell):
     megabyte = gzip.compress(b"x" * 1_000_000)
     Path("bomb.gz").write_bytes(megabyte * 5_000)
-    assert f"line 1: it is longer than {reading.MAX_LINE:,}" in shell("import", "bomb.gz", status=2)
+    assert f"line 1: it is longer than {export_reader.MAX_LINE:,}" in shell("import", "bomb.gz", status=2)
 
 
 def test_a_file_that_is_cut_short_or_empty_is_an_error(shell):

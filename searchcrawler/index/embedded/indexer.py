@@ -11,27 +11,25 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import tantivy
 from filelock import FileLock, Timeout
 
-from searchcrawler.index import analysis
-from searchcrawler.index.document import with_link_fields
-from searchcrawler.index.embedded.engine import SCHEMA, create_engine, open_engine, plain_errors
+from searchcrawler.index import analysis, codec
+from searchcrawler.index.document import fields_of, own_fields, with_link_fields
+from searchcrawler.index.embedded.engine import EngineWriter, create_engine, open_engine, plain_errors
 from searchcrawler.index.embedded.memo import FieldMemo
-from searchcrawler.index.embedded.store import PageStore
+from searchcrawler.index.embedded.store import PageStore, Searchable
 from searchcrawler.index.interface import Signals
-from searchcrawler.page import Page
 
-_COMMIT_SECONDS = 3.0  # each commit makes a segment that must later be merged
+# Each commit makes a segment that must later be merged, so a long crawl commits less often than a short one.
+_FIRST_COMMIT_SECONDS, _LATER_COMMIT_SECONDS = 3.0, 10.0
 _POLL_SECONDS = 0.05
-_HEAP_BYTES = 48_000_000
 _MAX_BACKLOG = 2_000  # what a search may have to index first after a crash
 
 
 class Indexer:
     def __init__(self, store: PageStore, folder: Path, is_usable: Callable[[], bool]) -> None:
         self._store, self._folder, self._is_usable = store, folder, is_usable
-        self._memo = FieldMemo()
+        self._memo = FieldMemo(folder)
         self._guard = threading.Lock()
         self._thread: threading.Thread | None = None
         self._failure: BaseException | None = None
@@ -56,6 +54,7 @@ class Indexer:
             self._hurry.set()
             self.follow()
             time.sleep(_POLL_SECONDS / 5)
+        self._memo.forget()
 
     def catch_up(self) -> None:
         """Index what a dead process left behind, unless a live one is at work."""
@@ -71,6 +70,7 @@ class Indexer:
         self._hurry.set()
         if thread := self._thread:
             thread.join()
+        self._memo.forget()
 
     def _raise_failure(self) -> None:
         failure, self._failure = self._failure, None
@@ -101,7 +101,7 @@ class Indexer:
         except Timeout:
             return True
 
-    def _take_turn(self, work: Callable[[tantivy.IndexWriter], None]) -> None:
+    def _take_turn(self, work: Callable[[EngineWriter], None]) -> None:
         with plain_errors(self._folder):
             try:
                 turn = self._lock("turn").acquire(blocking=False)
@@ -113,63 +113,77 @@ class Indexer:
                 if not self._is_usable():
                     self._rebuild()
                 if (state := self._store.state()).last_change:
-                    writer = open_engine(self._folder / state.engine).writer(_HEAP_BYTES, 1)
+                    writer = EngineWriter(open_engine(self._folder / state.engine))
                     try:
                         work(writer)
                     finally:
                         self._added = None
-                        writer.wait_merging_threads()
+                        writer.close()
 
-    def _index_backlog(self, writer: tantivy.IndexWriter) -> None:
+    def _index_backlog(self, writer: EngineWriter) -> None:
         added, last = 0, self._store.state().last_change
         while added < last:
             added = self._add_changes(writer, after=added)
-        self._commit(writer, added)
+            if writer.is_full or added >= last:
+                self._commit(writer, added)
 
-    def _index_while_busy(self, writer: tantivy.IndexWriter) -> None:
-        added = self._added = self._store.state().first_change - 1
-        while True:
-            committed, due = added, time.monotonic() + _COMMIT_SECONDS
-            while time.monotonic() < due:
-                before, added = added, self._add_changes(writer, after=added)
-                self._added = added
-                if added == before and (self._closing or self._hurry.wait(_POLL_SECONDS)):
-                    break
-            self._hurry.clear()
-            if added == committed:
-                return
+    def _index_while_busy(self, writer: EngineWriter) -> None:
+        committed, interval = self._store.state().first_change - 1, _FIRST_COMMIT_SECONDS
+        while (added := self._add_until_due(writer, committed, interval)) > committed:
             self._commit(writer, added)
+            committed, interval = added, min(interval + 1, _LATER_COMMIT_SECONDS)
             if self._closing or self._should_give_way():
                 return
 
-    def _add_changes(self, writer: tantivy.IndexWriter, after: int) -> int:
+    def _add_until_due(self, writer: EngineWriter, after: int, interval: float) -> int:
+        """A lull ends the interval early, as another process may be waiting for the commit."""
+        added = self._added = after
+        began = busy_at = time.monotonic()
+        while (
+            time.monotonic() < min(began + interval, busy_at + _FIRST_COMMIT_SECONDS) and not writer.is_full
+        ):
+            self._added = self._add_changes(writer, after=added)
+            if self._added > added:
+                added, busy_at = self._added, time.monotonic()
+            elif self._closing or self._hurry.wait(_POLL_SECONDS):
+                break
+        self._hurry.clear()
+        return added
+
+    def _add_changes(self, writer: EngineWriter, after: int) -> int:
         """Add the next few changes, and return the number of the last one."""
         changes = self._store.changes(after)
         for id_ in set(changes.values()):
-            writer.delete_documents_by_term("id", id_)
+            writer.delete(id_)
         for entry in self._store.searchable(changes.values()):
-            self._add(writer, *entry)
+            writer.add(entry.id, with_link_fields(self._own_fields(entry), entry.signals))
         return max(changes, default=after)
 
-    def _commit(self, writer: tantivy.IndexWriter, last_change: int) -> None:
+    def _commit(self, writer: EngineWriter, last_change: int) -> None:
         writer.commit()
         self._store.mark_published(last_change, self._store.state().engine, analysis.VERSION)
 
     def _rebuild(self) -> None:
         last_change = self._store.state().last_change
         name = f"tantivy-{os.urandom(4).hex()}"
-        writer = create_engine(self._folder / name).writer(_HEAP_BYTES, 1)
+        writer = EngineWriter(create_engine(self._folder / name))
         try:
             for entry in self._store.searchable():
-                self._add(writer, *entry)
+                writer.add(entry.id, fields_of(codec.unpack_page(entry.packed_page), entry.signals))
+                if writer.is_full:
+                    writer.commit()
             writer.commit()
         finally:
-            writer.wait_merging_threads()
+            writer.close()
         self._store.mark_published(last_change, name, analysis.VERSION)
         for old in self._folder.glob("tantivy-*"):
             if old.name != name:
                 shutil.rmtree(old, ignore_errors=True)  # Windows keeps files that a reader has open
 
-    def _add(self, writer: tantivy.IndexWriter, id_: int, page: Page, signals: Signals) -> None:
-        fields = with_link_fields(self._memo.own_fields(page), signals)
-        writer.add_document(tantivy.Document.from_dict({"id": id_, **fields}, SCHEMA))
+    def _own_fields(self, entry: Searchable) -> dict[str, str]:
+        if fields := self._memo.recall(entry.id, entry.digest):
+            return fields
+        fields = own_fields(codec.unpack_page(entry.packed_page))
+        if self._thread and entry.digest and entry.signals == Signals():  # a search runs no link pass
+            self._memo.keep(entry.id, entry.digest, fields)
+        return fields

@@ -1,30 +1,51 @@
-"""Saves analysing a page again when the link pass changes only its signals."""
+"""Saves analysing a new page again when the link pass gives it its first signals."""
 
-import msgspec
+import threading
+from array import array
+from contextlib import suppress
+from os import SEEK_END
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
 import zstandard
+from msgspec import msgpack
 
-from searchcrawler.index.document import own_fields
-from searchcrawler.page import Page
-
-_BUDGET_BYTES = 24_000_000  # several thousand pages; those past it are analysed twice
-_ENTRY_BYTES = 400
-_decode = msgspec.msgpack.Decoder(dict[str, str]).decode
+_LENGTH_BYTES = 4
+_UNKNOWN = -1
+_decode = msgpack.Decoder(tuple[str, dict[str, str]]).decode
 
 
 class FieldMemo:
-    def __init__(self) -> None:
-        self._packed: dict[tuple[str, ...], bytes] = {}
-        self._room = _BUDGET_BYTES
+    """A nameless file, so that it costs eight bytes of memory a page and goes with the process."""
 
-    def own_fields(self, page: Page) -> dict[str, str]:
-        key = page.url, page.digest, page.title, page.lang
-        if packed := self._packed.get(key):
-            return _decode(zstandard.decompress(packed))
-        fields = own_fields(page)
-        if page.digest and self._room > 0:
-            # The compressor's buffer is as large as its input, so keep a copy of the right size.
-            packed = self._packed[key] = bytes(
-                memoryview(zstandard.compress(msgspec.msgpack.encode(fields), 1))
-            )
-            self._room -= len(packed) + _ENTRY_BYTES
-        return fields
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._guard = threading.Lock()
+        self._file: IO[bytes] | None = None
+        self._offsets = array("q")  # by page id
+
+    def keep(self, id_: int, digest: str, fields: dict[str, str]) -> None:
+        packed = zstandard.compress(msgpack.encode((digest, fields)), 1)
+        with self._guard:
+            self._file = self._file or TemporaryFile(dir=self._folder)  # noqa: SIM115
+            self._offsets.extend(array("q", [_UNKNOWN]) * (id_ + 1 - len(self._offsets)))
+            offset = self._file.seek(0, SEEK_END)
+            self._file.write(len(packed).to_bytes(_LENGTH_BYTES) + packed)
+            self._offsets[id_] = offset
+
+    def recall(self, id_: int, digest: str) -> dict[str, str] | None:
+        with self._guard:
+            if not self._file or id_ >= len(self._offsets) or self._offsets[id_] == _UNKNOWN:
+                return None
+            self._file.seek(self._offsets[id_])
+            packed = self._file.read(int.from_bytes(self._file.read(_LENGTH_BYTES)))
+        kept_digest, fields = _decode(zstandard.decompress(packed))
+        return fields if kept_digest == digest else None
+
+    def forget(self) -> None:
+        with self._guard:
+            file, self._file, self._offsets = self._file, None, array("q")
+        if file:
+            with suppress(OSError):  # a full disk refuses the last write, which nobody needs
+                file.close()

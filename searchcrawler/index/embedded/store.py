@@ -20,7 +20,7 @@ _PUT_PAGE = """
 """
 _PUT_CONTENT = "INSERT OR REPLACE INTO contents SELECT id, ? FROM pages WHERE url = ? AND fetched_at = ?"
 _PUT_SIGNALS = "UPDATE pages SET signals = ?1, duplicate_of = ?2 WHERE url = ?3 AND signals != ?1"
-_SEARCHABLE = "SELECT id, page, signals FROM pages JOIN contents USING (id) WHERE duplicate_of = ''"
+_SEARCHABLE = "SELECT id, digest, page, signals FROM pages JOIN contents USING (id) WHERE duplicate_of = ''"
 
 
 class State(NamedTuple):
@@ -29,6 +29,13 @@ class State(NamedTuple):
     published: int
     first_change: int  # 0 when none is waiting
     last_change: int
+
+
+class Searchable(NamedTuple):
+    id: int
+    digest: str
+    packed_page: bytes
+    signals: Signals
 
 
 class PageStore:
@@ -95,14 +102,14 @@ class PageStore:
         select = f"SELECT number, id FROM changes WHERE number > ? ORDER BY number LIMIT {_BATCH}"
         return dict(self._read(select, after))
 
-    def searchable(self, ids: Iterable[int] | None = None) -> Iterator[tuple[int, Page, Signals]]:
+    def searchable(self, ids: Iterable[int] | None = None) -> Iterator[Searchable]:
         """Those of the pages, or of all, that belong in the search engine."""
         if ids is None:
             rows: Iterable[Any] = self._scan(f"{_SEARCHABLE} AND id > ? ORDER BY id", 0)
         else:
             rows = self._read(f"{_SEARCHABLE} AND id {_AMONG}", _json(ids))
-        for id_, page, signals in rows:
-            yield id_, codec.unpack_page(page), codec.unpack_signals(signals)
+        for id_, digest, page, signals in rows:
+            yield Searchable(id_, digest, page, codec.unpack_signals(signals))
 
     def mark_published(self, last_change: int, engine: str, analysis: str) -> None:
         with self._writer.writing() as db:
