@@ -113,6 +113,18 @@ def test_a_pipeline_of_ones_own_can_retitle_drop_or_break_on_a_page(user, serve,
     assert json.loads((tmp_path / "items.jsonl").read_text())["title"] == "Ours 1.0"
 
 
+def test_a_refresh_stores_the_title_that_a_new_pipeline_gives_an_unchanged_page(user, serve, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "class Mine:\n    def process_item(self, item):\n        item.title = 'Ours'\n        return item\n"
+    )
+    site = serve({"/": "<title>Theirs</title>Text."})
+    mine = {"settings": {"ITEM_PIPELINES": '{"mine.Mine": 500}'}, "env": {"PYTHONPATH": str(tmp_path)}}
+    user.crawl(site.url)
+    assert "1 changed" in user.crawl(site.url, **mine)
+    assert (user.finds("title:ours"), user.finds("title:theirs")) == (["/"], [])
+    assert "1 unchanged" in user.crawl(site.url, **mine)
+
+
 def test_another_scrapy_project_keeps_its_own_crawl_command(user, tmp_path):
     (tmp_path / "scrapy.cfg").write_text("[settings]\ndefault = theirs\n")
     (tmp_path / "theirs.py").write_text(

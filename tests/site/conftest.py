@@ -49,6 +49,7 @@ def crawled(tmp_path_factory):
         "<p>It hovers above voles before it drops.</p>",
         "/x?a=%22%3E%3Cimg%20src=x%3E&b=%27": f"<title>Trap {_ESCAPED}</title><h1>Top</h1><p>First.</p>"
         f"""<h2 id='"><img src=x>'>{_ESCAPED}</h2><p>A booby {_ESCAPED} trap, {"w" * 150}.</p>""",
+        "/swift": f"<title>Swift</title><p>{'on and ' * 60}aloft {'on and ' * 60}on.</p>",
         "/missing": None,
         "/private": "<p>Hidden.</p>",
         "/robots.txt": text("User-agent: *\nDisallow: /private"),

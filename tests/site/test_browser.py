@@ -128,7 +128,7 @@ def test_the_crawl_view_shows_hosts_and_reasons_and_explains_a_url(page, crawled
     expect(page.get_by_role("heading", level=1)).to_contain_text("complete")
     hosts = page.get_by_role("group", name="Hosts")
     expect(hosts.get_by_role("row", name=crawled.birds[7:-1]).get_by_role("cell")).to_have_text(
-        ["26", "0", "1", "1"]
+        ["27", "0", "1", "1"]
     )
     expect(page.get_by_role("row", name="not found")).to_be_visible()
     page.get_by_label("Why is this URL not indexed?").fill(f"{crawled.birds}private")

@@ -50,6 +50,11 @@ def test_any_text_is_a_query(server, typed):
         assert server.get(path, q=typed, site=typed[:100], url=typed).status == 200
 
 
+def test_only_a_fragment_that_is_cut_in_mid_sentence_shows_ellipses(server):
+    assert re.search(r">… [^<]*<mark>aloft</mark>[^<]* …</p>", server.get("/", q="aloft").text)
+    assert ">It hovers above <mark>voles</mark> before it drops.</p>" in server.get("/", q="voles").text
+
+
 def test_a_page_past_the_last_leads_back(server):
     assert "The results end at page 3" in server.get("/", q="feathers", page=9).text
 
