@@ -41,6 +41,8 @@ def main(roots: list[Path]) -> None:
             end="",
         )
     print(f"{disk:,} bytes on disk")
+    for part, seconds in costs["searchcrawler"][0].cpu_by_part.most_common():
+        print(f"{seconds:6.1f} CPU s: {part}")
 
 
 if __name__ == "__main__":

@@ -4,14 +4,17 @@ python -m benchmarks.frontier [URLS]
 """
 
 import random
+import sqlite3
 import sys
 import time
 from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
 from typing import Any
 
 from redis import Redis
 
-from benchmarks.harness import bytes_in, redis_server, scratch
+from benchmarks.harness import redis_server, scratch
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.records import Discovery, Outcome, Release, Report, Status
 from searchcrawler.frontier.redis import RedisFrontier
@@ -73,9 +76,18 @@ def run(name: str, frontier: Frontier, weigh: Callable[[], int], large: int) -> 
     print(f"    {(weigh() - empty) / (held + TIMED):.0f} bytes a URL at {held:,}")
 
 
+def database_size(file: Path) -> int:
+    """Without the write-ahead log, whose size does not depend on the URLs."""
+    with closing(sqlite3.connect(file)) as db:
+        return int(
+            db.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0]
+        )
+
+
 def main(large: int) -> None:
     with scratch() as folder:
-        run("SQLite", SqliteFrontier(folder, "benchmark", create=True), lambda: bytes_in(folder), large)
+        on_disk = SqliteFrontier(folder, "benchmark", create=True)
+        run("SQLite", on_disk, lambda: database_size(folder / "frontier.sqlite"), large)
     with redis_server() as port:
         client: Any = Redis(port=port)
         frontier = RedisFrontier(f"redis://127.0.0.1:{port}", {}, "benchmark", create=True)

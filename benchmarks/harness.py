@@ -6,10 +6,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+from benchmarks.sampler import Sampler
 
 BIN = Path(sys.executable).parent
 
@@ -20,6 +23,8 @@ class Cost:
     cpu_seconds: float  # child processes included
     own_megabytes: float  # the most that the process itself held, not counting mapped files
     output: str
+    most_disk_bytes: int  # what it added to the temporary folder's disk at the peak, nameless files included
+    cpu_by_part: Counter[str]
 
 
 def free_port() -> int:
@@ -102,15 +107,18 @@ def crawl_command(seeds: Sequence[str], **options: object) -> list[object]:
 
 def measure(command: Sequence[object], env: dict[str, str] | None = None, *, check: bool = True) -> Cost:
     with scratch() as folder, (folder / "output").open("w+") as output:
+        sampler = Sampler(folder)
         started, most = time.monotonic(), 0
         process = subprocess.Popen(list(map(str, command)), env=env, cwd=folder, stdout=output, stderr=output)
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             status = Path(f"/proc/{process.pid}/status").read_text()
             most = max(most, int((status.partition("RssAnon:")[2].split() or ["0"])[0]))
+            sampler.sample(process.pid)
             time.sleep(min(0.05, 0.001 + (time.monotonic() - started) / 200))
         seconds, process.returncode = time.monotonic() - started, os.waitstatus_to_exitcode(ended[1])
         output.seek(0)
-        cost = Cost(seconds, ended[2].ru_utime + ended[2].ru_stime, most / 1024, output.read())
+        cpu = ended[2].ru_utime + ended[2].ru_stime
+        cost = Cost(seconds, cpu, most / 1024, output.read(), sampler.most_disk_bytes, sampler.cpu_by_part())
     if check and process.returncode:
         sys.exit(f"{command[0]} failed:\n{cost.output[-3000:]}")
     return cost

@@ -1,4 +1,4 @@
-"""A crawl of generated pages and queries over it, at a tenth of the size and then in full.
+"""A crawl of generated pages and queries over it, in full and at a tenth of the size.
 
 python -m benchmarks.scale [PAGES]
 """
@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.generated_site import page, serving, title_of
-from benchmarks.harness import BIN, bytes_in, crawl_command, environment, measure, percentile, scratch
+from benchmarks.harness import BIN, Cost, bytes_in, crawl_command, environment, measure, percentile, scratch
 from searchcrawler.api import Searcher
 
 
@@ -48,22 +48,29 @@ def time_queries(home: Path, size: int) -> None:
     )
 
 
-def run(size: int) -> float:
+def run(size: int) -> Cost:
     with serving(size) as hosts, scratch() as home:
         cost = measure(crawl_command(hosts.seeds, concurrency=16), environment(home))
         link_pass = time.monotonic() - hosts.requests[-1][0]
         assert f"{size:,} new" in cost.output, cost.output
         print(
             f"{size:,} pages: {cost.seconds:.0f} s ({size / cost.seconds:.0f} pages/s), {link_pass:.0f} s of it after "
-            f"the last request; {cost.own_megabytes:.0f} MB; {bytes_in(home) / size:,.0f} bytes a page on disk"
+            f"the last request; {cost.own_megabytes:.0f} MB; {bytes_in(home) / size:,.0f} bytes a page on disk, "
+            f"{cost.most_disk_bytes / size:,.0f} at the peak"
         )
         time_queries(home, size)
-    return cost.seconds
+    return cost
 
 
 def main(size: int) -> None:
-    small = run(size // 10)
-    print(f"Ten times the pages took {run(size) / small:.1f} times as long")
+    """The small crawl runs before and after the large one, as a shared machine's speed drifts."""
+    before, large, after = run(size // 10), run(size), run(size // 10)
+    print(
+        f"Ten times the pages took {2 * large.seconds / (before.seconds + after.seconds):.1f} times as long"
+    )
+    small = before.cpu_by_part + after.cpu_by_part
+    for part, seconds in large.cpu_by_part.most_common():
+        print(f"{small[part] / 2:7.1f} CPU s, then {seconds:5.0f}: {part}")
 
 
 if __name__ == "__main__":
