@@ -11,7 +11,9 @@ import pytest
 from searchcrawler.errors import StoreError
 from searchcrawler.index import analysis
 from searchcrawler.index.clauses import Term
-from searchcrawler.index.embedded import EmbeddedIndex, engine, indexer
+from searchcrawler.index.embedded import EmbeddedIndex, indexer
+from searchcrawler.index.embedded.engine import create_engine
+from searchcrawler.index.embedded.writer import EngineWriter
 from searchcrawler.index.interface import Signals
 from tests.index.backends import page
 from tests.support.user import wait_until
@@ -82,11 +84,9 @@ def test_a_new_page_is_analysed_once_for_its_signals_and_again_when_it_changes(t
 
 @pytest.mark.parametrize("work", ["publish", "rebuild"])
 def test_text_does_not_pile_up_between_commits(tmp_path, monkeypatch, work):
-    held, commit = [], engine.EngineWriter.commit
-    monkeypatch.setattr(engine, "_MOST_UNCOMMITTED", 100_000)
-    monkeypatch.setattr(
-        engine.EngineWriter, "commit", lambda self: held.append(self._uncommitted) or commit(self)
-    )
+    held, commit = [], EngineWriter.commit
+    monkeypatch.setattr("searchcrawler.index.embedded.writer._MOST_UNCOMMITTED", 100_000)
+    monkeypatch.setattr(EngineWriter, "commit", lambda self: held.append(self._uncommitted) or commit(self))
     with closing(EmbeddedIndex(tmp_path, "test", create=True)) as index:
         index.publish()
         index.put([page(f"/{n}", "owl") for n in range(500)])
@@ -96,6 +96,17 @@ def test_text_does_not_pile_up_between_commits(tmp_path, monkeypatch, work):
         getattr(index, work)()
         assert index.count([OWL]) == [500]
     assert max(held) < sum(held) / 4
+
+
+def test_a_writer_leaves_no_segment_behind_that_the_index_does_not_use(tmp_path):
+    writer = EngineWriter(create_engine(tmp_path / "engine"))
+    writer.add(1, {"forms": "owl"})
+    writer.commit()
+    used = set(tmp_path.glob("engine/*.idx"))
+    writer.add(2, {"forms": "wren"})
+    writer.close()
+    assert len(used) == 1
+    assert set(tmp_path.glob("engine/*.idx")) == used
 
 
 def test_reading_does_not_wait_for_a_write(folder):

@@ -12,9 +12,6 @@ from searchcrawler.errors import StoreError
 from searchcrawler.index import document
 from searchcrawler.index.clauses import All, Among, Any, Boost, Clause, Flat, Fuzzy, Phrase, Prefix, Term
 
-_HEAP_BYTES = 48_000_000
-_MOST_UNCOMMITTED = 40_000_000  # characters
-
 
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
@@ -44,34 +41,6 @@ def open_engine(folder: Path) -> tantivy.Index:
     engine = tantivy.Index.open(str(folder))
     engine.config_reader("manual")
     return engine
-
-
-class EngineWriter:
-    """Tantivy queues 10,000 documents, whatever their size. Commit when `is_full`: that empties the queue."""
-
-    def __init__(self, engine: tantivy.Index) -> None:
-        self._writer = engine.writer(
-            _HEAP_BYTES, 1
-        )  # more threads make more segments, and merging eats the gain
-        self._uncommitted = 0
-
-    @property
-    def is_full(self) -> bool:
-        return self._uncommitted > _MOST_UNCOMMITTED
-
-    def add(self, id_: int, fields: dict[str, str]) -> None:
-        self._writer.add_document(tantivy.Document.from_dict({"id": id_, **fields}, SCHEMA))
-        self._uncommitted += sum(map(len, fields.values()))
-
-    def delete(self, id_: int) -> None:
-        self._writer.delete_documents_by_term("id", id_)
-
-    def commit(self) -> None:
-        self._writer.commit()
-        self._uncommitted = 0
-
-    def close(self) -> None:
-        self._writer.wait_merging_threads()
 
 
 @contextmanager

@@ -15,9 +15,10 @@ from filelock import FileLock, Timeout
 
 from searchcrawler.index import analysis, codec
 from searchcrawler.index.document import fields_of, own_fields, with_link_fields
-from searchcrawler.index.embedded.engine import EngineWriter, create_engine, open_engine, plain_errors
+from searchcrawler.index.embedded.engine import create_engine, open_engine, plain_errors
 from searchcrawler.index.embedded.memo import FieldMemo
 from searchcrawler.index.embedded.store import PageStore, Searchable
+from searchcrawler.index.embedded.writer import EngineWriter
 from searchcrawler.index.interface import Signals
 
 # Each commit makes a segment that must later be merged, so a long crawl commits less often than a short one.

@@ -1,0 +1,49 @@
+"""Writes to a Tantivy index, and keeps its use of memory and disk in bounds."""
+
+import ctypes
+import sys
+
+import tantivy
+
+from searchcrawler.index.embedded.engine import SCHEMA
+
+_HEAP_BYTES = 48_000_000
+_MOST_UNCOMMITTED = 40_000_000  # characters
+# glibc keeps what each of Tantivy's threads has freed for that thread, which adds up to more than is in use.
+_return_free_memory = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
+
+
+class EngineWriter:
+    """Tantivy queues 10,000 documents, whatever their size. Commit when `is_full`: that empties the queue."""
+
+    def __init__(self, engine: tantivy.Index) -> None:
+        self._engine = engine
+        # One thread: more would make more segments, and merging those eats the gain.
+        self._writer = engine.writer(_HEAP_BYTES, 1)
+        self._uncommitted = 0
+
+    @property
+    def is_full(self) -> bool:
+        return self._uncommitted > _MOST_UNCOMMITTED
+
+    def add(self, id_: int, fields: dict[str, str]) -> None:
+        self._writer.add_document(tantivy.Document.from_dict({"id": id_, **fields}, SCHEMA))
+        self._uncommitted += sum(map(len, fields.values()))
+
+    def delete(self, id_: int) -> None:
+        self._writer.delete_documents_by_term("id", id_)
+
+    def commit(self) -> None:
+        self._writer.commit()
+        self._uncommitted = 0
+        if _return_free_memory:
+            _return_free_memory(0)
+
+    def close(self) -> None:
+        self._writer.wait_merging_threads()
+        # Tantivy drops a merge if one of its segments emptied meanwhile, and leaves the merged files behind.
+        sweeper = self._engine.writer(_HEAP_BYTES, 1)
+        try:
+            sweeper.garbage_collect_files()
+        finally:
+            sweeper.wait_merging_threads()
