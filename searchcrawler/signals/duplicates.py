@@ -49,7 +49,7 @@ _COPIES = """
 _INDEX_FILE = re.compile(r"/(?:index|default)\.(?:x?html?|shtml|php|aspx?|jsp)$", re.IGNORECASE)
 _ANY_NUMBER = 2**62
 _RIVALS = 4  # kept pages that each page is compared with, so that a template costs linear time
-_FETCHED_AT_ONCE = 50
+_FETCHED_AT_ONCE = 10  # few, as a page may be megabytes
 
 Fetch = Callable[[Sequence[str]], Mapping[str, Page]]  # leaves out a page that has just been removed
 
