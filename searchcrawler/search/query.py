@@ -51,13 +51,17 @@ def parse(typed: str) -> Query:
     items: list[Part] = []
     negated: list[Part] = []
     filters: list[Filter] = []
-    for item in _ITEM.finditer(text.translate(_PLAIN_MARKS)):
+    found = list(_ITEM.finditer(text.translate(_PLAIN_MARKS)))
+    is_filter = [(item["operator"] or "").lower() in ("site", "lang") for item in found] + [False]
+    for number, item in enumerate(found):
+        if item[0] == "OR" and is_filter[number - 1] and is_filter[number + 1]:
+            continue  # filters of a kind are alternatives anyway
         quoted, operator = item["quoted"] is not None, (item["operator"] or "").lower()
         group = "quoted" if quoted else "bare"
         part = Part(item[group], item.start(group), quoted, operator == "title")
         if not part.text.strip():
             continue
-        if operator in ("site", "lang"):
+        if is_filter[number]:
             filters.append(Filter(operator, part.text.strip(), bool(item["minus"])))
         elif not item["minus"]:
             items.append(part)
@@ -65,13 +69,14 @@ def parse(typed: str) -> Query:
             items.append(_with_its_minus(part))
         else:
             negated.append(part)
-    if negated and not any(words.split(words.lower(part.text)) for part in items):
+    has_operators = bool(filters) or any(part.in_title for part in negated)
+    if negated and not has_operators and not any(words.split(words.lower(part.text)) for part in items):
         items, negated = [_with_its_minus(part) for part in negated], []
     return Query(text, _join_alternatives(items), tuple(negated), tuple(filters[:_MAX_FILTERS]))
 
 
 def _with_its_minus(part: Part) -> Part:
-    return part if part.quoted or part.in_title else Part(f"-{part.text}", part.start - 1)
+    return part if part.quoted else Part(f"-{part.text}", part.start - 1)
 
 
 def _join_alternatives(parts: list[Part]) -> tuple[tuple[Part, ...], ...]:

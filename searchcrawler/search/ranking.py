@@ -32,17 +32,15 @@ def plan(query: Query, stemmers: Sequence[str], *, lenient: bool = False) -> Pla
     branches: list[Clause] = []
     signals: dict[str, list[Clause]] = defaultdict(list)
     for reading, group in readers.items():
-        if not (branch := _branch(reading, lenient)):
+        if not (branch := _branch(reading, lenient) if query.wanted else _listing(query, reading, group)):
             continue
         language = [Any(tuple(Term("stemmer", name) for name in group))] if len(readers) > 1 else []
         branches.append(within(branch[0], *language))
         for name, clause in branch[1]:
             signals[name].append(within(clause, *language))
-    required, excluded = conditions_of(query.filters)
     if not branches:
-        if query.wanted or not required:
-            return None
-        branches.append(Flat(required[0], 0))  # `site:` alone lists the site
+        return None
+    required, excluded = conditions_of(query.filters)
     for name, bits in BITS.items():
         signals[name] = [Flat(Term(name, str(bit)), WEIGHTS[name] * 2**bit) for bit in range(bits)]
     matching: tuple[Clause, ...] = (Any(tuple(branches)), *(Flat(condition, 0) for condition in required))
@@ -87,10 +85,23 @@ def _branch(reading: Reading, lenient: bool) -> tuple[Clause, list[Signal]] | No
         if not reading.identifiers:
             return None
         required = [Flat(Term("identifiers", symbol), 0) for symbol in reading.identifiers]  # `&&`, `->`
-    unwanted = tuple(
+    return All(
+        tuple(required), tuple(clause for _, clause in bonuses), _unwanted(reading)
+    ), evidence + bonuses
+
+
+def _listing(query: Query, reading: Reading, stemmers: list[str]) -> tuple[Clause, list[Signal]] | None:
+    """With no word to look for, filters and exclusions narrow all pages down."""
+    if not query.filters and not reading.unwanted:
+        return None
+    every_page = Flat(Any(tuple(Term("stemmer", name) for name in stemmers)), 0)
+    return All((every_page,), (), _unwanted(reading)), []
+
+
+def _unwanted(reading: Reading) -> tuple[Clause, ...]:
+    return tuple(
         clause for unit in reading.unwanted for name, clause in _evidence(unit) if name != "link text"
     )
-    return All(tuple(required), tuple(clause for _, clause in bonuses), unwanted), evidence + bonuses
 
 
 def _evidence(unit: Unit) -> list[Signal]:

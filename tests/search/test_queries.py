@@ -26,6 +26,15 @@ def paths(results):
         ("kite site:ample.org", []),
         ("kite -site:example.com", [SHOP]),
         ("site:https://example.com/birds", ["/birds/hawk"]),
+        ("site:example.org OR site:example.com/birds", ["/birds/hawk", SHOP]),
+        ("kite site:example.org OR site:example.com/toys red", ["/toys"]),
+        ("lang:fr OR lang:ru", ["/fr", "/ru"]),
+        ("site:example.com/shop -pine", ["/shop/oak-table"]),
+        ('site:example.com/shop -"oak legs"', ["/shop/oak-table"]),
+        ("site:example.com/shop -title:oak", ["/shop/all"]),
+        ("lang:de -haus", ["/de/half"]),
+        ("-site:example.com", [SHOP]),
+        ("-site:example.com -box", []),
         ("lang:de-AT kinder", ["/de"]),
         ("lang:fr kinder", []),
         ("to be or not to be", ["/about"]),
@@ -67,6 +76,12 @@ def test_a_word_is_found_and_marked_however_it_is_spelled(searcher, query, path,
     results = searcher.search(query, exact=True)
     assert paths(results) == [path]
     assert marked in [text for part in results.hits[0].fragments for text, match in part.pieces() if match]
+
+
+def test_an_excluded_title_alone_lists_all_other_pages(searcher):
+    others = set(searcher.matching_urls("-title:kite"))
+    assert f"{SITE}/kite" not in others
+    assert len(others) == searcher.index.counts().searchable - 1
 
 
 def test_a_stem_of_one_language_does_not_match_another(searcher):
