@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import logging
 import os
 import signal
 import sys
@@ -34,6 +35,11 @@ class CrawlCommand(crawl.Command):
         if not inside_project():
             self.settings.setmodule("searchcrawler.settings", priority="project")
         super().process_options(args, opts)
+        level = self.settings["LOG_LEVEL"]
+        if isinstance(level, str) and level not in logging.getLevelNamesMapping():
+            raise UsageError(
+                f"LOG_LEVEL={level!r} is not valid. Give DEBUG, INFO, WARNING or ERROR.", print_help=False
+            )
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.settings is not None and self.crawler_process is not None
@@ -51,10 +57,12 @@ class CrawlCommand(crawl.Command):
         return None
 
     def _crawl_web(self, arguments: dict[str, str]) -> int:
+        from searchcrawler.configuration import check_components
         from searchcrawler.crawl.options import parse_options
 
-        assert self.crawler_process is not None
+        assert self.settings is not None and self.crawler_process is not None
         options = parse_options(arguments)
+        check_components(self.settings)
         crawler = self._create_crawler("web")
         crawling: Any = self.crawler_process.crawl(crawler, options=options)
 

@@ -3,6 +3,8 @@
 import math
 
 from scrapy.settings import BaseSettings
+from scrapy.utils.conf import build_component_list
+from scrapy.utils.misc import load_object
 
 from searchcrawler.collection import Collection
 from searchcrawler.crawl.worker import Limits
@@ -29,6 +31,19 @@ def limits_from(settings: BaseSettings) -> Limits:
         read_seconds=number("READ_TIMEOUT", "seconds"),
         store_patience=number("STORE_PATIENCE", "seconds", least=0),
     )
+
+
+def check_components(settings: BaseSettings) -> None:
+    """Scrapy would end in a traceback, and only after the stores were opened."""
+    for name in ("ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "EXTENSIONS"):
+        try:
+            for path in build_component_list(settings.getdict(name)):
+                load_object(path)
+        except (ImportError, NameError, ValueError) as error:
+            raise SearchcrawlerError(
+                f"""Cannot load {name}: {error}. Write it as {{"module.Class": 500}}, """
+                "with the module installed or its folder in PYTHONPATH."
+            ) from None
 
 
 def collection_from(settings: BaseSettings, name: str) -> Collection:

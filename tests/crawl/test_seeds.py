@@ -90,6 +90,9 @@ def test_a_mistake_is_one_line_and_leaves_nothing_behind(user):
     assert "scrapy crawl web -a seed=" in user.run("searchq", "anything", status=2)
     assert "REDIS_URL" in user.crawl("example.invalid", settings={"REDIS_HOST": "127.0.0.1"}, status=2)
     assert "number of bytes" in user.crawl("example.invalid", settings={"DOWNLOAD_MAXSIZE": "32M"}, status=2)
+    assert "DEBUG, INFO" in user.crawl("example.invalid", settings={"LOG_LEVEL": "debug"}, status=2)
+    for wrong in ('{"absent.Pipeline": 500}', '{"json.Absent": 500}', '{"json.loads": "early"}'):
+        assert "PYTHONPATH" in user.crawl("example.invalid", settings={"ITEM_PIPELINES": wrong}, status=2)
     assert "Give a seed" in user.crawl(status=2)
 
 
