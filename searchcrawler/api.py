@@ -25,6 +25,7 @@ class Searcher:
     def __init__(self, index: Index, collection: str | None = None) -> None:
         self.index = index
         self._collection = collection
+        self._is_closed = False
 
     @classmethod
     def open(cls, collection: str | None = None) -> Self:
@@ -34,6 +35,8 @@ class Searcher:
 
     def _stemmers(self) -> list[str]:
         """Every search starts here, so this is where a collection that was made anew is reopened."""
+        if self._is_closed:
+            raise SearchcrawlerError("This searcher is closed. Make another with Searcher.open().")
         try:
             return self.index.stemmers()
         except IndexGone:
@@ -108,12 +111,14 @@ class Searcher:
 
     def hits(self, query: str, urls: Sequence[str] | None = None) -> Iterator[Hit]:
         """Snippets for these stored pages, by default all of `matching_urls`. They are not scored."""
+        self._stemmers()
         parsed = parse(query)
         wanted = self.matching_urls(query) if urls is None else urls
         for batch in batches((Match(url, 0.0, "") for url in wanted), _BATCH):
             yield from hits.hits_for(self.index, parsed, batch, {})
 
     def close(self) -> None:
+        self._is_closed = True
         self.index.close()
 
     def __enter__(self) -> Self:

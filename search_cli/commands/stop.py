@@ -1,11 +1,11 @@
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 
 import click
 
 from search_cli.common import collection_option
-from searchcrawler.collection import Collection
-from searchcrawler.errors import SearchcrawlerError
+from searchcrawler.collection import Collection, collection_names
+from searchcrawler.errors import NothingCrawled, SearchcrawlerError
 from searchcrawler.terminal import counted
 
 
@@ -21,11 +21,12 @@ def stop(collection: str | None) -> None:
     from searchcrawler.frontier.interface import SILENCE_LIMIT
 
     named = Collection.named(collection)
-    deadline = (
-        time.monotonic() + SILENCE_LIMIT + 10
-    )  # a worker that died elsewhere counts until it falls silent
+    # A worker that died elsewhere counts until it falls silent.
+    deadline = time.monotonic() + SILENCE_LIMIT + 10
     seen: set[str] = set()
-    with closing(named.open_frontier()) as frontier:
+    # An imported collection has no frontier. A mistyped name is still an error.
+    tolerated = [NothingCrawled] if named.name in collection_names() else []
+    with suppress(*tolerated), closing(named.open_frontier()) as frontier:
         while True:
             bury_dead_workers(frontier, named.folder)
             live = [worker.name for worker in frontier.workers()]

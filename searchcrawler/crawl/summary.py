@@ -78,7 +78,7 @@ def summarize(frontier: Frontier, index: Index, facts: RunFacts) -> tuple[str, b
         *_listed([f"{host.host} is down. {reasons.trouble_of(host)}" for host in others_down]),
         *map(_held_line, facts.held),
     ]
-    if fetched < _FEW_PAGES and facts.ending == Ending.EXHAUSTED and not failed and seeds:
+    if fetched < _FEW_PAGES and facts.ending == Ending.EXHAUSTED and seeds and not (failed or facts.held):
         hosts = {host_of(seed.root) for seed in seeds}
         own_tally = [row for row in frontier.tally(by_host=True) if row.host in hosts]
         lines += _likely_causes(own_tally, facts.turned_away)

@@ -36,9 +36,8 @@ def kind_of(content_type: str, body: bytes) -> str | None:
     if declared and declared not in _KINDS:
         return None
     start = body[:_SNIFFED_BYTES]
-    if (
-        start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"%PDF-")
-    ):  # download scripts often leave their default type on
+    # Download scripts often leave their default type on.
+    if start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"%PDF-"):
         return PDF
     if not declared:
         if _HTML_START.match(start):

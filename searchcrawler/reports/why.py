@@ -60,7 +60,7 @@ def explain(stores: Stores, typed: str) -> Explanation:
         depth=entry.depth if entry else None,
         entered=moment(entry.entered) if entry else None,
         updated=moment(entry.updated) if entry else None,
-        stored=moment(visit.fetched_at) if visit else None,
+        stored=moment(visit.fetched_at) if visit and visit.fetched_at else None,
     )
 
 

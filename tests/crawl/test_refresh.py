@@ -116,6 +116,15 @@ def test_a_refresh_that_would_remove_most_of_a_site_asks_first(user, serve):
     assert len(user.indexed()) == 11
 
 
+def test_a_held_removal_is_not_blamed_on_the_crawls_rules(user, serve):
+    site = serve({f"/{n}": f"<p>{word(n)}</p>" for n in range(25)})
+    user.crawl(site.url, deny="/0$")
+    site.pages |= {f"/{n}": Reply(status=404) for n in range(25)}
+    summary = user.crawl(site.url, status=1)
+    assert "looks like a broken site" in summary
+    assert "Likely causes" not in summary
+
+
 def test_a_site_that_moves_as_a_whole_is_followed_without_asking(user, serve):
     def pages(folder):
         return {f"{folder}{n}": f"<p>{word(n)}</p>" for n in range(25)} | {folder: links(*range(25))}

@@ -108,3 +108,6 @@ def test_new_pages_and_a_new_index_appear_without_reopening(tmp_path, monkeypatc
             index.put([page("/b", "wren")])
             index.publish()
         assert searcher.search("wren").total == 1
+    for use in (searcher.search, searcher.suggest, lambda query: list(searcher.hits(query, [f"{SITE}/b"]))):
+        with pytest.raises(SearchcrawlerError, match="closed"):
+            use("wren")

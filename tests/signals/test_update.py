@@ -5,6 +5,7 @@ import pytest
 
 from searchcrawler import Searcher
 from searchcrawler.index.interface import Counts
+from searchcrawler.page import Link
 from searchcrawler.signals import links, update_signals
 from tests.index.backends import BACK_ENDS, SITE, new_index, page
 
@@ -71,6 +72,18 @@ def test_a_copy_gives_its_links_to_the_kept_page_and_takes_over_when_that_goes(i
     index.remove([f"{SITE}/t/"])
     run()
     assert (paths(index, "osprey"), index.counts()) == (["/t/index.html"], Counts(2, 0))
+
+
+def test_a_copys_own_links_do_not_count(index, run):
+    index.put(
+        [
+            page("/a", ARTICLE),
+            page("/a?copy", ARTICLE, links=(Link(f"{SITE}/t", "fishhawk"),)),
+            page("/t", "Nests."),
+        ]
+    )
+    run()
+    assert (index.counts(), paths(index, "fishhawk")) == (Counts(2, 1), [])
 
 
 def test_three_sites_outvote_a_hundred_pages_of_one_and_its_subdomains(index, run, monkeypatch):

@@ -39,6 +39,13 @@ def test_a_file_gives_the_same_pages_however_it_was_saved(shell, saved):
     assert shell.finds("owls") == [OWL["url"]]
 
 
+def test_an_imported_collection_has_no_crawl_to_stop_and_an_undated_page_no_date(shell):
+    shell.add(OWL)
+    assert shell("stop") == "No crawl is running.\n"
+    assert "Nothing has been crawled" in shell("stop", "-c", "mistyped", status=2)
+    assert json.loads(shell("why", "--json", OWL["url"]))["stored"] is None
+
+
 def test_a_gzipped_pipe_is_read(shell, user):
     piped = gzip.compress(PLAIN.encode())
     subprocess.run(["searchcrawler", "import", "-"], input=piped, env=user.env, check=True)
