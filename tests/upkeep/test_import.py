@@ -46,6 +46,14 @@ def test_an_imported_collection_has_no_crawl_to_stop_and_an_undated_page_no_date
     assert json.loads(shell("why", "--json", OWL["url"]))["stored"] is None
 
 
+def test_links_count_at_once_after_an_import_into_a_search_server(shell, search_server_url, monkeypatch):
+    monkeypatch.setenv("SEARCHQ_ELASTICSEARCH_URL", search_server_url)
+    shell.add(OWL, KITE | {"links": [[OWL["url"], "hooter"]]})
+    found = shell.finds("hooter")
+    shell("delete", "--all", "--yes")
+    assert found == [OWL["url"]]
+
+
 def test_a_gzipped_pipe_is_read(shell, user):
     piped = gzip.compress(PLAIN.encode())
     subprocess.run(["searchcrawler", "import", "-"], input=piped, env=user.env, check=True)
