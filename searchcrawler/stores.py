@@ -18,14 +18,14 @@ class Stores:
 
 
 @contextmanager
-def open_stores(collection: Collection) -> Iterator[Stores]:
+def open_stores(collection: Collection, *, create_index: bool = False) -> Iterator[Stores]:
     """Raises NothingCrawled if there is neither."""
     frontier = index = None
     with ExitStack() as stack:
         with suppress(NothingCrawled):
             frontier = stack.enter_context(closing(collection.open_frontier()))
         with suppress(NothingCrawled):
-            index = stack.enter_context(closing(collection.open_index()))
+            index = stack.enter_context(closing(collection.open_index(create=create_index)))
         if frontier is None and index is None:
             raise NothingCrawled(collection.name)
         yield Stores(collection, frontier, index)

@@ -2,8 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from msgspec import msgpack
 
@@ -49,13 +48,15 @@ def import_pages(collection: Collection, pages: Iterable[Incoming], progress: Pr
         if not total:
             return None
         outcome, done = Imported(), 0
-        with closing(collection.open_index(create=True)) as index, open_stores(collection) as stores:
+        with open_stores(collection, create_index=True) as stores:
+            index = stores.index
+            assert index
             collection.remember()
             announce_change(stores)
             for batch in _batches(db):
                 _merge(index, batch, outcome)
                 progress("storing", done := done + len(batch), total)
-            run_link_pass(replace(stores, index=index), progress)  # the handle that has seen the writes
+            run_link_pass(stores, progress)
             outcome.searchable = index.counts().searchable
         return outcome
 
