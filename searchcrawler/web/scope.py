@@ -83,9 +83,9 @@ def is_under(hostname: str, domain: str) -> bool:
 
 def domain_of(hostname: str) -> str:
     """The registered domain. A name with no public suffix, as on an intranet, is its own."""
-    if hostname[-1].isdigit():  # an address: no need to load the list
-        return hostname
-    return _suffix_list()(hostname).top_domain_under_public_suffix or hostname.removeprefix("www.")
+    # No public suffix ends in a digit, so an address need not load the list.
+    registered = "" if hostname[-1].isdigit() else _suffix_list()(hostname).top_domain_under_public_suffix
+    return registered or hostname.removeprefix("www.")
 
 
 @cache

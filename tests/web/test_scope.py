@@ -1,6 +1,6 @@
 import pytest
 
-from searchcrawler.web.scope import Rules, Seed
+from searchcrawler.web.scope import Rules, Seed, domain_of
 
 
 @pytest.mark.parametrize(
@@ -28,3 +28,11 @@ def test_each_rule_names_itself_and_none_applies_to_the_seed():
     assert [seed.refusal(url, 2).reason for url in urls] == ["deny", "allow", "url_length"]
     assert seed.refusal("https://b.test/docs/", 3).reason == "depth"
     assert seed.refusal("https://b.test/docs/", 2) is seed.refusal(seed.url, 0) is None
+
+
+def test_an_intranet_name_loses_its_www_whatever_it_ends_in():
+    assert [domain_of(name) for name in ("www.intranet", "www.intranet2", "10.0.0.2")] == [
+        "intranet",
+        "intranet2",
+        "10.0.0.2",
+    ]
