@@ -33,10 +33,13 @@ class Searcher:
         named = Collection.named(collection)
         return cls(named.open_index(), named.name)
 
-    def _stemmers(self) -> list[str]:
-        """Every search starts here, so this is where a collection that was made anew is reopened."""
+    def _refuse_if_closed(self) -> None:
         if self._is_closed:
             raise SearchcrawlerError("This searcher is closed. Make another with Searcher.open().")
+
+    def _stemmers(self) -> list[str]:
+        """Every search starts here, so this is where a collection that was made anew is reopened."""
+        self._refuse_if_closed()
         try:
             return self.index.stemmers()
         except IndexGone:
@@ -111,7 +114,7 @@ class Searcher:
 
     def hits(self, query: str, urls: Sequence[str] | None = None) -> Iterator[Hit]:
         """Snippets for these stored pages, by default all of `matching_urls`. They are not scored."""
-        self._stemmers()
+        self._refuse_if_closed()
         parsed = parse(query)
         wanted = self.matching_urls(query) if urls is None else urls
         for batch in batches((Match(url, 0.0, "") for url in wanted), _BATCH):

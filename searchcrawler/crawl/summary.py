@@ -65,7 +65,8 @@ def summarize(frontier: Frontier, index: Index, facts: RunFacts) -> tuple[str, b
     failed = bool(seeds) and len(problems) == len(seeds)
     option = "" if facts.collection == "default" else f" -c {facts.collection}"
     remaining = sum(row.count for row in tally if row.status in (Status.QUEUED, Status.FETCHING))
-    others_down = [host for name, host in ailing.items() if name not in set(map(host_of, problems))]
+    explained = set(map(host_of, problems))
+    others_down = [host for name, host in ailing.items() if name not in explained]
     lines = [
         _headline(facts.ending, remaining, failed, bool(ailing)),
         f"{counted(fetched, 'page')} in {facts.seconds:.1f} s: "

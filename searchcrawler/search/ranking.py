@@ -32,9 +32,10 @@ def plan(query: Query, stemmers: Sequence[str], *, lenient: bool = False) -> Pla
     branches: list[Clause] = []
     signals: dict[str, list[Clause]] = defaultdict(list)
     for reading, group in readers.items():
-        if not (branch := _branch(reading, lenient) if query.wanted else _listing(query, reading, group)):
+        its_pages = Any(tuple(Term("stemmer", name) for name in group))
+        if not (branch := _branch(reading, lenient) if query.wanted else _listing(query, reading, its_pages)):
             continue
-        language = [Any(tuple(Term("stemmer", name) for name in group))] if len(readers) > 1 else []
+        language = [its_pages] if len(readers) > 1 else []
         branches.append(within(branch[0], *language))
         for name, clause in branch[1]:
             signals[name].append(within(clause, *language))
@@ -85,17 +86,15 @@ def _branch(reading: Reading, lenient: bool) -> tuple[Clause, list[Signal]] | No
         if not reading.identifiers:
             return None
         required = [Flat(Term("identifiers", symbol), 0) for symbol in reading.identifiers]  # `&&`, `->`
-    return All(
-        tuple(required), tuple(clause for _, clause in bonuses), _unwanted(reading)
-    ), evidence + bonuses
+    matching = All(tuple(required), tuple(clause for _, clause in bonuses), _unwanted(reading))
+    return matching, evidence + bonuses
 
 
-def _listing(query: Query, reading: Reading, stemmers: list[str]) -> tuple[Clause, list[Signal]] | None:
+def _listing(query: Query, reading: Reading, pages: Clause) -> tuple[Clause, list[Signal]] | None:
     """With no word to look for, filters and exclusions narrow all pages down."""
     if not query.filters and not reading.unwanted:
         return None
-    every_page = Flat(Any(tuple(Term("stemmer", name) for name in stemmers)), 0)
-    return All((every_page,), (), _unwanted(reading)), []
+    return All((Flat(pages, 0),), (), _unwanted(reading)), []
 
 
 def _unwanted(reading: Reading) -> tuple[Clause, ...]:

@@ -1,12 +1,12 @@
 """How to reach a search server: its port, our credentials, and a private CA."""
 
 import os
-from base64 import b64encode
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from searchcrawler.errors import SearchcrawlerError
+from searchcrawler.web.credentials import basic_auth
 
 API_KEY, PRIVATE_CA = "SEARCHQ_ELASTICSEARCH_API_KEY", "SEARCHQ_ELASTICSEARCH_CA"
 
@@ -25,8 +25,7 @@ def authorization(url: str) -> dict[str, str]:
     if key := os.environ.get(API_KEY, "").strip():
         return {"authorization": f"ApiKey {key}"}
     if parts.username:
-        pair = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
-        return {"authorization": f"Basic {b64encode(pair.encode()).decode()}"}
+        return basic_auth(unquote(parts.username), unquote(parts.password or ""))
     return {}
 
 
