@@ -55,6 +55,8 @@ def test_urls_that_share_a_key_stay_apart(tmp_path, monkeypatch):
     frontier.forget(["https://a.test/a"])
     assert [entry.url for entry in frontier.entries([Status.QUEUED])] == ["https://a.test/b"]
     assert frontier.entry("https://a.test/a") is None
+    frontier.admit([Discovery(["https://a.test/c"], 2, 0)])
+    assert frontier.entry("https://a.test/b").seed == 1
 
 
 def test_a_damaged_sqlite_frontier_is_named(tmp_path):
