@@ -14,8 +14,8 @@ from urllib.parse import quote
 
 from searchcrawler.extract import read
 from searchcrawler.extract.document import Unreadable
-from searchcrawler.page import Page
-from searchcrawler.signals.duplicates import find_duplicates
+from searchcrawler.extract.page import Page
+from searchcrawler.linkgraph.duplicates import find_duplicates
 
 ORIGIN = "https://site.example/"
 

@@ -18,10 +18,10 @@ import tantivy
 
 from benchmarks.relevance_queries import Judged, judged_queries
 from searchcrawler import Searcher
-from searchcrawler.collection import Collection
+from searchcrawler.config.collection import Collection
 from searchcrawler.extract import read
-from searchcrawler.page import Page
-from searchcrawler.signals import update_signals
+from searchcrawler.extract.page import Page
+from searchcrawler.linkgraph import run_link_pass
 
 ORIGIN = "https://docs.example/"  # the files are read from disk as if they were served here
 Search = Callable[[str], list[str]]
@@ -91,7 +91,7 @@ def main(folder: Path, index_page: str, deny: str, queries: int) -> None:
         index = collection.open_index(create=True)
         try:
             index.put(pages)
-            update_signals(index, [], collection.folder, lambda *progress: None)
+            run_link_pass(index, [], collection.folder, lambda *progress: None)
             searcher = Searcher(index)
             ours = mean_reciprocal_rank(
                 lambda query: [hit.url for hit in searcher.search(query).hits], judged

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import lxml.html
 
-from searchcrawler.web.urls import normalize
+from searchcrawler.urls.normalize import normalize
 
 Judged = dict[str, set[str]]  # the right pages for each query
 

@@ -2,7 +2,7 @@
 
 import click
 
-from searchcrawler.collection import collection_names
+from searchcrawler.config.collection import collection_names
 
 
 def _complete_collection(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:

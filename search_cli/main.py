@@ -17,7 +17,7 @@ from search_cli.commands.stop import stop
 from search_cli.commands.watch import watch
 from search_cli.commands.why import why
 from searchcrawler.errors import SearchcrawlerError
-from searchcrawler.terminal import printable
+from searchcrawler.utils.terminal import printable
 
 
 class _Commands(click.Group):

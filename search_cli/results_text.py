@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import click
 
 from searchcrawler.search.results import Fragment, Hit, Results
-from searchcrawler.terminal import printable
+from searchcrawler.utils.terminal import printable
 
 _INDENT = "    "
 _WIDEST = 110

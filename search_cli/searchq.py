@@ -13,7 +13,7 @@ from search_cli.common import collection_option
 from search_cli.results_text import results_lines, wants_color
 from searchcrawler.api import MAX_DEPTH, Searcher
 from searchcrawler.errors import SearchcrawlerError
-from searchcrawler.terminal import printable
+from searchcrawler.utils.terminal import printable
 
 _SHORT_OPTION = re.compile(r"-[ch]|-[np]\d*")
 

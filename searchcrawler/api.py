@@ -4,15 +4,15 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Self
 
-from searchcrawler.batching import batches
-from searchcrawler.collection import Collection
+from searchcrawler.config.collection import Collection
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.index.clauses import Term
 from searchcrawler.index.interface import MAX_DEPTH, Index, IndexGone, Match, Ranking
 from searchcrawler.search import execution, hits, spelling
 from searchcrawler.search.query import MAX_QUERY_LENGTH, Query, parse
-from searchcrawler.search.ranking import Plan, plan
+from searchcrawler.search.ranking import QueryPlan, plan
 from searchcrawler.search.results import Fragment, Hit, Results
+from searchcrawler.utils.batching import batches
 
 __all__ = ["MAX_DEPTH", "MAX_QUERY_LENGTH", "Fragment", "Hit", "Results", "Searcher"]
 
@@ -94,7 +94,7 @@ class Searcher:
             seconds=round(time.perf_counter() - started, 4),
         )
 
-    def _plan(self, query: Query, stemmers: list[str]) -> Plan | None:
+    def _plan(self, query: Query, stemmers: list[str]) -> QueryPlan | None:
         strict = plan(query, stemmers)
         if strict and strict.is_question and not self.index.count([strict.clause])[0]:
             return plan(query, stemmers, lenient=True)

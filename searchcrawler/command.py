@@ -15,7 +15,7 @@ from scrapy.settings import Settings
 from scrapy.utils.project import inside_project
 
 from searchcrawler.errors import SearchcrawlerError, StoreError
-from searchcrawler.terminal import printable
+from searchcrawler.utils.terminal import printable
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -57,8 +57,8 @@ class CrawlCommand(crawl.Command):
         return None
 
     def _crawl_web(self, arguments: dict[str, str]) -> int:
+        from searchcrawler.config.options import parse_options
         from searchcrawler.configuration import check_components
-        from searchcrawler.crawl.options import parse_options
 
         assert self.settings is not None and self.crawler_process is not None
         options = parse_options(arguments)

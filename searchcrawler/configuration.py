@@ -6,7 +6,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.conf import build_component_list
 from scrapy.utils.misc import load_object
 
-from searchcrawler.collection import Collection
+from searchcrawler.config.collection import Collection
 from searchcrawler.crawl.worker import Limits
 from searchcrawler.errors import SearchcrawlerError
 

@@ -9,8 +9,8 @@ from scrapy.http import Response
 
 from searchcrawler.crawl.dispatcher import Job
 from searchcrawler.extract.media import is_readable_type, served_type
+from searchcrawler.fetch.client import FetchOptions
 from searchcrawler.spiders.web import spider_of
-from searchcrawler.web.fetch import Wish
 
 
 class GuardedDownloadHandler(BaseDownloadHandler):
@@ -21,7 +21,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
 
     async def download_request(self, request: Request) -> Response:
         job: Job = request.meta["job"]
-        wish = Wish(partial(self._size_limit, job), partial(self._worker.dispatcher.sent, job))
+        wish = FetchOptions(partial(self._size_limit, job), partial(self._worker.dispatcher.sent, job))
         asked = {name.decode(): values[-1].decode() for name, values in request.headers.items()}
         answer = await self._worker.fetcher.fetch(request.url, asked, wish)
         headers = {

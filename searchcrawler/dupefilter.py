@@ -12,9 +12,9 @@ from searchcrawler.crawl.dispatcher import Job
 from searchcrawler.crawl.worker import Worker
 from searchcrawler.frontier.records import Discovery
 from searchcrawler.spiders.web import spider_of
-from searchcrawler.web.scope import Seed
-from searchcrawler.web.traps import Gist
-from searchcrawler.web.urls import host_of, normalize
+from searchcrawler.urls.normalize import host_of, normalize
+from searchcrawler.urls.scope import Seed
+from searchcrawler.urls.traps import Fingerprint
 
 _MOST_REMEMBERED = 100_000
 _NEVER = 1 << 60
@@ -32,7 +32,9 @@ class FrontierDupeFilter(BaseDupeFilter):
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(spider_of(crawler).worker)
 
-    def admit(self, job: Job, urls: Sequence[str], *, gist: Gist | None = None, listed: bool = False) -> None:
+    def admit(
+        self, job: Job, urls: Sequence[str], *, gist: Fingerprint | None = None, listed: bool = False
+    ) -> None:
         """Mark a page's new links seen and queue them, in one atomic step of the frontier.
 
         `gist` comes with a page that is new or changed, and `listed` with a sitemap. Only those can
@@ -43,7 +45,7 @@ class FrontierDupeFilter(BaseDupeFilter):
             return
         seed = worker.plan.seeds[lease.seed]
         depth = 1 if listed else lease.depth + 1
-        barren = gist is not None and worker.traps.is_barren(lease.url, gist)
+        barren = gist is not None and worker.traps.has_no_new_content(lease.url, gist)
         fresh = listed or gist is not None
         # A link is worth another look when it comes by a better way: a lower rank.
         rank = (0 if seed.rules.max_depth is None else 2 * depth) + (barren or not fresh)
@@ -54,7 +56,7 @@ class FrontierDupeFilter(BaseDupeFilter):
             taker = worker.plan.seed_for(url, depth, seed)
             if not isinstance(taker, Seed):
                 worker.turned_away.add(url, taker, same_host=host_of(url) == host_of(lease.url))
-            elif worker.traps.cuts(url, from_barren_page=barren):
+            elif worker.traps.cuts(url, from_page_without_new_content=barren):
                 trapped.append(url)
                 continue
             else:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from searchcrawler.crawl.reader_process import Body
+from searchcrawler.crawl.parser_process import Body
 from searchcrawler.extract.digests import with_digests
 from searchcrawler.items import PageItem
 from searchcrawler.spiders.web import WebSpider, spider_of

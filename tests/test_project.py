@@ -11,7 +11,7 @@ import pytest
 
 from search_cli.main import main as searchcrawler
 from search_cli.searchq import main as searchq
-from searchcrawler.crawl.option_help import OPTIONS
+from searchcrawler.config.option_help import OPTIONS
 
 ROOT = Path(__file__).parent.parent
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -24,20 +24,20 @@ SCRAPY_PROJECT = (
 )
 # A part may import those before it. Only the parts of one line may import each other.
 LAYERS = [
-    "batching errors page redaction terminal",
-    "web",
+    "errors",
+    "utils",
+    "urls",
+    "fetch",
     "extract",
-    "database",
+    "analysis",
     "frontier",
     "index",
-    "collection",
-    "stores",
+    "config",
     "search",
-    "signals",
+    "linkgraph",
     "api __init__",
     "crawl",
-    "reports",
-    "upkeep",
+    "admin",
     SCRAPY_PROJECT,
     "search_cli",
 ]

@@ -1,7 +1,7 @@
 import click
 
 from search_cli.common import collection_option
-from searchcrawler.crawl.option_help import OPTIONS
+from searchcrawler.config.option_help import OPTIONS
 
 _OWN_FORM = ("seed", "collection")
 

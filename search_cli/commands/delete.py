@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 import click
 
 from search_cli.common import collection_option
-from searchcrawler.collection import Collection
+from searchcrawler.config.collection import Collection
 from searchcrawler.errors import SearchcrawlerError
-from searchcrawler.terminal import Console, counted, printable
+from searchcrawler.utils.terminal import Console, counted, printable
 
 if TYPE_CHECKING:
-    from searchcrawler.stores import Stores
-    from searchcrawler.upkeep.deletion import Deletion
+    from searchcrawler.admin.deletion import Deletion
+    from searchcrawler.config.stores import Stores
 
 _MOST_LISTED = 10
 
@@ -27,8 +27,8 @@ def delete(url: str | None, site: str | None, everything: bool, yes: bool, colle
 
     It says what will go, and asks first.
     """
-    from searchcrawler.stores import open_stores
-    from searchcrawler.upkeep import deletion
+    from searchcrawler.admin import deletion
+    from searchcrawler.config.stores import open_stores
 
     if (url is not None) + (site is not None) + everything != 1:
         raise click.UsageError("Give one of URL, --site and --all.")
@@ -86,7 +86,7 @@ def _listed(heading: str, urls: list[str]) -> Iterator[str]:
 
 
 def _collection_lines(stores: "Stores") -> Iterator[str]:
-    from searchcrawler.upkeep.watches import Watches
+    from searchcrawler.admin.watches import Watches
 
     yield f"This deletes the collection '{stores.collection.name}':"
     if stores.index:

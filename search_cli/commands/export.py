@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from search_cli.common import collection_option
-from searchcrawler.collection import Collection
-from searchcrawler.terminal import Console, counted
+from searchcrawler.config.collection import Collection
+from searchcrawler.utils.terminal import Console, counted
 
 
 @click.command()
@@ -18,7 +18,7 @@ def export(file: str, compress: bool, collection: str | None) -> None:
 
     The lines hold all that search needs, and `searchcrawler import` reads them into any collection.
     """
-    from searchcrawler.upkeep.exporting import export_file, export_lines
+    from searchcrawler.admin.exporting import export_file, export_lines
 
     target = None if file == "-" else Path(file)
     console, written = Console(), 0

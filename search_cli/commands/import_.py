@@ -3,9 +3,9 @@ import io
 import click
 
 from search_cli.common import collection_option
-from searchcrawler.collection import Collection
+from searchcrawler.config.collection import Collection
 from searchcrawler.errors import SearchcrawlerError
-from searchcrawler.terminal import Console, counted, printable
+from searchcrawler.utils.terminal import Console, counted, printable
 
 
 @click.command("import")
@@ -16,8 +16,8 @@ def import_(file: io.BufferedReader, collection: str | None) -> None:
 
     The newer copy of a page wins, so importing twice changes nothing. If a line is bad, no page is added.
     """
-    from searchcrawler.upkeep.export_reader import read_export
-    from searchcrawler.upkeep.importing import import_pages
+    from searchcrawler.admin.export_reader import read_export
+    from searchcrawler.admin.importing import import_pages
 
     console = Console()
     try:

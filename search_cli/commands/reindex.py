@@ -1,9 +1,9 @@
 import click
 
 from search_cli.common import collection_option
-from searchcrawler.collection import Collection
+from searchcrawler.config.collection import Collection
 from searchcrawler.errors import NothingCrawled
-from searchcrawler.terminal import Console, counted
+from searchcrawler.utils.terminal import Console, counted
 
 
 @click.command()
@@ -13,8 +13,8 @@ def reindex(collection: str | None) -> None:
 
     Nothing is fetched, and searches go on meanwhile. Copies and link signals are worked out anew.
     """
-    from searchcrawler.stores import open_stores
-    from searchcrawler.upkeep.settling import run_link_pass
+    from searchcrawler.admin.link_pass import run_link_pass_after_change
+    from searchcrawler.config.stores import open_stores
 
     console = Console()
     with open_stores(Collection.named(collection)) as stores:
@@ -23,7 +23,7 @@ def reindex(collection: str | None) -> None:
         console.say(f"Rebuilding the index at {stores.index.location}")
         stores.index.rebuild()
         try:
-            run_link_pass(stores, console.stage)
+            run_link_pass_after_change(stores, console.stage)
         finally:
             console.clear()
         click.echo(f"{counted(stores.index.counts().searchable, 'page')} can be searched.")

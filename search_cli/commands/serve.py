@@ -3,7 +3,7 @@ from contextlib import suppress
 import click
 
 from search_cli.common import collection_option
-from searchcrawler.collection import Collection
+from searchcrawler.config.collection import Collection
 
 
 @click.command()

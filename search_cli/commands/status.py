@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 import click
 
 from search_cli.common import collection_option, json_option
-from searchcrawler.collection import Collection, collection_names
+from searchcrawler.config.collection import Collection, collection_names
 from searchcrawler.errors import NothingCrawled, SearchcrawlerError
-from searchcrawler.terminal import counted, printable
+from searchcrawler.utils.terminal import counted, printable
 
 if TYPE_CHECKING:
-    from searchcrawler.reports.status import CollectionStatus, FailedUrl, SeedStatus
+    from searchcrawler.admin.status import CollectionStatus, FailedUrl, SeedStatus
 
 _MOST_LISTED = 15
 
@@ -25,8 +25,8 @@ def status(collection: str | None, failed: bool, as_json: bool) -> None:
     """Show the crawl by host and reason, its workers, and the collections."""
     from msgspec import to_builtins
 
-    from searchcrawler.reports.status import failed_urls, status_of
-    from searchcrawler.stores import open_stores
+    from searchcrawler.admin.status import failed_urls, status_of
+    from searchcrawler.config.stores import open_stores
 
     try:
         with open_stores(Collection.named(collection)) as stores:

@@ -4,9 +4,9 @@ from contextlib import closing, suppress
 import click
 
 from search_cli.common import collection_option
-from searchcrawler.collection import Collection, collection_names
+from searchcrawler.config.collection import Collection, collection_names
 from searchcrawler.errors import NothingCrawled, SearchcrawlerError
-from searchcrawler.terminal import counted
+from searchcrawler.utils.terminal import counted
 
 
 @click.command()
@@ -16,8 +16,8 @@ def stop(collection: str | None) -> None:
 
     Pages that are being fetched are stored first. The crawl command resumes where it stopped.
     """
+    from searchcrawler.crawl.heartbeat import reap_dead_workers
     from searchcrawler.crawl.plan import request_stop
-    from searchcrawler.crawl.presence import bury_dead_workers
     from searchcrawler.frontier.interface import SILENCE_LIMIT
 
     named = Collection.named(collection)
@@ -28,7 +28,7 @@ def stop(collection: str | None) -> None:
     tolerated = [NothingCrawled] if named.name in collection_names() else []
     with suppress(*tolerated), closing(named.open_frontier()) as frontier:
         while True:
-            bury_dead_workers(frontier, named.folder)
+            reap_dead_workers(frontier, named.folder)
             live = [worker.name for worker in frontier.workers()]
             if not live:
                 break

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 import click
 
 from search_cli.common import collection_option, json_option
-from searchcrawler.collection import Collection
+from searchcrawler.config.collection import Collection
 from searchcrawler.errors import NothingCrawled, SearchcrawlerError
-from searchcrawler.terminal import counted, printable
+from searchcrawler.utils.terminal import counted, printable
 
 if TYPE_CHECKING:
+    from searchcrawler.admin.watches import Watch
     from searchcrawler.api import Hit
-    from searchcrawler.upkeep.watches import Watch
 
 
 def _complete_name(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
-    from searchcrawler.upkeep.watches import Watches
+    from searchcrawler.admin.watches import Watches
 
     with suppress(SearchcrawlerError):
         saved = Watches.saved_in(Collection.named(ctx.params.get("collection")))
@@ -39,8 +39,8 @@ def add(name: str, query: str, from_now: bool, collection: str | None) -> None:
 
     It has the syntax of searchq, and its spelling is never corrected.
     """
+    from searchcrawler.admin.watches import Watches
     from searchcrawler.api import Searcher
-    from searchcrawler.upkeep.watches import Watches
 
     named = Collection.named(collection)
     matching: list[str] = []
@@ -59,7 +59,7 @@ def list_(collection: str | None, as_json: bool) -> None:
     """Show the watches."""
     from msgspec import to_builtins
 
-    from searchcrawler.upkeep.watches import Watches
+    from searchcrawler.admin.watches import Watches
 
     saved = Watches.saved_in(Collection.named(collection))
     for each in saved:
@@ -74,7 +74,7 @@ def list_(collection: str | None, as_json: bool) -> None:
 @collection_option
 def remove(name: str, collection: str | None) -> None:
     """Forget a watch, and which pages it has listed."""
-    from searchcrawler.upkeep.watches import Watches, named_watches
+    from searchcrawler.admin.watches import Watches, named_watches
 
     named = Collection.named(collection)
     [doomed] = named_watches(named, [name])
@@ -93,8 +93,8 @@ def check(names: tuple[str, ...], collection: str | None, as_json: bool) -> None
     Checks every watch, or those in NAMES. Exits 0 with new pages, 1 without, and 2 on an error.
     With nothing new it prints nothing, so cron sends no mail.
     """
+    from searchcrawler.admin.watches import Watches, named_watches
     from searchcrawler.api import Searcher
-    from searchcrawler.upkeep.watches import Watches, named_watches
 
     named = Collection.named(collection)
     chosen = named_watches(named, names)

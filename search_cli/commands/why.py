@@ -1,8 +1,8 @@
 import click
 
 from search_cli.common import collection_option, json_option
-from searchcrawler.collection import Collection
-from searchcrawler.terminal import printable
+from searchcrawler.config.collection import Collection
+from searchcrawler.utils.terminal import printable
 
 
 @click.command()
@@ -15,8 +15,8 @@ def why(url: str, collection: str | None, as_json: bool) -> None:
 
     from msgspec import to_builtins
 
-    from searchcrawler.reports.why import explain
-    from searchcrawler.stores import open_stores
+    from searchcrawler.admin.why import explain
+    from searchcrawler.config.stores import open_stores
 
     with open_stores(Collection.named(collection)) as stores:
         answer = explain(stores, url)

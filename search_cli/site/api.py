@@ -8,7 +8,7 @@ from fastapi.openapi.utils import get_openapi
 from msgspec import Struct, json
 
 from search_cli.site.config import Config
-from search_cli.site.shelf import Shelf
+from search_cli.site.searcher_cache import SearcherCache
 from searchcrawler.api import MAX_DEPTH, MAX_QUERY_LENGTH, Results
 from searchcrawler.errors import NothingCrawled
 
@@ -34,7 +34,7 @@ class Problem(Struct):
     error: str
 
 
-def routes(shelf: Shelf, config: Config) -> APIRouter:
+def routes(searchers: SearcherCache, config: Config) -> APIRouter:
     router = APIRouter()
 
     @router.get("/api/search", operation_id="search", responses=_answers(Results))
@@ -50,7 +50,7 @@ def routes(shelf: Shelf, config: Config) -> APIRouter:
         if page * per_page > MAX_DEPTH:
             raise HTTPException(400, f"Results end at hit {MAX_DEPTH:,}. Ask for an earlier page.")
         try:
-            found = shelf.searcher().search(
+            found = searchers.searcher().search(
                 q, page=page, per_page=per_page, site=site or None, exact=exact, count_sites=sites
             )
         except NothingCrawled:
@@ -71,7 +71,7 @@ def routes(shelf: Shelf, config: Config) -> APIRouter:
 
     def completions(typed: str) -> list[str]:
         try:
-            return shelf.searcher().suggest(typed)
+            return searchers.searcher().suggest(typed)
         except NothingCrawled:
             return []
 
@@ -79,7 +79,7 @@ def routes(shelf: Shelf, config: Config) -> APIRouter:
     @router.get("/health", operation_id="health", responses=_answers(Health))
     def health() -> Response:
         """Fine while the index answers, and before there is one."""
-        return _json(Health("ok", shelf.size()))
+        return _json(Health("ok", searchers.size()))
 
     @router.get("/openapi.json", include_in_schema=False)
     def describe() -> Response:

@@ -19,10 +19,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from search_cli.site import api, crawl_view, search_page
 from search_cli.site.config import Config
 from search_cli.site.rendering import Renderer
-from search_cli.site.shelf import Shelf
+from search_cli.site.searcher_cache import SearcherCache
 from searchcrawler.api import MAX_QUERY_LENGTH
 from searchcrawler.errors import SearchcrawlerError
-from searchcrawler.terminal import printable
+from searchcrawler.utils.terminal import printable
 
 _log = logging.getLogger("uvicorn.error")
 _HEADERS = {
@@ -44,13 +44,13 @@ _FAULTS = {
 
 
 def create_app(config: Config) -> ASGIApp:
-    shelf, render = Shelf(config.collection), Renderer(config)
+    searchers, render = SearcherCache(config.collection), Renderer(config)
     # FastAPI's own documentation pages load scripts from elsewhere, and its redirects lose a proxy's path.
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    app.include_router(search_page.routes(shelf, render), include_in_schema=False)
-    app.include_router(api.routes(shelf, config))
+    app.include_router(search_page.routes(searchers, render), include_in_schema=False)
+    app.include_router(api.routes(searchers, config))
     if config.crawl_view:
-        app.include_router(crawl_view.routes(shelf, render), include_in_schema=False)
+        app.include_router(crawl_view.routes(searchers, render), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     _answer_errors(app, render)
     app.add_middleware(GZipMiddleware, compresslevel=4)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from searchcrawler.crawl.notes import Sample
-from searchcrawler.terminal import moment
+from searchcrawler.crawl.state import Sample
+from searchcrawler.utils.terminal import moment
 
 _SERIES = ("failed", "queued", "indexed")  # the last is drawn on top
 

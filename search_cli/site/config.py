@@ -6,7 +6,7 @@ from ipaddress import ip_address
 from ada_url import URL
 
 from searchcrawler.errors import SearchcrawlerError
-from searchcrawler.web.urls import hostname_of, normalize, origin_of
+from searchcrawler.urls.normalize import hostname_of, normalize, origin_of
 
 
 @dataclass(frozen=True)

@@ -6,20 +6,20 @@ from fastapi import APIRouter, Query, Request, Response
 
 from search_cli.site.chart import chart_of
 from search_cli.site.rendering import Renderer
-from search_cli.site.shelf import Shelf
+from search_cli.site.searcher_cache import SearcherCache
+from searchcrawler.admin.status import status_of
+from searchcrawler.admin.why import explain
 from searchcrawler.errors import NothingCrawled
-from searchcrawler.reports.status import status_of
-from searchcrawler.reports.why import explain
-from searchcrawler.web.urls import MAX_URL_LENGTH
+from searchcrawler.urls.normalize import MAX_URL_LENGTH
 
 
-def routes(shelf: Shelf, render: Renderer) -> APIRouter:
+def routes(searchers: SearcherCache, render: Renderer) -> APIRouter:
     router = APIRouter()
 
     @router.get("/crawl")
     def crawl(request: Request, url: Annotated[str, Query(max_length=MAX_URL_LENGTH)] = "") -> Response:
         try:
-            with shelf.stores() as stores:
+            with searchers.stores() as stores:
                 status = status_of(stores)
                 why = explain(stores, url) if url.strip() else None
         except NothingCrawled:

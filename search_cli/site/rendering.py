@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from search_cli.site.config import Config
 from searchcrawler.api import MAX_QUERY_LENGTH, Fragment
-from searchcrawler.terminal import counted, printable
+from searchcrawler.utils.terminal import counted, printable
 
 
 class Renderer:

@@ -8,7 +8,7 @@ from fastapi.responses import PlainTextResponse
 
 from search_cli.site.api import Exact, Site, Typed
 from search_cli.site.rendering import Renderer
-from search_cli.site.shelf import Shelf
+from search_cli.site.searcher_cache import SearcherCache
 from searchcrawler.api import MAX_DEPTH
 from searchcrawler.errors import NothingCrawled
 
@@ -16,7 +16,7 @@ _PER_PAGE = 10
 _NEIGHBOURS = 2
 
 
-def routes(shelf: Shelf, render: Renderer) -> APIRouter:
+def routes(searchers: SearcherCache, render: Renderer) -> APIRouter:
     router = APIRouter()
 
     @router.api_route("/", methods=["GET", "HEAD"])
@@ -34,9 +34,9 @@ def routes(shelf: Shelf, render: Renderer) -> APIRouter:
             )
 
         if not q.strip():
-            return render(request, "home.html", size=shelf.size(), site=site)
+            return render(request, "home.html", size=searchers.size(), site=site)
         try:
-            results = shelf.searcher().search(
+            results = searchers.searcher().search(
                 q, page=page, per_page=_PER_PAGE, site=site or None, exact=exact, count_sites=True
             )
         except NothingCrawled:

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import accumulate
 
-from searchcrawler.crawl.patience import Patience
 from searchcrawler.crawl.plan import Plan
+from searchcrawler.crawl.store_retry import StoreRetry
 from searchcrawler.frontier.interface import PLAN, Frontier
 from searchcrawler.frontier.policy import SUSPECT_AT
 from searchcrawler.frontier.records import (
@@ -44,7 +44,7 @@ class Job:
 
 class Dispatcher:
     def __init__(
-        self, frontier: Frontier, index: Index, worker: str, plan: Plan, patience: Patience, capacity: int
+        self, frontier: Frontier, index: Index, worker: str, plan: Plan, patience: StoreRetry, capacity: int
     ) -> None:
         self.ready: deque[Job] = deque()
         self.on_ready: Callable[[], None] = lambda: None
@@ -76,7 +76,7 @@ class Dispatcher:
     def release(self, job: Job, health: Health | None = None) -> None:
         if self.holds(job) and not job.released:
             job.released = True
-            suspect = (health or job.lease).strikes >= SUSPECT_AT
+            suspect = (health or job.lease).consecutive_failures >= SUSPECT_AT
             self._report.released.append(
                 Release(job.lease.id, job.delay, 1 if suspect else job.concurrency, health)
             )

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from msgspec import Struct, json
 
+from searchcrawler.fetch.guard import Guard
 from searchcrawler.frontier.interface import PLAN, Frontier
 from searchcrawler.frontier.records import Lease
-from searchcrawler.web.guard import Guard
-from searchcrawler.web.scope import Refusal, Rules, Seed, area_of
-from searchcrawler.web.urls import host_of
+from searchcrawler.urls.normalize import host_of
+from searchcrawler.urls.scope import Refusal, Rules, Seed, area_of
 
 
 class RunOptions(Struct, frozen=True, omit_defaults=True):

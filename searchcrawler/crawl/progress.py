@@ -3,7 +3,7 @@
 import time
 from collections import Counter, deque
 
-from searchcrawler.crawl.notes import Sample, save_sample
+from searchcrawler.crawl.state import Sample, save_sample
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.records import Status
 

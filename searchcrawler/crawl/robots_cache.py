@@ -4,14 +4,14 @@ import asyncio
 import time
 from collections.abc import Callable
 
-from searchcrawler.crawl.notes import RobotsNote, load_robots, save_robots
-from searchcrawler.crawl.patience import Patience
 from searchcrawler.crawl.plan import Plan
+from searchcrawler.crawl.state import RobotsNote, load_robots, save_robots
+from searchcrawler.crawl.store_retry import StoreRetry
+from searchcrawler.fetch.client import Fetcher, FetchOptions
+from searchcrawler.fetch.result import FetchError
+from searchcrawler.fetch.robots import MAX_ROBOTS_BYTES, Robots, decode_robots
 from searchcrawler.frontier.interface import Frontier
-from searchcrawler.web.answer import Fault
-from searchcrawler.web.fetch import Fetcher, Wish
-from searchcrawler.web.robots import MAX_ROBOTS_BYTES, Robots, decode_robots
-from searchcrawler.web.urls import normalize
+from searchcrawler.urls.normalize import normalize
 
 _LIFETIME = 86_400.0
 _MOST_REDIRECTS = 5
@@ -19,7 +19,7 @@ _MOST_CACHED = 2000
 
 
 class RobotsCache:
-    def __init__(self, frontier: Frontier, plan: Plan, fetcher: Fetcher, patience: Patience) -> None:
+    def __init__(self, frontier: Frontier, plan: Plan, fetcher: Fetcher, patience: StoreRetry) -> None:
         self._frontier, self._plan, self._fetcher, self._patience = frontier, plan, fetcher, patience
         self._cached: dict[str, tuple[RobotsNote, Robots]] = {}
 
@@ -32,7 +32,7 @@ class RobotsCache:
         return self._keep(origin, note) if note and self._is_fresh(note) else None
 
     async def fetch(self, origin: str, delay: float, on_sent: Callable[[], None]) -> Robots:
-        """Raises Fault if the server cannot say, which means keep out."""
+        """Raises FetchError if the server cannot say, which means keep out."""
         note = RobotsNote(
             await self._download(f"{origin}/robots.txt", delay, on_sent), self._plan.run.epoch, time.time()
         )
@@ -40,16 +40,18 @@ class RobotsCache:
         return self._keep(origin, note)
 
     async def _download(self, url: str, delay: float, on_sent: Callable[[], None]) -> str:
-        wish = Wish(lambda _: MAX_ROBOTS_BYTES, on_sent, truncate=True)
+        wish = FetchOptions(lambda _: MAX_ROBOTS_BYTES, on_sent, truncate=True)
         for hop in range(_MOST_REDIRECTS + 1):
             try:
                 answer = await self._fetcher.fetch(url, {"Accept": "text/plain,*/*"}, wish)
-            except Fault as fault:
-                if fault.may_pass or (fault.reason == "private" and not hop):
+            except FetchError as fault:
+                if fault.is_transient or (fault.reason == "private" and not hop):
                     raise
-                raise Fault("interrupted", f"robots.txt cannot be fetched: {fault.detail}") from None
+                raise FetchError("interrupted", f"robots.txt cannot be fetched: {fault.detail}") from None
             if answer.status >= 500 or answer.status == 429:
-                raise Fault("http", f"{answer.status_line} for robots.txt", answer.status, answer.retry_after)
+                raise FetchError(
+                    "http", f"{answer.status_line} for robots.txt", answer.status, answer.retry_after
+                )
             target = answer.location and normalize(answer.location, url)
             if not target:
                 return decode_robots(answer.body)  # empty after a 4xx: no rules

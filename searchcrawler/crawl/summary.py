@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from searchcrawler.crawl.closing import HeldRemoval
-from searchcrawler.crawl.notes import load_removed
+from searchcrawler.crawl.finish import HeldRemoval
 from searchcrawler.crawl.plan import Plan
+from searchcrawler.crawl.state import load_removed
 from searchcrawler.frontier import reasons
 from searchcrawler.frontier.interface import Frontier
-from searchcrawler.frontier.records import AilingHost, Status, Tally
+from searchcrawler.frontier.records import Status, Tally, UnhealthyHost
 from searchcrawler.index.interface import Index
-from searchcrawler.terminal import counted, printable
-from searchcrawler.web.scope import Refusal, Seed
-from searchcrawler.web.urls import host_of
+from searchcrawler.urls.normalize import host_of
+from searchcrawler.urls.scope import Refusal, Seed
+from searchcrawler.utils.terminal import counted, printable
 
 _FEW_PAGES = 10
 _MOST_LISTED = 5
@@ -58,7 +58,9 @@ class RunFacts:
 def summarize(frontier: Frontier, index: Index, facts: RunFacts) -> tuple[str, bool]:
     """The text, and whether the crawl did its job."""
     tally, counts, counters = frontier.tally(), index.counts(), Counter(frontier.counters())
-    ailing = {host.host: host for host in frontier.ailing_hosts()} if facts.ending == Ending.EXHAUSTED else {}
+    ailing = (
+        {host.host: host for host in frontier.unhealthy_hosts()} if facts.ending == Ending.EXHAUSTED else {}
+    )
     seeds = Plan.load(frontier).active_seeds()
     fetched = counters["new"] + counters["changed"] + counters["unchanged"]
     problems = {seed.url: text for seed in seeds if (text := _seed_problem(frontier, seed, ailing, fetched))}
@@ -108,7 +110,7 @@ def _headline(ending: Ending, remaining: int, failed: bool, hosts_down: bool) ->
     return f"{cause[ending]}. {left}; the same command resumes."
 
 
-def _seed_problem(frontier: Frontier, seed: Seed, ailing: dict[str, AilingHost], fetched: int) -> str:
+def _seed_problem(frontier: Frontier, seed: Seed, ailing: dict[str, UnhealthyHost], fetched: int) -> str:
     entry = frontier.entry(seed.root)
     if (host := ailing.get(host_of(seed.root))) and not (
         fetched and entry and entry.status == Status.INDEXED

@@ -6,25 +6,25 @@ from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 
-from searchcrawler.collection import Collection
-from searchcrawler.crawl.course import TICK, Course, Stopped
+from searchcrawler.config.collection import Collection
+from searchcrawler.config.options import Options
+from searchcrawler.crawl.coordinator import TICK, Coordinator, Stopped
+from searchcrawler.crawl.discovery import Leads
 from searchcrawler.crawl.dispatcher import Dispatcher
-from searchcrawler.crawl.gate import Gate
-from searchcrawler.crawl.leads import Leads
-from searchcrawler.crawl.options import Options
-from searchcrawler.crawl.patience import Patience
+from searchcrawler.crawl.heartbeat import Heartbeat, reap_dead_workers
+from searchcrawler.crawl.parser_pool import ParserPool
 from searchcrawler.crawl.plan import Plan
-from searchcrawler.crawl.presence import Presence, bury_dead_workers
+from searchcrawler.crawl.prefetch import Gate
 from searchcrawler.crawl.progress import ProgressMeter
-from searchcrawler.crawl.readers import Readers
 from searchcrawler.crawl.robots_cache import RobotsCache
+from searchcrawler.crawl.store_retry import StoreRetry
 from searchcrawler.crawl.summary import RunFacts, TurnedAway, summarize
 from searchcrawler.crawl.writer import Writer
 from searchcrawler.errors import SearchcrawlerError, StoreError, StoreUnavailable
-from searchcrawler.terminal import Console
-from searchcrawler.web.fetch import Fetcher
-from searchcrawler.web.robots import PRODUCT
-from searchcrawler.web.traps import TrapWatch
+from searchcrawler.fetch.client import Fetcher
+from searchcrawler.fetch.robots import PRODUCT
+from searchcrawler.urls.traps import TrapDetector
+from searchcrawler.utils.terminal import Console
 
 _LONG_PAUSE = 5.0
 _GRACE = 4.0  # seconds that a stopping worker gives to downloads under way
@@ -46,23 +46,23 @@ class Worker:
         self.exit_status = 1
         self.over = False
         self.limits = limits
-        self.plan, self.traps, self.turned_away = Plan(), TrapWatch(), TurnedAway()
+        self.plan, self.traps, self.turned_away = Plan(), TrapDetector(), TurnedAway()
         self._collection, self._options, self._console = collection, options, Console()
         self.frontier = collection.open_frontier(create=True)
         self._index = collection.open_index(create=True)
         with collection.writing():
-            self._presence = Presence(collection.folder)
-        self._patience = patience = Patience(limits.store_patience, self._console.say)
+            self._presence = Heartbeat(collection.folder)
+        self._patience = patience = StoreRetry(limits.store_patience, self._console.say)
         self.dispatcher = Dispatcher(
             self.frontier, self._index, self._presence.name, self.plan, patience, limits.capacity
         )
         self.writer = Writer(self.frontier, self._index, self.dispatcher, patience)
-        self.readers = Readers(limits.read_seconds)
+        self.readers = ParserPool(limits.read_seconds)
         self.fetcher = Fetcher(self.plan.guard, options.logins, options.tls, limits.download_seconds)
         robots = RobotsCache(self.frontier, self.plan, self.fetcher, patience)
         self.gate = Gate(self.plan, self.dispatcher, robots, self.fetcher, self.traps)
         self.leads = Leads(self.frontier, self.plan, self.dispatcher, robots, self.fetcher.cookies, patience)
-        self._course = Course(
+        self._course = Coordinator(
             collection,
             self.frontier,
             self._index,
@@ -88,7 +88,7 @@ class Worker:
         """Returns when this worker has nothing more to do."""
         try:
             await self.readers.warm_up()
-            await self._patience.call(bury_dead_workers, self.frontier, self._collection.folder)
+            await self._patience.call(reap_dead_workers, self.frontier, self._collection.folder)
             number = await self._patience.call(self.frontier.join, self._presence.name)
             async with asyncio.TaskGroup() as group:
                 loops = (
@@ -159,7 +159,7 @@ class Worker:
             if self._failure:
                 raise self._failure
             if self.dispatcher.grant.workers > 1:
-                await self._patience.call(bury_dead_workers, self.frontier, self._collection.folder)
+                await self._patience.call(reap_dead_workers, self.frontier, self._collection.folder)
             if (
                 self.plan.version
                 and not self._course.concluding

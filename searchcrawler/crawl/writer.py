@@ -4,12 +4,12 @@ import asyncio
 from contextlib import suppress
 
 from searchcrawler.crawl.dispatcher import Dispatcher, Job
-from searchcrawler.crawl.notes import mark_unsettled
-from searchcrawler.crawl.patience import Patience
+from searchcrawler.crawl.state import mark_unsettled
+from searchcrawler.crawl.store_retry import StoreRetry
+from searchcrawler.extract.page import Page
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.records import Outcome, Status
 from searchcrawler.index.interface import Index
-from searchcrawler.page import Page
 
 _MOST_PAGES = 300
 _MOST_CHARACTERS = 8_000_000
@@ -17,7 +17,9 @@ _LONGEST_WAIT = 0.5
 
 
 class Writer:
-    def __init__(self, frontier: Frontier, index: Index, dispatcher: Dispatcher, patience: Patience) -> None:
+    def __init__(
+        self, frontier: Frontier, index: Index, dispatcher: Dispatcher, patience: StoreRetry
+    ) -> None:
         self._frontier, self._index = frontier, index
         self._dispatcher, self._patience = dispatcher, patience
         self._batch: list[tuple[Job, Page, str]] = []

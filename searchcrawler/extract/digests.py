@@ -3,14 +3,23 @@
 from msgspec import msgpack, structs
 from xxhash import xxh3_64_digest, xxh3_128_hexdigest
 
-from searchcrawler.page import Page
+from searchcrawler.extract.page import Page
 
 _PARAGRAPH = 80  # characters; a shorter line may be a label or a time stamp
 
 
 def with_digests(page: Page) -> Page:
     content = structs.replace(
-        page, url="", digest="", text_digest="", sketch=b"", etag="", last_modified="", fetched_at=0.0
+        page,
+        url="",
+        digest="",
+        text_digest="",
+        sketch=b"",
+        etag="",
+        last_modified="",
+        fetched_at=0.0,
+        extractor_version="",
+        followed=None,
     )
     return structs.replace(
         page,

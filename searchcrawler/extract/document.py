@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from searchcrawler.page import Page
+from searchcrawler.extract.page import Page
 
 
 class Document(Struct, frozen=True):

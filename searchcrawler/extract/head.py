@@ -9,8 +9,8 @@ from searchcrawler.extract.characters import one_line
 from searchcrawler.extract.cleaning import select
 from searchcrawler.extract.limits import MAX_TITLE
 from searchcrawler.extract.links import Resolver
-from searchcrawler.web.robots import PRODUCT, meta_directives
-from searchcrawler.web.urls import normalize
+from searchcrawler.fetch.robots import PRODUCT, meta_directives
+from searchcrawler.urls.normalize import normalize
 
 _TELLING = (
     f"title,base[href],link[rel~=canonical i],meta[http-equiv],meta[name*=robots i],meta[name*={PRODUCT} i]"

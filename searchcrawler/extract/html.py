@@ -14,9 +14,9 @@ from searchcrawler.extract.links import links_in
 from searchcrawler.extract.main_text import main_spans, mark_landmark
 from searchcrawler.extract.markup import serialize
 from searchcrawler.extract.media import XHTML
+from searchcrawler.extract.page import Link, Page
 from searchcrawler.extract.shape import check_shape
 from searchcrawler.extract.source import lighten, spell_out_xml
-from searchcrawler.page import Link, Page
 
 _LITTLE_TEXT = 200  # characters
 _LOGIN_TEXT = 500

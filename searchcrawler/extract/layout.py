@@ -9,7 +9,7 @@ from searchcrawler.extract.characters import MARKERS, visible, without_markers
 from searchcrawler.extract.limits import check_text_size
 from searchcrawler.extract.markup import ANY_TAG, BLOCK_TAG, GAP_TAG, unescape
 from searchcrawler.extract.outline import Outline
-from searchcrawler.page import Mark, Section
+from searchcrawler.extract.page import Mark, Section
 
 # Empty elements that the caller puts around the page's main landmark.
 MAIN_START, MAIN_END = "searchcrawler-start", "searchcrawler-end"

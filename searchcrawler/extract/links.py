@@ -8,8 +8,8 @@ from urllib.parse import quote
 from searchcrawler.extract.characters import one_line
 from searchcrawler.extract.limits import MAX_LINK_TEXT, check_link_count, check_link_size
 from searchcrawler.extract.markup import ANY_TAG, BLOCK_TAG, attribute, unescape
-from searchcrawler.page import Link
-from searchcrawler.web.urls import normalize
+from searchcrawler.extract.page import Link
+from searchcrawler.urls.normalize import normalize
 
 _ANCHOR = re.compile(rf"<a(?={attribute('href')})([^>]*+)>((?:[^<]++|<(?!/?a[ >]))*+)")
 _AREA = re.compile(rf"<area(?={attribute('href')})([^>]*+)>")

@@ -12,7 +12,7 @@ from searchcrawler.extract.characters import visible
 from searchcrawler.extract.cleaning import select
 from searchcrawler.extract.layout import MAIN_END, MAIN_START, Layout, spans_of
 from searchcrawler.extract.markup import PERMALINK_SIGNS
-from searchcrawler.page import Link
+from searchcrawler.extract.page import Link
 
 # A main landmark with none of these in it is taken at its word.
 _FURNITURE = (

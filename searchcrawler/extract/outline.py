@@ -5,7 +5,7 @@ import re
 from searchcrawler.extract.characters import one_line
 from searchcrawler.extract.limits import MAX_TITLE
 from searchcrawler.extract.markup import attribute, unescape
-from searchcrawler.page import Mark, Section
+from searchcrawler.extract.page import Mark, Section
 
 _ID = re.compile(attribute("id"))
 _NAME = re.compile(attribute("name"))

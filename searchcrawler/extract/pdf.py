@@ -14,8 +14,8 @@ from searchcrawler.extract.document import Document, Unreadable
 from searchcrawler.extract.limits import MAX_PDF_PAGES, MAX_TITLE, check_link_count, check_text_size
 from searchcrawler.extract.links import Resolver, distinct_links
 from searchcrawler.extract.media import PDF
+from searchcrawler.extract.page import Page, Section
 from searchcrawler.extract.plain import first_line
-from searchcrawler.page import Page, Section
 
 # What programs write when the author gave no title.
 _NO_TITLE = re.compile(r"untitled\b.{0,12}|microsoft word - .*|.*\.(?:docx?|dvi|indd|odt|pdf|rtf|tex)", re.I)

@@ -7,7 +7,7 @@ from searchcrawler.extract.digests import with_digests
 from searchcrawler.extract.document import Document
 from searchcrawler.extract.limits import check_text_size
 from searchcrawler.extract.media import PLAIN
-from searchcrawler.page import Page
+from searchcrawler.extract.page import Page
 
 _LONGEST_TITLE = 120
 

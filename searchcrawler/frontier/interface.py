@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Protocol
 
 from searchcrawler.frontier.records import (
-    AilingHost,
     Discovery,
     Entry,
     Grant,
     Report,
     Status,
     Tally,
+    UnhealthyHost,
     WorkerInfo,
 )
 
@@ -76,7 +76,7 @@ class Frontier(Protocol):
     def tally(self, *, by_host: bool = False) -> list[Tally]:
         """URLs by status and reason. Without `by_host`, `host` is empty."""
 
-    def ailing_hosts(self) -> list[AilingHost]:
+    def unhealthy_hosts(self) -> list[UnhealthyHost]:
         """Hosts with queued URLs whose last request failed."""
 
     # Notes: text that workers share, by section and key

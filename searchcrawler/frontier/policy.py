@@ -1,9 +1,9 @@
 """How fast to go, when to try again, and when to give up: the same for every frontier."""
 
+from searchcrawler.fetch.guard import is_loopback
+from searchcrawler.fetch.result import FetchError
 from searchcrawler.frontier.interface import MAX_TRIES
 from searchcrawler.frontier.records import Health, Lease, Outcome, Status
-from searchcrawler.web.answer import Fault
-from searchcrawler.web.guard import is_loopback
 
 DEFAULT_DELAY = 0.25
 DEFAULT_CONCURRENCY = 4
@@ -24,18 +24,26 @@ def delay_for(url: str, chosen: float | None, crawl_delay: float) -> float:
     return max(chosen, crawl_delay)
 
 
-def ailing(lease: Lease, fault: Fault, *, has_answered: bool = True) -> Health:
+def ailing(lease: Lease, fault: FetchError, *, has_answered: bool = True) -> Health:
     """A host's health after a fault that may pass."""
-    strikes = lease.strikes + 1
+    consecutive_failures = lease.consecutive_failures + 1
     host_at_fault = fault.reason in ("unreachable", "tls") or fault.status in (429, 503) or not has_answered
-    backoff = _doubling(strikes) if host_at_fault or strikes >= SUSPECT_AT else 0.0
-    if strikes >= _GIVE_UP_AT:
+    backoff = _doubling(consecutive_failures) if host_at_fault or consecutive_failures >= SUSPECT_AT else 0.0
+    if consecutive_failures >= _GIVE_UP_AT:
         backoff = _DAY
-    down = fault.reason == "tls" or strikes >= (_DOWN_AT if has_answered else _NEVER_ANSWERED_DOWN_AT)
-    return Health(strikes, backoff, min(fault.retry_after, 7 * _DAY), down, f"{fault.reason} {fault.detail}")
+    down = fault.reason == "tls" or consecutive_failures >= (
+        _DOWN_AT if has_answered else _NEVER_ANSWERED_DOWN_AT
+    )
+    return Health(
+        consecutive_failures,
+        backoff,
+        min(fault.retry_after, 7 * _DAY),
+        down,
+        f"{fault.reason} {fault.detail}",
+    )
 
 
-def retry_or_fail(lease: Lease, fault: Fault) -> Outcome:
+def retry_or_fail(lease: Lease, fault: FetchError) -> Outcome:
     tries = lease.tries + 1
     # Each silence costs many seconds; "too many requests" says nothing against the page.
     most = 2 if fault.reason == "timeout" else 2 * MAX_TRIES if fault.status == 429 else MAX_TRIES

@@ -2,8 +2,8 @@
 
 import time
 
-from searchcrawler.frontier.records import AilingHost
-from searchcrawler.terminal import moment
+from searchcrawler.frontier.records import UnhealthyHost
+from searchcrawler.utils.terminal import moment
 
 # code: (a label for lists, a sentence for `why`)
 _WORDS = {
@@ -76,7 +76,7 @@ def sentence(code: str, detail: str) -> str:
     )
 
 
-def trouble_of(host: AilingHost) -> str:
+def trouble_of(host: UnhealthyHost) -> str:
     code, _, detail = host.trouble.partition(" ")
     until = (
         f" It asked to be left alone until {moment(host.retry_at)}." if host.retry_at > time.time() else ""

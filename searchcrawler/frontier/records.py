@@ -62,7 +62,7 @@ class Lease(Record, frozen=True):
     sitemap: bool
     tries: int
     visited: bool  # an earlier visit ended
-    strikes: int  # the host's failures in a row
+    consecutive_failures: int  # the host's failures in a row
 
 
 class Sent(Record, frozen=True):
@@ -75,7 +75,7 @@ class Sent(Record, frozen=True):
 class Health(Record, frozen=True):
     """What a request showed of its host. The defaults mean that it is well."""
 
-    strikes: int = 0
+    consecutive_failures: int = 0
     backoff: float = 0.0  # seconds of rest, forgotten when the run ends
     retry_after: float = 0.0  # seconds of rest that the host asked for, kept across runs
     down: bool = False  # the run does not wait for this host
@@ -136,7 +136,7 @@ class WorkerInfo(Record, frozen=True):
     leases: int
 
 
-class AilingHost(Record, frozen=True):
+class UnhealthyHost(Record, frozen=True):
     host: str
     trouble: str
     retry_at: float  # Unix time of the end of its Retry-After, or 0

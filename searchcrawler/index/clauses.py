@@ -33,7 +33,7 @@ class Fuzzy(Struct, frozen=True):
     edits: int
 
 
-class Among(Struct, frozen=True):
+class TermSet(Struct, frozen=True):
     """Any of many tokens. Scores 0."""
 
     field: str
@@ -45,21 +45,21 @@ class Boost(Struct, frozen=True):
     factor: float
 
 
-class Flat(Struct, frozen=True):
+class ConstantScore(Struct, frozen=True):
     """The same score for every match."""
 
     clause: "Clause"
     score: float
 
 
-class Any(Struct, frozen=True):
+class Or(Struct, frozen=True):
     """Matches where `at_least` clauses do, and adds up their scores."""
 
     clauses: tuple["Clause", ...]
     at_least: int = 1
 
 
-class All(Struct, frozen=True):
+class And(Struct, frozen=True):
     """Matches where every clause does and nothing `excluded` does. `bonuses` only add to the score."""
 
     clauses: tuple["Clause", ...]
@@ -67,7 +67,7 @@ class All(Struct, frozen=True):
     excluded: tuple["Clause", ...] = ()
 
 
-Clause = Term | Phrase | Prefix | Fuzzy | Among | Boost | Flat | Any | All
+Clause = Term | Phrase | Prefix | Fuzzy | TermSet | Boost | ConstantScore | Or | And
 
 
 def in_order(field: str, tokens: tuple[str, ...]) -> Clause:
@@ -76,4 +76,4 @@ def in_order(field: str, tokens: tuple[str, ...]) -> Clause:
 
 def within(clause: Clause, *filters: Clause) -> Clause:
     """The clause's matches that pass the filters, with their scores unchanged."""
-    return All((clause, *(Flat(condition, 0) for condition in filters))) if filters else clause
+    return And((clause, *(ConstantScore(condition, 0) for condition in filters))) if filters else clause

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import msgspec
 import zstandard
 
+from searchcrawler.extract.page import Link, Page
 from searchcrawler.index.interface import Signals, Visit
-from searchcrawler.page import Link, Page
 
 MAX_URL_BYTES = 32_000  # a search server's limit on one token
 
@@ -19,6 +19,8 @@ class _Outline(msgspec.Struct):
     digest: str = ""
     fetched_at: float = 0.0
     links: tuple[Link, ...] = ()
+    extractor_version: str = ""
+    followed: tuple[tuple[str, str], ...] | None = None
 
 
 _encode = msgspec.msgpack.encode
@@ -51,7 +53,16 @@ def unpack_page(packed: bytes) -> Page:
 def unpack_visit(packed: bytes, duplicate_of: str) -> Visit:
     page = _decode_outline(zstandard.decompress(packed))
     links = tuple(dict.fromkeys([link.url for link in page.links]))
-    return Visit(page.etag, page.last_modified, page.digest, page.fetched_at, links, duplicate_of)
+    return Visit(
+        page.etag,
+        page.last_modified,
+        page.digest,
+        page.fetched_at,
+        links,
+        duplicate_of,
+        page.extractor_version,
+        page.followed,
+    )
 
 
 def pack_signals(signals: Signals) -> bytes:

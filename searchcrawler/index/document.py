@@ -4,11 +4,11 @@ from bisect import bisect
 from collections.abc import Callable, Iterable
 from urllib.parse import unquote
 
-from searchcrawler.index import labels
-from searchcrawler.index.analysis import FORMS, IDENTIFIERS, STEMS, Analyzer, Tokens, analyzer_for
+from searchcrawler.analysis import labels
+from searchcrawler.analysis.analyzer import FORMS, IDENTIFIERS, STEMS, Analyzer, Tokens, analyzer_for
+from searchcrawler.analysis.language import language_of
+from searchcrawler.extract.page import Page
 from searchcrawler.index.interface import Signals
-from searchcrawler.index.language import language_of
-from searchcrawler.page import Page
 
 # Small numbers, indexed as the bits that are set, so that a flat score for each bit adds up to them.
 BITS = {"popularity": 4, "prose": 2}

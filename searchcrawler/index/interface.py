@@ -7,8 +7,8 @@ from typing import Protocol
 from msgspec import Struct
 
 from searchcrawler.errors import StoreError
+from searchcrawler.extract.page import Page
 from searchcrawler.index.clauses import Clause
-from searchcrawler.page import Page
 
 MAX_DEPTH = 10_000  # how far down a ranking can be read: a search server's own limit
 MAX_SITES = 100
@@ -30,6 +30,8 @@ class Visit(Struct, frozen=True):
     fetched_at: float
     links: tuple[str, ...]
     duplicate_of: str  # the page that stands for this one in results, or ""
+    extractor_version: str = ""
+    followed: tuple[tuple[str, str], ...] | None = None
 
 
 class Counts(Struct, frozen=True):

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from searchcrawler.index.clauses import All, Among, Any, Clause, within
+from searchcrawler.index.clauses import And, Clause, Or, TermSet, within
 from searchcrawler.index.interface import MAX_DEPTH, Index, Match, Ranking
-from searchcrawler.search.ranking import Plan
+from searchcrawler.search.ranking import QueryPlan
 
 # Phrases are tried on this many of the best matches. As they only add to a score, and the number
 # is the same for every page of results, paging stays in order.
 _RESCORED = 100
 
 
-def rank(index: Index, plan: Plan, filters: Sequence[Clause], limit: int) -> tuple[Ranking, set[str]]:
+def rank(index: Index, plan: QueryPlan, filters: Sequence[Clause], limit: int) -> tuple[Ranking, set[str]]:
     """The best matches, less the exact copies that the link pass has not marked yet,
     and the URLs that phrases were tried on."""
     window = max(_RESCORED, 2 * limit)
@@ -29,13 +29,15 @@ def rank(index: Index, plan: Plan, filters: Sequence[Clause], limit: int) -> tup
         window *= 4
 
 
-def _rescored(index: Index, plan: Plan, matches: list[Match]) -> list[Match]:
+def _rescored(index: Index, plan: QueryPlan, matches: list[Match]) -> list[Match]:
     gains = _scores(index, [clause for _, clause in plan.phrases], [match.url for match in matches])
     rescored = [Match(one.url, one.score + gains.get(one.url, 0), one.text_digest) for one in matches]
     return sorted(rescored, key=lambda match: -match.score)
 
 
-def explain(index: Index, plan: Plan, urls: list[str], rescored: set[str]) -> dict[str, dict[str, float]]:
+def explain(
+    index: Index, plan: QueryPlan, urls: list[str], rescored: set[str]
+) -> dict[str, dict[str, float]]:
     """Each signal's score for each page, by running it alone."""
     phrases = defaultdict(list)
     for name, clause in plan.phrases:
@@ -50,6 +52,6 @@ def _scores(index: Index, clauses: list[Clause], urls: list[str]) -> dict[str, f
     if not clauses or not urls:
         return {}
     # Each clause is paired with the pages: Tantivy would run a union over the whole index first.
-    pages = Among("url", tuple(urls))
-    ranking = index.rank(Any(tuple(All((pages, clause)) for clause in clauses)), len(urls))
+    pages = TermSet("url", tuple(urls))
+    ranking = index.rank(Or(tuple(And((pages, clause)) for clause in clauses)), len(urls))
     return {match.url: match.score for match in ranking.matches}

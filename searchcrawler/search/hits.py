@@ -6,11 +6,11 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from searchcrawler.index.analysis import analyzer_for
+from searchcrawler.analysis.analyzer import analyzer_for
+from searchcrawler.analysis.language import language_of
 from searchcrawler.index.interface import Index, Match
-from searchcrawler.index.language import language_of
+from searchcrawler.search.analyzed_query import read
 from searchcrawler.search.query import Query
-from searchcrawler.search.reading import read
 from searchcrawler.search.results import Hit
 from searchcrawler.search.snippets import highlights_in, snippet_of
 

@@ -6,9 +6,9 @@ from functools import lru_cache
 from itertools import islice
 from os.path import commonprefix
 
-from searchcrawler.index import words
-from searchcrawler.index.analysis import Analyzer
-from searchcrawler.search.reading import Reading, Unit
+from searchcrawler.analysis import words
+from searchcrawler.analysis.analyzer import Analyzer
+from searchcrawler.search.analyzed_query import AnalyzedQuery, Unit
 from searchcrawler.search.sentences import Span
 
 _MAX_MATCHES = 400  # of one word in one page
@@ -23,7 +23,7 @@ class Finder:
         self._text, self._analyzer = text, analyzer
         self._shadow = _shadow_of(text)
 
-    def find(self, reading: Reading) -> list[list[Span]]:
+    def find(self, reading: AnalyzedQuery) -> list[list[Span]]:
         """The places of each unit of the query, then of each symbol such as `&&`."""
         symbols = [
             name

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from searchcrawler.index import labels
-from searchcrawler.index.analysis import Analyzer
-from searchcrawler.page import Page, Section
+from searchcrawler.analysis import labels
+from searchcrawler.analysis.analyzer import Analyzer
+from searchcrawler.extract.page import Page, Section
 
 _REACH = 120  # characters from a name to the match that it names
 

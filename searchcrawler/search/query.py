@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from searchcrawler.index import words
+from searchcrawler.analysis import words
 
 MAX_QUERY_LENGTH = 1_000  # the rest is ignored
 _MAX_FILTERS = 16

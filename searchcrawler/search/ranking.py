@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from searchcrawler.index.clauses import All, Any, Boost, Clause, Flat, Phrase, Term, in_order, within
+from searchcrawler.index.clauses import And, Boost, Clause, ConstantScore, Or, Phrase, Term, in_order, within
 from searchcrawler.index.document import BITS
+from searchcrawler.search.analyzed_query import MAX_WORDS, AnalyzedQuery, Unit, read
 from searchcrawler.search.filters import conditions_of
 from searchcrawler.search.query import Query
-from searchcrawler.search.reading import MAX_WORDS, Reading, Unit, read
 from searchcrawler.search.weights import WEIGHTS
 
 _NEARBY = 2  # words that may come between two neighbours
@@ -19,20 +19,20 @@ _MAX_CLAUSES = 750  # a search server takes 1,024, and filters need some
 Signal = tuple[str, Clause]
 
 
-class Plan(Struct, frozen=True):
+class QueryPlan(Struct, frozen=True):
     clause: Clause
     phrases: tuple[Signal, ...]  # add to the score, but cost too much to try on every match
     signals: dict[str, Clause]  # on a matching page, their scores add up to the clause's
     is_question: bool
 
 
-def plan(query: Query, stemmers: Sequence[str], *, lenient: bool = False) -> Plan | None:
+def plan(query: Query, stemmers: Sequence[str], *, lenient: bool = False) -> QueryPlan | None:
     """None if the query asks for nothing. `lenient` lets any one word of a question do."""
     readers = _readers(query, stemmers)
     branches: list[Clause] = []
     signals: dict[str, list[Clause]] = defaultdict(list)
     for reading, group in readers.items():
-        its_pages = Any(tuple(Term("stemmer", name) for name in group))
+        its_pages = Or(tuple(Term("stemmer", name) for name in group))
         if not (branch := _branch(reading, lenient) if query.wanted else _listing(query, reading, its_pages)):
             continue
         language = [its_pages] if len(readers) > 1 else []
@@ -43,21 +43,24 @@ def plan(query: Query, stemmers: Sequence[str], *, lenient: bool = False) -> Pla
         return None
     required, excluded = conditions_of(query.filters)
     for name, bits in BITS.items():
-        signals[name] = [Flat(Term(name, str(bit)), WEIGHTS[name] * 2**bit) for bit in range(bits)]
-    matching: tuple[Clause, ...] = (Any(tuple(branches)), *(Flat(condition, 0) for condition in required))
+        signals[name] = [ConstantScore(Term(name, str(bit)), WEIGHTS[name] * 2**bit) for bit in range(bits)]
+    matching: tuple[Clause, ...] = (
+        Or(tuple(branches)),
+        *(ConstantScore(condition, 0) for condition in required),
+    )
     phrases = [signal for reading in list(readers)[:1] for signal in _phrases(reading)]
-    return Plan(
-        All(matching, tuple(prior for name in BITS for prior in signals[name]), excluded),
+    return QueryPlan(
+        And(matching, tuple(prior for name in BITS for prior in signals[name]), excluded),
         tuple(phrases),
-        {name: Any(tuple(signals[name])) for name in WEIGHTS if name in signals},
+        {name: Or(tuple(signals[name])) for name in WEIGHTS if name in signals},
         any(reading.is_question for reading in readers),
     )
 
 
-def _readers(query: Query, stemmers: Sequence[str]) -> dict[Reading, list[str]]:
+def _readers(query: Query, stemmers: Sequence[str]) -> dict[AnalyzedQuery, list[str]]:
     """The languages that read the query alike. If a long query has too many readings, the rarest
     languages take the commonest one's, and so match words as typed but not their other forms."""
-    readers: dict[Reading, list[str]] = defaultdict(list)
+    readers: dict[AnalyzedQuery, list[str]] = defaultdict(list)
     clauses = 0
     for stemmer in stemmers:
         reading = read(query, stemmer)
@@ -71,33 +74,35 @@ def _readers(query: Query, stemmers: Sequence[str]) -> dict[Reading, list[str]]:
 
 def _anywhere(unit: Unit) -> Clause:
     """The pages that have the unit."""
-    return Any(tuple(clause for _, clause in _evidence(unit)))
+    return Or(tuple(clause for _, clause in _evidence(unit)))
 
 
-def _branch(reading: Reading, lenient: bool) -> tuple[Clause, list[Signal]] | None:
-    required: list[Clause] = [Any(tuple(map(_anywhere, units))) for units in reading.required]
+def _branch(reading: AnalyzedQuery, lenient: bool) -> tuple[Clause, list[Signal]] | None:
+    required: list[Clause] = [Or(tuple(map(_anywhere, units))) for units in reading.required]
     evidence = [signal for unit in reading.units for signal in _evidence(unit)]
     bonuses = list(_bonuses(reading))
     if reading.loose:
         needed = 1 if lenient and reading.is_question else reading.needed
         each = tuple(map(_anywhere, reading.loose))
-        required.append(All(each) if needed == len(each) else Any(each, needed))
+        required.append(And(each) if needed == len(each) else Or(each, needed))
     if not required:
         if not reading.identifiers:
             return None
-        required = [Flat(Term("identifiers", symbol), 0) for symbol in reading.identifiers]  # `&&`, `->`
-    matching = All(tuple(required), tuple(clause for _, clause in bonuses), _unwanted(reading))
+        required = [
+            ConstantScore(Term("identifiers", symbol), 0) for symbol in reading.identifiers
+        ]  # `&&`, `->`
+    matching = And(tuple(required), tuple(clause for _, clause in bonuses), _unwanted(reading))
     return matching, evidence + bonuses
 
 
-def _listing(query: Query, reading: Reading, pages: Clause) -> tuple[Clause, list[Signal]] | None:
+def _listing(query: Query, reading: AnalyzedQuery, pages: Clause) -> tuple[Clause, list[Signal]] | None:
     """With no word to look for, filters and exclusions narrow all pages down."""
     if not query.filters and not reading.unwanted:
         return None
-    return All((Flat(pages, 0),), (), _unwanted(reading)), []
+    return And((ConstantScore(pages, 0),), (), _unwanted(reading)), []
 
 
-def _unwanted(reading: Reading) -> tuple[Clause, ...]:
+def _unwanted(reading: AnalyzedQuery) -> tuple[Clause, ...]:
     return tuple(
         clause for unit in reading.unwanted for name, clause in _evidence(unit) if name != "link text"
     )
@@ -117,10 +122,10 @@ def _evidence(unit: Unit) -> list[Signal]:
     ]
 
 
-def _bonuses(reading: Reading) -> Iterator[Signal]:
+def _bonuses(reading: AnalyzedQuery) -> Iterator[Signal]:
     stems = list(dict.fromkeys(stem for unit in reading.units for stem in unit.stems))[:MAX_WORDS]
     if stems:
-        yield _flat("all in title", All(tuple(Term("title", stem) for stem in stems)))
+        yield _flat("all in title", And(tuple(Term("title", stem) for stem in stems)))
     for stem in stems:
         yield _scaled("title", Term("title", stem))
         yield _scaled("headings", Term("headings", stem))
@@ -137,7 +142,7 @@ def _bonuses(reading: Reading) -> Iterator[Signal]:
         yield _flat("named by title", Term("title_labels", reading.label))
 
 
-def _phrases(reading: Reading) -> Iterator[Signal]:
+def _phrases(reading: AnalyzedQuery) -> Iterator[Signal]:
     """Unstemmed, so one reading serves every language."""
     if len(reading.forms) > 1:
         yield _scaled("phrase", Phrase("forms", reading.forms))
@@ -150,4 +155,4 @@ def _scaled(name: str, clause: Clause) -> Signal:
 
 
 def _flat(name: str, clause: Clause) -> Signal:
-    return name, Flat(clause, WEIGHTS[name])
+    return name, ConstantScore(clause, WEIGHTS[name])

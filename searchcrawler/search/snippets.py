@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from searchcrawler.index.analysis import analyzer_for
-from searchcrawler.index.labels import is_in_main_text
-from searchcrawler.page import Page
+from searchcrawler.analysis.analyzer import analyzer_for
+from searchcrawler.analysis.labels import is_in_main_text
+from searchcrawler.extract.page import Page
+from searchcrawler.search.analyzed_query import AnalyzedQuery
 from searchcrawler.search.matches import Finder
 from searchcrawler.search.places import named_place, section_at
-from searchcrawler.search.reading import Reading
 from searchcrawler.search.results import Fragment
 from searchcrawler.search.sentences import FRAGMENT, PARAGRAPH, Span, is_between_sentences, line_at, window
 
@@ -44,7 +44,7 @@ class _Passage(NamedTuple):
     quality: float = 0
 
 
-def snippet_of(page: Page, reading: Reading) -> Snippet:
+def snippet_of(page: Page, reading: AnalyzedQuery) -> Snippet:
     analyzer = analyzer_for(page.lang)
     found = Finder(page.text, analyzer).find(reading)
     marks = sorted(_Mark(start, end, unit) for unit, spans in enumerate(found) for start, end in spans)
@@ -58,7 +58,7 @@ def snippet_of(page: Page, reading: Reading) -> Snippet:
     return Snippet(fragments, place.heading if place else "", place.anchor if place else "")
 
 
-def highlights_in(text: str, lang: str, reading: Reading) -> tuple[Span, ...]:
+def highlights_in(text: str, lang: str, reading: AnalyzedQuery) -> tuple[Span, ...]:
     found = Finder(text, analyzer_for(lang)).find(reading)
     return _merged(text, sorted(span for spans in found for span in spans))
 

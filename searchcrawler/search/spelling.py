@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from searchcrawler.index import words
-from searchcrawler.index.analysis import analyzer_named
-from searchcrawler.index.clauses import All, Any, Clause, Flat, Fuzzy, Term, in_order
+from searchcrawler.analysis import words
+from searchcrawler.analysis.analyzer import analyzer_named
+from searchcrawler.index.clauses import And, Clause, ConstantScore, Fuzzy, Or, Term, in_order
 from searchcrawler.index.interface import Index
 from searchcrawler.search.query import Query
 
@@ -53,7 +53,7 @@ def _in_any_form(word: str, stemmers: list[str]) -> Clause:
         return in_order("forms", tuple(words.split(lowered)))
     stems = {analyzer_named(stemmer).word(lowered)[0] for stemmer in stemmers}
     places = [Term(field, stem) for stem in sorted(stems) for field in ("main", "margins", "anchors")]
-    return Any((Term("forms", words.unaccent(lowered)), *places))
+    return Or((Term("forms", words.unaccent(lowered)), *places))
 
 
 def _nearest(form: str, context: tuple[Clause, ...], index: Index) -> str | None:
@@ -61,7 +61,7 @@ def _nearest(form: str, context: tuple[Clause, ...], index: Index) -> str | None
     field, letter = ("identifiers", r"\w") if "_" in form else ("forms", r"[^\W_]")
     for edits in (1, 2) if len(form) >= _SHORTEST_FOR_TWO_EDITS else (1,):
         hints = (*context, Fuzzy("title", form, edits))
-        sample = index.rank(All((Flat(Fuzzy(field, form, edits), 1),), hints), _SAMPLE_PAGES)
+        sample = index.rank(And((ConstantScore(Fuzzy(field, form, edits), 1),), hints), _SAMPLE_PAGES)
         pages_with: Counter[str] = Counter()
         for page in index.get([match.url for match in sample.matches]).values():
             chunks = set(f"{page.title} {page.text}".lower().split())

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 
-from searchcrawler.index import words
-from searchcrawler.index.clauses import All, Boost, Clause, Flat, Prefix
+from searchcrawler.analysis import words
+from searchcrawler.extract.page import Page
+from searchcrawler.index.clauses import And, Boost, Clause, ConstantScore, Prefix
 from searchcrawler.index.interface import Index
-from searchcrawler.page import Page
 from searchcrawler.search.query import parse
 from searchcrawler.search.ranking import plan
 
@@ -28,11 +28,11 @@ def suggest(index: Index, stemmers: list[str], typed: str, limit: int) -> list[s
     joined = re.split(r'[\s"]|title:', before)[-1].lower()
     if not start or len(joined + start) < _SHORTEST or len(start) > words.MAX_WORD:
         return []
-    required: list[Clause] = [Flat(Prefix("forms", start), 1)]
+    required: list[Clause] = [ConstantScore(Prefix("forms", start), 1)]
     if context := plan(parse(before), stemmers):
         required.append(context.clause)
     prominent = tuple(Boost(Prefix(field, start), worth) for field, worth in _PROMINENCE.items())
-    sample = index.rank(All(tuple(required), prominent), _SAMPLE_PAGES)
+    sample = index.rank(And(tuple(required), prominent), _SAMPLE_PAGES)
     previous = "".join(before.lower().split()[-1:]) if not joined else ""
     votes: Counter[str] = Counter()
     for page in index.get([match.url for match in sample.matches]).values():

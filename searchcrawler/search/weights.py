@@ -15,15 +15,15 @@ WEIGHTS = {
     "phrase": 0.3,  # the whole query word for word, small words included
     "named by links": 3.0,  # a link outside the menus whose whole text is the query recommends its target
     "exact link text": 5.0,  # the same down to case and form, which tells `LIMIT` from "Limitations"
-    # Flat, when the whole query is the name.
+    # ConstantScore, when the whole query is the name.
     "element id": 18.0,  # the author made it a place to link to
     "defined term": 14.0,  # the page defines it, where others only use it
     "listed name": 8.0,  # it has a line or cell to itself, as the entries of a reference do
     "named by heading": 5.0,  # a section is about it
     "named by title": 5.0,  # the page is about it
-    # Flat, when the title has every word.
+    # ConstantScore, when the title has every word.
     "all in title": 3.0,  # a post or a product is seldom titled with just the words that people ask for
-    # Flat, for each step, whatever the query.
+    # ConstantScore, for each step, whatever the query.
     "popularity": 1.0,  # votes by link decide between pages that match alike
     "prose": 2.0,  # words for each link: an article answers, where a list only points elsewhere
 }

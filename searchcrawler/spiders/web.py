@@ -12,16 +12,16 @@ from scrapy.spiders import CrawlSpider, Rule
 from scrapy.utils.misc import build_from_crawler, load_object
 from twisted.python.failure import Failure
 
+from searchcrawler.config.options import Options, parse_options
 from searchcrawler.configuration import collection_from, limits_from
 from searchcrawler.crawl.dispatcher import Job
-from searchcrawler.crawl.judge import Judge
-from searchcrawler.crawl.options import Options, parse_options
+from searchcrawler.crawl.outcome import Judge
 from searchcrawler.crawl.worker import Worker
 from searchcrawler.errors import SearchcrawlerError
+from searchcrawler.fetch.result import FetchError, FetchResult
 from searchcrawler.frontier.records import Status
 from searchcrawler.items import PageItem
 from searchcrawler.linkextractors import PageLinkExtractor
-from searchcrawler.web.answer import Answer, Fault
 
 if TYPE_CHECKING:
     from searchcrawler.dupefilter import FrontierDupeFilter
@@ -67,7 +67,7 @@ class WebSpider(CrawlSpider):
 
     async def parse_page(self, response: Response) -> list[PageItem]:
         pairs = ((name, value) for name, values in response.headers.items() for value in values)
-        answer = response.meta["answer"] = Answer.of(response.status, pairs)
+        answer = response.meta["answer"] = FetchResult.of(response.status, pairs)
         return (
             [PageItem(response, response.url)]
             if await self.judge.answer(response.meta["job"], answer)
@@ -85,7 +85,7 @@ class WebSpider(CrawlSpider):
 
     def download_failed(self, failure: Failure) -> None:
         job: Job = cast(Any, failure).request.meta["job"]
-        if isinstance(failure.value, Fault):
+        if isinstance(failure.value, FetchError):
             self.judge.fault(job, failure.value)
         elif isinstance(failure.value, IgnoreRequest):  # after the gate's own, the job is already finished
             self.judge.end(job, Status.SKIPPED, "dropped", str(failure.value))

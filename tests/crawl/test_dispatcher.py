@@ -4,8 +4,8 @@ import asyncio
 from contextlib import closing
 
 from searchcrawler.crawl.dispatcher import Dispatcher
-from searchcrawler.crawl.patience import Patience
 from searchcrawler.crawl.plan import Plan
+from searchcrawler.crawl.store_retry import StoreRetry
 from searchcrawler.frontier.records import Discovery, Outcome, Status
 from searchcrawler.frontier.sqlite import SqliteFrontier
 
@@ -18,7 +18,7 @@ def test_huge_lists_go_in_several_exchanges_and_their_source_is_done_only_with_t
     monkeypatch.setattr("searchcrawler.crawl.dispatcher._MOST_URLS", 10)
 
     async def report_three_lists(frontier):
-        dispatcher = Dispatcher(frontier, None, "worker", Plan(), Patience(0, print), capacity=1)
+        dispatcher = Dispatcher(frontier, None, "worker", Plan(), StoreRetry(0, print), capacity=1)
         exchanging = asyncio.create_task(dispatcher.exchange_forever())
         dispatcher.leasing = True
         await dispatcher.fresh_grant()

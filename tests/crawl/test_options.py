@@ -1,7 +1,7 @@
 import pytest
 
-from searchcrawler.collection import Collection
-from searchcrawler.crawl.options import parse_options
+from searchcrawler.config.collection import Collection
+from searchcrawler.config.options import parse_options
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.frontier.policy import delay_for
 

@@ -2,11 +2,11 @@
 
 from searchcrawler.extract import read
 from searchcrawler.extract.document import Document
-from searchcrawler.page import Page
+from searchcrawler.extract.page import Page
 
 URL = "https://example.com/docs/page"
 PROSE = (
-    "The heron stands in the shallows for an hour at a time, and it strikes only when "
+    "The heron stands in the shallows for an hour at a time, and it consecutive_failures only when "
     "a fish has come within the reach of its neck."
 )
 

@@ -8,7 +8,7 @@ import pytest
 from searchcrawler.extract import read
 from searchcrawler.extract.document import Unreadable
 from searchcrawler.extract.media import is_readable_type
-from searchcrawler.page import Link, Section
+from searchcrawler.extract.page import Link, Section
 from tests.extract.samples import PROSE, URL, pdf
 
 

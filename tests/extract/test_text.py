@@ -1,7 +1,7 @@
 import pytest
 
 from searchcrawler.extract import read
-from searchcrawler.page import Mark, Section
+from searchcrawler.extract.page import Mark, Section
 from tests.extract.samples import PROSE, URL, document, page
 
 

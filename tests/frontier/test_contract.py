@@ -131,11 +131,11 @@ def test_a_host_that_is_down_keeps_its_urls_but_not_the_run(frontier):
     down = Health(6, backoff=100, down=True, trouble="unreachable refused")
     grant = end(frontier, take(frontier)[0], Status.QUEUED, health=down)
     assert (grant.leased, grant.next_in) == (0, None)
-    assert [(host.host, host.trouble) for host in frontier.ailing_hosts()] == [
+    assert [(host.host, host.trouble) for host in frontier.unhealthy_hosts()] == [
         ("a.test", "unreachable refused")
     ]
     frontier.activate([1])
-    assert [(lease.url, lease.strikes) for lease in take(frontier)] == [(f"{SITE}/1", 0)]
+    assert [(lease.url, lease.consecutive_failures) for lease in take(frontier)] == [(f"{SITE}/1", 0)]
 
 
 def test_retry_after_outlives_the_run_and_back_off_does_not(frontier):

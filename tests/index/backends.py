@@ -9,11 +9,11 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from searchcrawler.collection import Collection
+from searchcrawler.config.collection import Collection
 from searchcrawler.errors import NothingCrawled
 from searchcrawler.extract import read
+from searchcrawler.extract.page import Page
 from searchcrawler.index.interface import Index
-from searchcrawler.page import Page
 from tests.index.gateway import gateway_to
 
 SITE = "https://example.com"

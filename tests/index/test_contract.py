@@ -7,9 +7,9 @@ from contextlib import closing
 import pytest
 
 from searchcrawler.errors import NothingCrawled, StoreUnavailable
-from searchcrawler.index.clauses import All, Among, Any, Boost, Flat, Fuzzy, Phrase, Prefix, Term
+from searchcrawler.extract.page import Page
+from searchcrawler.index.clauses import And, Boost, ConstantScore, Fuzzy, Or, Phrase, Prefix, Term, TermSet
 from searchcrawler.index.interface import Counts, IndexGone, Signals, Visit
-from searchcrawler.page import Page
 from tests.index.backends import SITE, page
 
 A, B, C = (f"{SITE}/{name}" for name in "abc")
@@ -118,17 +118,19 @@ def test_every_kind_of_clause_matches_and_scores_alike(index):
         (Prefix("url", "https://example.org:8443/"), [other]),
         (Prefix("url", "https://example.(.*"), []),
         (Fuzzy("forms", "twany", 1), [C]),
-        (Among("url", (A, C, "none")), [A, C]),
-        (Any((barn, tawny)), [A, B, C]),
-        (Any((barn, tawny, owl, Term("forms", "none")), at_least=2), [A, B, C]),
-        (All((owl,), bonuses=(tawny,), excluded=(barn,)), [C, other]),
+        (TermSet("url", (A, C, "none")), [A, C]),
+        (Or((barn, tawny)), [A, B, C]),
+        (Or((barn, tawny, owl, Term("forms", "none")), at_least=2), [A, B, C]),
+        (And((owl,), bonuses=(tawny,), excluded=(barn,)), [C, other]),
     ]
     assert [sorted(index.matching(clause)) for clause, _ in expected] == [urls for _, urls in expected]
     assert index.count([clause for clause, _ in expected]) == [len(urls) for _, urls in expected]
     assert list(index.sites(owl).items()) == [("example.com", 3), ("example.org:8443", 1)]
     assert index.stemmers() == ["english", "german"]
 
-    ranking = index.rank(All((Flat(owl, 1),), (Boost(Flat(tawny, 2), 3), Flat(barn, 0))), 2)
+    ranking = index.rank(
+        And((ConstantScore(owl, 1),), (Boost(ConstantScore(tawny, 2), 3), ConstantScore(barn, 0))), 2
+    )
     assert ranking.total == 4
     assert [match.score for match in ranking.matches] == [7, 1]
     assert ranking.matches[0].text_digest == page("/c", "tawny owl").text_digest

@@ -8,14 +8,14 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 import trustme
 
+from searchcrawler.analysis import analyzer as analysis
 from searchcrawler.errors import NothingCrawled, SearchcrawlerError, StoreError, StoreUnavailable
-from searchcrawler.index import analysis
+from searchcrawler.extract.page import Page
 from searchcrawler.index.clauses import Term
 from searchcrawler.index.elastic import ElasticIndex, layout
 from searchcrawler.index.elastic.access import API_KEY, PRIVATE_CA
 from searchcrawler.index.elastic.server import Server
 from searchcrawler.index.interface import IndexGone
-from searchcrawler.page import Page
 from tests.index.backends import SITE, new_collection, page, server_url
 from tests.index.gateway import gateway_to
 

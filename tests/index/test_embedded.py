@@ -8,8 +8,8 @@ from contextlib import closing
 
 import pytest
 
+from searchcrawler.analysis import analyzer as analysis
 from searchcrawler.errors import StoreError
-from searchcrawler.index import analysis
 from searchcrawler.index.clauses import Term
 from searchcrawler.index.embedded import EmbeddedIndex, indexer
 from searchcrawler.index.embedded.engine import create_engine
@@ -22,7 +22,7 @@ OWL = Term("forms", "owl")
 WRITER = """
 import sys, pathlib
 from searchcrawler.index.embedded import EmbeddedIndex
-from searchcrawler.page import Page
+from searchcrawler.extract.page import Page
 index = EmbeddedIndex(pathlib.Path(sys.argv[1]), "test", create=True)
 index.put([Page(url=f"https://example.com/{n}", text="owl") for n in range(300)])
 print("stored", flush=True)

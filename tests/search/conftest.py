@@ -1,7 +1,7 @@
 import pytest
 
 from searchcrawler import Searcher
-from searchcrawler.signals import update_signals
+from searchcrawler.linkgraph import run_link_pass
 from tests.index.backends import BACK_ENDS, new_collection, page
 from tests.search.corpus import PAGES
 
@@ -12,7 +12,7 @@ def collection(request, tmp_path_factory):
     with new_collection(request.param, tmp_path_factory.mktemp("home")) as collection:
         index = collection.open_index(create=True)
         index.put([page(path, html) for path, html in PAGES.items()])
-        update_signals(index, [], collection.folder, lambda *progress: None)
+        run_link_pass(index, [], collection.folder, lambda *progress: None)
         index.close()
         yield collection
 

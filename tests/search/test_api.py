@@ -4,10 +4,10 @@ from contextlib import closing
 import pytest
 
 from searchcrawler import Searcher
-from searchcrawler.collection import Collection
+from searchcrawler.analysis import analyzer as analysis
+from searchcrawler.config.collection import Collection
 from searchcrawler.errors import NothingCrawled, SearchcrawlerError
-from searchcrawler.index import analysis
-from searchcrawler.page import Page
+from searchcrawler.extract.page import Page
 from searchcrawler.search.weights import WEIGHTS
 from tests.index.backends import BACK_ENDS, SITE, new_index, page
 

@@ -1,12 +1,12 @@
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from searchcrawler.index.analysis import analyzer_for
+from searchcrawler.analysis.analyzer import analyzer_for
+from searchcrawler.extract.page import Page
 from searchcrawler.index.document import fields_of
 from searchcrawler.index.interface import Signals
-from searchcrawler.page import Page
+from searchcrawler.search.analyzed_query import read
 from searchcrawler.search.query import parse
-from searchcrawler.search.reading import read
 from searchcrawler.search.snippets import snippet_of
 
 SYNTAX = [

@@ -1,8 +1,8 @@
 import pytest
 
-from searchcrawler.page import Page, Section
+from searchcrawler.extract.page import Page, Section
+from searchcrawler.search.analyzed_query import read
 from searchcrawler.search.query import parse
-from searchcrawler.search.reading import read
 from searchcrawler.search.snippets import snippet_of
 from tests.index.backends import SITE
 

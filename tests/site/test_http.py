@@ -6,7 +6,7 @@ import pytest
 
 from search_cli.site.chart import chart_of
 from search_cli.site.config import Config
-from searchcrawler.crawl.notes import Sample
+from searchcrawler.crawl.state import Sample
 from tests.site.conftest import Server
 
 

@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
+from searchcrawler.admin.why import explain
 from searchcrawler.api import Searcher
-from searchcrawler.collection import Collection
-from searchcrawler.reports.why import explain
-from searchcrawler.stores import open_stores
+from searchcrawler.config.collection import Collection
+from searchcrawler.config.stores import open_stores
 
 _TIME_LIMIT = 150
 

@@ -10,7 +10,7 @@ from redis.retry import Retry
 from scrapy_redis import get_redis
 
 from searchcrawler.errors import StoreError, StoreUnavailable
-from searchcrawler.redaction import without_secrets
+from searchcrawler.utils.redaction import without_secrets
 
 _PASSING = ("OOM", "MISCONF", "READONLY", "BUSY", "LOADING", "NOREPLICAS", "MASTERDOWN")
 

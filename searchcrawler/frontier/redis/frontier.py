@@ -9,20 +9,20 @@ from typing import Any
 from msgspec import convert, msgpack
 from redis import Redis, ResponseError
 
-from searchcrawler.batching import batches
 from searchcrawler.errors import NothingCrawled, StoreError, check_format
 from searchcrawler.frontier.interface import MAX_TRIES, PLAN, SILENCE_LIMIT
 from searchcrawler.frontier.records import (
-    AilingHost,
     Discovery,
     Entry,
     Grant,
     Report,
     Status,
     Tally,
+    UnhealthyHost,
     WorkerInfo,
 )
 from searchcrawler.frontier.redis.connection import Connection
+from searchcrawler.utils.batching import batches
 
 FORMAT = 1
 START_URLS = "web:start_urls"  # where users of scrapy-redis push seeds
@@ -143,8 +143,8 @@ class RedisFrontier:
             sorted([*field.split(" "), count] for field, count in counts.items() if count), list[Tally]
         )
 
-    def ailing_hosts(self) -> list[AilingHost]:
-        return convert(sorted(self._run("ailing_hosts")), list[AilingHost])
+    def unhealthy_hosts(self) -> list[UnhealthyHost]:
+        return convert(sorted(self._run("unhealthy_hosts")), list[UnhealthyHost])
 
     def note(self, section: str, key: str) -> str:
         with self._connection.client() as client:

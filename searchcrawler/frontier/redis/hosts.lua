@@ -1,6 +1,6 @@
 -- Each host's queues, one for each depth, and its turn.
 
-local DELAY, CONCURRENCY, BUSY, UNSENT, LAST_SENT, BACKOFF_UNTIL, RETRY_AT, STRIKES, DOWN, TROUBLE =
+local DELAY, CONCURRENCY, BUSY, UNSENT, LAST_SENT, BACKOFF_UNTIL, RETRY_AT, FAILURES, DOWN, TROUBLE =
     1, 2, 3, 4, 5, 6, 7, 8, 9, 10
 local HOSTS, TURNS, TURNS_OF_DOWN = prefix .. 'hosts', prefix .. 'turns', prefix .. 'turns-of-down'
 
@@ -56,5 +56,5 @@ local function requeue(id, row, push)
 end
 
 local function heal(host)
-  host[STRIKES], host[DOWN], host[BACKOFF_UNTIL] = 0, false, 0
+  host[FAILURES], host[DOWN], host[BACKOFF_UNTIL] = 0, false, 0
 end

@@ -18,7 +18,7 @@ function operations.reset_counters()
 end
 
 function operations.join(worker, silence_limit)
-  bury_silent(silence_limit)
+  reap_silent(silence_limit)
   if call('EXISTS', WORKERS) == 0 then
     call('HINCRBY', META, 'run', 1)
     operations.reset_counters()
@@ -43,7 +43,7 @@ function operations.exchange(worker, step, silence_limit, max_tries, plan, repor
     report = {{}, {}, {}, {}}
   end
   enrol(worker, step)
-  bury_silent(silence_limit)
+  reap_silent(silence_limit)
   for _, found in ipairs(report[1]) do admit(found, max_tries) end
   for _, sent in ipairs(report[2]) do mark_sent(worker, unpack(sent)) end
   for _, released in ipairs(report[3]) do release(worker, unpack(released, 1, 4)) end
@@ -142,11 +142,11 @@ function operations.forget(urls)
   end
 end
 
-function operations.ailing_hosts()
+function operations.unhealthy_hosts()
   local ailing, fields = {}, call('HGETALL', HOSTS)
   for i = 1, #fields, 2 do
     local host = cmsgpack.unpack(fields[i + 1])
-    if (host[STRIKES] > 0 or host[RETRY_AT] > now) and has_queue(fields[i]) then
+    if (host[FAILURES] > 0 or host[RETRY_AT] > now) and has_queue(fields[i]) then
       ailing[#ailing + 1] = {fields[i], host[TROUBLE], host[RETRY_AT]}
     end
   end

@@ -70,8 +70,8 @@ local function release(worker, id, delay, concurrency, health)
   if not host then return end
   host[DELAY], host[CONCURRENCY] = delay, concurrency
   if health then
-    local strikes, backoff, retry_after, down, trouble = unpack(health)
-    host[STRIKES], host[DOWN], host[TROUBLE] = strikes, down, trouble
+    local consecutive_failures, backoff, retry_after, down, trouble = unpack(health)
+    host[FAILURES], host[DOWN], host[TROUBLE] = consecutive_failures, down, trouble
     if backoff > 0 then host[BACKOFF_UNTIL] = math.max(host[BACKOFF_UNTIL], now + backoff) end
     if retry_after > 0 then host[RETRY_AT] = math.max(host[RETRY_AT], now + retry_after) end
   end
@@ -103,7 +103,7 @@ local function abandon(worker)
   if call('HGET', META, 'leader') == worker then call('HDEL', META, 'leader') end
 end
 
-local function bury_silent(silence_limit)
+local function reap_silent(silence_limit)
   for _, worker in ipairs(call('ZRANGEBYSCORE', WORKERS, '-inf', now - silence_limit)) do abandon(worker) end
 end
 
@@ -128,7 +128,7 @@ local function lease(worker, want)
       host[BUSY], host[UNSENT] = host[BUSY] + 1, host[UNSENT] + 1
       call('HSET', leases_key(worker), id, '2' .. name)
       leases[#leases + 1] = {id, row[URL], row[SEED], row[DEPTH], row[HOPS], row[SITEMAP], row[TRIES],
-          row[VISITED], host[STRIKES]}
+          row[VISITED], host[FAILURES]}
     elseif row and row[STATUS] == QUEUED then
       call('RPUSH', prefix .. 'shelf:' .. row[SEED], id)
     end

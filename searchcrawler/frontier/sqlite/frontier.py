@@ -7,20 +7,20 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
-from searchcrawler.database import Database
 from searchcrawler.errors import NothingCrawled
 from searchcrawler.frontier.interface import PLAN, SILENCE_LIMIT
 from searchcrawler.frontier.records import (
-    AilingHost,
     Discovery,
     Entry,
     Grant,
     Report,
     Status,
     Tally,
+    UnhealthyHost,
     WorkerInfo,
 )
 from searchcrawler.frontier.sqlite import steps
+from searchcrawler.utils.sqlite import Database
 
 FORMAT = 1
 _SCHEMA = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
@@ -53,7 +53,7 @@ class SqliteFrontier:
     def join(self, worker: str) -> int:
         with self._database.writing() as db:
             now = time.time()
-            self._bury_silent(db, now)
+            self._reap_silent(db, now)
             if not db.execute("SELECT 1 FROM workers").fetchone():
                 db.execute("UPDATE run SET number = number + 1, fetched = 0")
                 db.execute("DELETE FROM counters")
@@ -69,7 +69,7 @@ class SqliteFrontier:
             if lost:
                 self._enrol(db, worker, now)
                 report = Report()
-            self._bury_silent(db, now)
+            self._reap_silent(db, now)
             for found in report.found:
                 steps.admit(db, found, now)
             for sent in report.sent:
@@ -88,7 +88,7 @@ class SqliteFrontier:
     def _enrol(self, db: Connection, worker: str, now: float) -> None:
         db.execute("INSERT OR IGNORE INTO workers (name, since, heard) VALUES (?, ?, ?)", (worker, now, now))
 
-    def _bury_silent(self, db: Connection, now: float) -> None:
+    def _reap_silent(self, db: Connection, now: float) -> None:
         for (name,) in db.execute(
             "SELECT name FROM workers WHERE heard < ?", (now - self._silence_limit,)
         ).fetchall():
@@ -169,12 +169,12 @@ class SqliteFrontier:
         rows = self._rows(f"SELECT * FROM tally WHERE host {'>' if by_host else '='} '' AND count")
         return [Tally(host, Status(status), reason, count) for host, status, reason, count in rows]
 
-    def ailing_hosts(self) -> list[AilingHost]:
+    def unhealthy_hosts(self) -> list[UnhealthyHost]:
         rows = self._rows(
             "SELECT host, trouble, retry_at FROM hosts WHERE waiting AND (strikes OR retry_at > ?)",
             time.time(),
         )
-        return [AilingHost(*row) for row in rows]
+        return [UnhealthyHost(*row) for row in rows]
 
     def note(self, section: str, key: str) -> str:
         rows = self._rows("SELECT value FROM notes WHERE section = ? AND key = ?", section, key)

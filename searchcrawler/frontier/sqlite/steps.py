@@ -6,7 +6,7 @@ from zlib import crc32
 
 from searchcrawler.frontier.interface import MAX_TRIES
 from searchcrawler.frontier.records import Discovery, Lease, Outcome, Release, Status
-from searchcrawler.web.urls import host_of
+from searchcrawler.urls.normalize import host_of
 
 REQUEUE = "status = 'queued', lane = 'ready', reason = '', detail = ''"
 _OWN_HOST = "host = (SELECT host FROM leases WHERE id = :lease AND worker = :worker AND busy)"
@@ -72,7 +72,7 @@ def release(db: Connection, worker: str, release: Release, now: float) -> None:
             " backoff_until = max(backoff_until, :backoff_until), retry_at = max(retry_at, :retry_at)"
         )
         values |= {
-            "strikes": health.strikes,
+            "strikes": health.consecutive_failures,
             "down": health.down,
             "trouble": health.trouble,
             "backoff_until": health.backoff and now + health.backoff,

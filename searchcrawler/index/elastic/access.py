@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from searchcrawler.errors import SearchcrawlerError
-from searchcrawler.web.credentials import basic_auth
+from searchcrawler.fetch.credentials import basic_auth
 
 API_KEY, PRIVATE_CA = "SEARCHQ_ELASTICSEARCH_API_KEY", "SEARCHQ_ELASTICSEARCH_CA"
 

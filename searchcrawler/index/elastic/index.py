@@ -5,16 +5,17 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
+from searchcrawler.analysis import analyzer as analysis
 from searchcrawler.errors import NothingCrawled, StoreError, StoreUnavailable
-from searchcrawler.index import analysis, codec
+from searchcrawler.extract.page import Page
+from searchcrawler.index import codec
 from searchcrawler.index.clauses import Clause
 from searchcrawler.index.elastic import layout
 from searchcrawler.index.elastic.rebuild import rebuild
-from searchcrawler.index.elastic.refusals import Refusal
+from searchcrawler.index.elastic.refusals import RequestRejected
 from searchcrawler.index.elastic.server import Json, Server
 from searchcrawler.index.elastic.translate import translate
 from searchcrawler.index.interface import MAX_SITES, Counts, IndexGone, Match, Ranking, Signals, Visit
-from searchcrawler.page import Page
 
 _PAGES_AT_ONCE = 100
 _ATTEMPTS = 10
@@ -45,7 +46,7 @@ class ElasticIndex:
             # A fixed name, so that of workers who start together only one succeeds.
             definition = layout.definition(self._alias, os.urandom(16).hex())
             self._server.call("indices.create", index=f"{self._alias}.first", body=definition)
-        except Refusal as refusal:
+        except RequestRejected as refusal:
             if refusal.kind != "resource_already_exists_exception":
                 raise
         return layout.describe(self._server, self._alias)[1]

@@ -4,11 +4,12 @@ import os
 from base64 import b64decode, b64encode
 from hashlib import sha256
 
+from searchcrawler.analysis import analyzer as analysis
 from searchcrawler.errors import StoreError, check_format
-from searchcrawler.index import analysis, codec, document
+from searchcrawler.extract.page import Page
+from searchcrawler.index import codec, document
 from searchcrawler.index.elastic.server import Json, Server
 from searchcrawler.index.interface import Signals
-from searchcrawler.page import Page
 
 FORMAT = 1
 _PRODUCT = "searchcrawler"

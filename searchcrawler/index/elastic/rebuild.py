@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from heapq import merge
 from itertools import groupby
 
-from searchcrawler.batching import batches
 from searchcrawler.errors import StoreError
 from searchcrawler.index.elastic import layout
 from searchcrawler.index.elastic.server import Json, Server
+from searchcrawler.utils.batching import batches
 
 _BATCH = 100
 _GRACE_SECONDS = 1  # for searches that were already on their way to the old index

@@ -7,7 +7,7 @@ from searchcrawler.index.interface import IndexGone
 BUSY = (408, 429, 502, 503, 504)
 
 
-class Refusal(StoreError):
+class RequestRejected(StoreError):
     """An answer that a caller may have expected. `kind` is the server's name for it."""
 
     def __init__(self, message: str, kind: str) -> None:
@@ -37,4 +37,4 @@ def error_for(url: str, status: int, body: object) -> StoreError:
         )
     if status in BUSY:
         return StoreUnavailable(f"{server} is too busy, or still starting: {reason}. Try again later.")
-    return Refusal(f"{server} refused: {reason}", kind)
+    return RequestRejected(f"{server} refused: {reason}", kind)

@@ -12,8 +12,8 @@ import elasticsearch.helpers
 
 from searchcrawler.errors import StoreError, StoreUnavailable
 from searchcrawler.index.elastic.access import PRIVATE_CA, authorization, private_ca, with_port
-from searchcrawler.index.elastic.refusals import BUSY, Refusal, error_for
-from searchcrawler.redaction import without_secrets
+from searchcrawler.index.elastic.refusals import BUSY, RequestRejected, error_for
+from searchcrawler.utils.redaction import without_secrets
 
 Json = dict[str, Any]
 
@@ -131,7 +131,7 @@ class Server:
                     found[document["_id"]] = document
         return found
 
-    def bulk(self, alias: str, actions: Iterable[Json]) -> dict[str, Refusal]:
+    def bulk(self, alias: str, actions: Iterable[Json]) -> dict[str, RequestRejected]:
         """Why each document that failed alone did so, by its id."""
         refusals = {}
         with self._plain_errors():
@@ -139,7 +139,7 @@ class Server:
                 (item,) = result.values()
                 if "error" in item:
                     error = error_for(self.url, item["status"], item)
-                    if not isinstance(error, Refusal) or item["status"] >= 500:
+                    if not isinstance(error, RequestRejected) or item["status"] >= 500:
                         raise error
                     refusals[item["_id"]] = error
         return refusals

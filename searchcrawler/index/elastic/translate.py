@@ -2,7 +2,18 @@
 
 from typing import assert_never
 
-from searchcrawler.index.clauses import All, Among, Any, Boost, Clause, Flat, Fuzzy, Phrase, Prefix, Term
+from searchcrawler.index.clauses import (
+    And,
+    Boost,
+    Clause,
+    ConstantScore,
+    Fuzzy,
+    Or,
+    Phrase,
+    Prefix,
+    Term,
+    TermSet,
+)
 from searchcrawler.index.elastic.server import Json
 
 
@@ -29,14 +40,14 @@ def translate(clause: Clause, bm25_factor: float, boost: float = 1) -> Json:
                     field: {"value": token, "fuzziness": edits, "rewrite": "constant_score", "boost": boost}
                 }
             }
-        case Among(field, tokens):
+        case TermSet(field, tokens):
             return {"constant_score": {"filter": {"terms": {field: list(tokens)}}, "boost": 0}}
         case Boost(inner, factor):
             return translate(inner, bm25_factor, boost * factor)
-        case Flat(inner, score):
+        case ConstantScore(inner, score):
             return {"constant_score": {"filter": translate(inner, 1), "boost": boost * score}}
-        case Any(clauses, at_least):
+        case Or(clauses, at_least):
             return {"bool": {"should": each(clauses), "minimum_should_match": at_least}}
-        case All(clauses, bonuses, excluded):
+        case And(clauses, bonuses, excluded):
             return {"bool": {"must": each(clauses), "should": each(bonuses), "must_not": each(excluded)}}
     assert_never(clause)

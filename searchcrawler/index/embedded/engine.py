@@ -10,7 +10,18 @@ from tantivy import Occur, Query
 
 from searchcrawler.errors import StoreError
 from searchcrawler.index import document
-from searchcrawler.index.clauses import All, Among, Any, Boost, Clause, Flat, Fuzzy, Phrase, Prefix, Term
+from searchcrawler.index.clauses import (
+    And,
+    Boost,
+    Clause,
+    ConstantScore,
+    Fuzzy,
+    Or,
+    Phrase,
+    Prefix,
+    Term,
+    TermSet,
+)
 
 
 def _schema() -> tantivy.Schema:
@@ -64,15 +75,15 @@ def translate(clause: Clause) -> Query:
             return Query.fuzzy_term_query(SCHEMA, field, start, 0, prefix=True)
         case Fuzzy(field, token, edits):
             return Query.fuzzy_term_query(SCHEMA, field, token, edits)
-        case Among(field, tokens):
+        case TermSet(field, tokens):
             return Query.const_score_query(Query.term_set_query(SCHEMA, field, tokens), 0)
         case Boost(inner, factor):
             return Query.boost_query(translate(inner), factor)
-        case Flat(inner, score):
+        case ConstantScore(inner, score):
             return Query.const_score_query(translate(inner), score)
-        case Any(clauses, at_least):
+        case Or(clauses, at_least):
             return Query.boolean_query(_each(Occur.Should, clauses), at_least)
-        case All(clauses, bonuses, excluded):
+        case And(clauses, bonuses, excluded):
             return Query.boolean_query(
                 _each(Occur.Must, clauses) + _each(Occur.Should, bonuses) + _each(Occur.MustNot, excluded)
             )

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, cast
 
 import tantivy
 
+from searchcrawler.analysis import analyzer as analysis
 from searchcrawler.errors import NothingCrawled, StoreError
-from searchcrawler.index import analysis
+from searchcrawler.extract.page import Page
 from searchcrawler.index.clauses import Clause
 from searchcrawler.index.embedded.engine import SCHEMA, open_engine, plain_errors, translate
 from searchcrawler.index.embedded.store import PageStore
 from searchcrawler.index.interface import MAX_SITES, Counts, IndexGone, Match, Ranking, Signals, Visit
-from searchcrawler.page import Page
 
 if TYPE_CHECKING:
     from searchcrawler.index.embedded.indexer import Indexer

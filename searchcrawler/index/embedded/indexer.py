@@ -13,7 +13,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from searchcrawler.index import analysis, codec
+from searchcrawler.analysis import analyzer as analysis
+from searchcrawler.index import codec
 from searchcrawler.index.document import fields_of, own_fields, with_link_fields
 from searchcrawler.index.embedded.engine import create_engine, open_engine, plain_errors
 from searchcrawler.index.embedded.memo import FieldMemo

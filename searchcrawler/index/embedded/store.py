@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from searchcrawler.database import Database
+from searchcrawler.extract.page import Page
 from searchcrawler.index import codec
 from searchcrawler.index.interface import Counts, Signals, Visit
-from searchcrawler.page import Page
+from searchcrawler.utils.sqlite import Database
 
 FORMAT = 1
 _BATCH = 100

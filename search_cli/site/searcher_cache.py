@@ -1,0 +1,42 @@
+"""The collection behind a server. It may not exist yet, and its stores may come and go."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from searchcrawler.api import Searcher
+from searchcrawler.config.collection import Collection
+from searchcrawler.config.stores import Stores, open_stores
+from searchcrawler.errors import NothingCrawled
+
+
+class SearcherCache:
+    def __init__(self, collection: str) -> None:
+        self._collection = collection
+        self._searcher: Searcher | None = None
+        self._choosing = threading.Lock()
+
+    def searcher(self) -> Searcher:
+        """Raises NothingCrawled or StoreError, and tries again the next time."""
+        if self._searcher:
+            return self._searcher
+        opened = Searcher.open(self._collection)  # outside the lock: a silent server must not form a queue
+        with self._choosing:
+            kept = self._searcher = self._searcher or opened
+        if kept is not opened:
+            opened.close()
+        return kept
+
+    def size(self) -> int:
+        """How many pages can be searched."""
+        try:
+            searcher = self.searcher()
+            searcher.search("")  # reopens a collection that was made anew
+            return searcher.index.counts().searchable
+        except NothingCrawled:
+            return 0
+
+    @contextmanager
+    def stores(self) -> Iterator[Stores]:
+        with open_stores(Collection.named(self._collection)) as stores:
+            yield stores

@@ -1,0 +1,1 @@
+"""Looking after a collection: status, why, export, import, delete and watch."""

@@ -1,0 +1,28 @@
+"""One line of an export. docs/backup.md describes each key."""
+
+from msgspec import Struct
+
+from searchcrawler.extract.page import Link, Mark, Section
+
+FORMAT = 1
+MAX_ALIASES = 10_000
+
+
+class Record(Struct, frozen=True, kw_only=True):
+    """Digests and HTTP validators are left out: forged ones could hide a page, or keep it from refreshing."""
+
+    format: int = FORMAT
+    url: str
+    title: str | None = None
+    text: str
+    main_text: str | None = None
+    lang: str | None = None
+    media_type: str | None = None
+    fetched_at: float | None = None
+    canonical: str | None = None
+    aliases: tuple[str, ...] | None = None
+    main: tuple[tuple[int, int], ...] | None = None
+    sections: tuple[Section, ...] | None = None
+    terms: tuple[Mark, ...] | None = None
+    ids: tuple[Mark, ...] | None = None
+    links: tuple[Link, ...] | None = None

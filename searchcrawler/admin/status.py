@@ -1,0 +1,170 @@
+"""The state of a collection: its pages, its crawl by host and reason, and its workers."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from searchcrawler.config.stores import Stores
+from searchcrawler.crawl.heartbeat import reap_dead_workers
+from searchcrawler.crawl.plan import Plan
+from searchcrawler.crawl.state import Sample, load_fed_index, load_history
+from searchcrawler.frontier import reasons
+from searchcrawler.frontier.interface import Frontier
+from searchcrawler.frontier.records import Status, Tally
+from searchcrawler.index.interface import Counts
+from searchcrawler.utils.terminal import moment
+
+_MOST_SOURCES = 20
+
+
+class ReasonCount(Struct, frozen=True):
+    status: str
+    code: str
+    label: str
+    count: int
+
+
+class HostStatus(Struct, frozen=True):
+    host: str
+    urls: dict[str, int]
+    reasons: list[ReasonCount]
+    trouble: str | None
+
+
+class SeedStatus(Struct, frozen=True):
+    url: str
+    scope: str
+    allow: str
+    deny: str
+    max_depth: int | None
+    finished: bool
+
+
+class WorkerStatus(Struct, frozen=True):
+    name: str
+    since: str
+    leases: int
+
+
+class CollectionStatus(Struct, frozen=True, kw_only=True):
+    collection: str
+    state: str  # running, unfinished, complete, or imported
+    pages: int
+    duplicates: int
+    index: str | None
+    frontier: str | None = None
+    warning: str | None = None
+    urls: dict[str, int] = {}
+    reasons: list[ReasonCount] = []
+    hosts: list[HostStatus] = []  # the largest first
+    seeds: list[SeedStatus] = []
+    workers: list[WorkerStatus] = []
+    history: list[Sample] = []  # of the current or last run
+
+
+class FailedUrl(Struct, frozen=True):
+    url: str
+    status: str
+    reason: str
+    linked_from: list[str]
+
+
+def status_of(stores: Stores) -> CollectionStatus:
+    frontier, index = stores.frontier, stores.index
+    counts = index.counts() if index else Counts(0, 0)
+    name, location = stores.collection.name, index.location if index else None
+    if not frontier:
+        return CollectionStatus(
+            collection=name,
+            state="imported",
+            pages=counts.searchable,
+            duplicates=counts.duplicates,
+            index=location,
+        )
+    reap_dead_workers(frontier, stores.collection.folder)
+    tally, workers = frontier.tally(), frontier.workers()
+    urls = _by_status(tally)
+    return CollectionStatus(
+        collection=name,
+        state="running" if workers else "unfinished" if urls["queued"] + urls["fetching"] else "complete",
+        pages=counts.searchable,
+        duplicates=counts.duplicates,
+        index=location,
+        frontier=frontier.location,
+        warning=_mismatch(stores, frontier, counts, 0 if workers else urls["indexed"]),
+        urls=urls,
+        reasons=_by_reason(tally),
+        hosts=_hosts(frontier),
+        seeds=[
+            SeedStatus(
+                seed.url,
+                seed.rules.scope,
+                seed.rules.allow,
+                seed.rules.deny,
+                seed.rules.max_depth,
+                seed.finished,
+            )
+            for _, seed in sorted(Plan.load(frontier).seeds.items())
+        ],
+        workers=[WorkerStatus(worker.name, moment(worker.since), worker.leases) for worker in workers],
+        history=load_history(frontier),
+    )
+
+
+def failed_urls(stores: Stores) -> list[FailedUrl]:
+    """Broken links, with the pages that hold them. This reads every stored page."""
+    entries = list(stores.frontier.entries([Status.FAILED, Status.GONE])) if stores.frontier else []
+    sources = {entry.url: dict.fromkeys(filter(None, [entry.found_on])) for entry in entries}
+    for page in stores.index.pages() if stores.index and entries else ():
+        for link in page.links:
+            if link.url in sources and len(sources[link.url]) < _MOST_SOURCES:
+                sources[link.url][page.url] = None
+    return [
+        FailedUrl(
+            entry.url,
+            entry.status.value,
+            reasons.sentence(entry.reason, entry.detail),
+            sorted(sources[entry.url]),
+        )
+        for entry in entries
+    ]
+
+
+def _mismatch(stores: Stores, frontier: Frontier, counts: Counts, indexed: int) -> str | None:
+    fed = load_fed_index(frontier)
+    if fed and (not stores.index or fed.identity != stores.index.identity):
+        return f"The crawl fed another index, at {fed.location}. Pages that it calls indexed may not be found here."
+    if counts.stored < indexed:
+        return "The index holds fewer pages than the crawl indexed. Run the crawl again to restore them."
+    return None
+
+
+def _by_status(tally: Iterable[Tally]) -> dict[str, int]:
+    counts = dict.fromkeys((status.value for status in Status), 0)
+    for row in tally:
+        counts[row.status] += 0 if row.reason in reasons.NOT_PAGES else row.count
+    return counts
+
+
+def _by_reason(tally: Iterable[Tally]) -> list[ReasonCount]:
+    counts = Counter(
+        {(row.status.value, row.reason): row.count for row in sorted(tally, key=lambda row: row.reason)}
+    )
+    return [
+        ReasonCount(status, code, reasons.label(code), count)
+        for (status, code), count in counts.most_common()
+        if code and code not in reasons.NOT_PAGES
+    ]
+
+
+def _hosts(frontier: Frontier) -> list[HostStatus]:
+    rows: dict[str, list[Tally]] = defaultdict(list)
+    for row in frontier.tally(by_host=True):
+        rows[row.host].append(row)
+    trouble = {host.host: reasons.trouble_of(host) for host in frontier.unhealthy_hosts()}
+    hosts = [
+        HostStatus(host, _by_status(tally), _by_reason(tally), trouble.get(host))
+        for host, tally in rows.items()
+    ]
+    return sorted(hosts, key=lambda host: (-sum(host.urls.values()), host.host))

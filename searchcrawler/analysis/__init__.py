@@ -1,0 +1,1 @@
+"""From text to tokens: words, languages and stop words."""

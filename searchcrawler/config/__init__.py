@@ -1,0 +1,1 @@
+"""Options, seeds and collections."""

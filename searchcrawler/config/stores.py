@@ -1,0 +1,31 @@
+"""Both stores of a collection, for commands that can do with one. An imported collection has no frontier."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+
+from searchcrawler.config.collection import Collection
+from searchcrawler.errors import NothingCrawled
+from searchcrawler.frontier.interface import Frontier
+from searchcrawler.index.interface import Index
+
+
+@dataclass(frozen=True)
+class Stores:
+    collection: Collection
+    frontier: Frontier | None
+    index: Index | None
+
+
+@contextmanager
+def open_stores(collection: Collection, *, create_index: bool = False) -> Iterator[Stores]:
+    """Raises NothingCrawled if there is neither."""
+    frontier = index = None
+    with ExitStack() as stack:
+        with suppress(NothingCrawled):
+            frontier = stack.enter_context(closing(collection.open_frontier()))
+        with suppress(NothingCrawled):
+            index = stack.enter_context(closing(collection.open_index(create=create_index)))
+        if frontier is None and index is None:
+            raise NothingCrawled(collection.name)
+        yield Stores(collection, frontier, index)

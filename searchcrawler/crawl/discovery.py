@@ -1,0 +1,133 @@
+"""The ways to new URLs other than links: redirects, and a site's sitemaps."""
+
+from collections.abc import Iterable
+
+import ada_url
+from msgspec.structs import replace
+
+from searchcrawler.crawl.dispatcher import Dispatcher, Job
+from searchcrawler.crawl.plan import Plan, notes_for
+from searchcrawler.crawl.robots_cache import RobotsCache
+from searchcrawler.crawl.state import load_cookies, save_cookies
+from searchcrawler.crawl.store_retry import StoreRetry
+from searchcrawler.fetch.cookies import Cookies
+from searchcrawler.fetch.result import FetchResult, leads_to_login
+from searchcrawler.frontier.interface import MAX_TRIES, PLAN, Frontier
+from searchcrawler.frontier.policy import MAX_REDIRECTS
+from searchcrawler.frontier.records import Discovery, Outcome, Status
+from searchcrawler.urls.normalize import MAX_URL_LENGTH, hostname_of, normalize, origin_of
+from searchcrawler.urls.scope import Seed, area_of, domain_of
+
+USUAL_SITEMAP = "/sitemap.xml"
+_MOST_SITEMAP_HOPS = 5  # redirects and indexes inside indexes
+
+
+class Leads:
+    def __init__(
+        self,
+        frontier: Frontier,
+        plan: Plan,
+        dispatcher: Dispatcher,
+        robots: RobotsCache,
+        cookies: Cookies,
+        patience: StoreRetry,
+    ) -> None:
+        self._frontier, self._plan, self._dispatcher = frontier, plan, dispatcher
+        self._robots, self._cookies, self._patience = robots, cookies, patience
+
+    async def follow_http_redirect(self, job: Job, answer: FetchResult) -> Outcome:
+        origin = origin_of(job.lease.url)
+        # Another worker may get the next hop. A login's cookies are credentials, and stay here.
+        if "set-cookie" in answer.headers and self._shares_cookies(origin):
+            await self._patience.call(save_cookies, self._frontier, origin, answer.headers["set-cookie"])
+        return await self.follow_redirect(job, answer.location, permanent=answer.status in (301, 308))
+
+    async def borrow_cookies(self, job: Job) -> None:
+        origin = origin_of(job.lease.url)
+        if (job.lease.tries or job.lease.hops) and self._shares_cookies(origin):
+            self._cookies.keep(job.lease.url, await self._patience.call(load_cookies, self._frontier, origin))
+
+    def _shares_cookies(self, origin: str) -> bool:
+        return self._dispatcher.grant.workers > 1 and origin not in self._plan.run.login_origins
+
+    async def follow_redirect(self, job: Job, location: str, *, permanent: bool) -> Outcome:
+        """The target is queued like any URL, so each hop meets the scope, robots.txt and the guard."""
+        lease, tries = job.lease, job.lease.tries + 1
+        target = normalize(location, lease.url)
+        if not target or len(target) > MAX_URL_LENGTH:
+            return _unfollowed(job, "it does not lead to an http or https URL of a sane length")
+        if lease.hops >= MAX_REDIRECTS:
+            return _unfollowed(job, f"there are more than {MAX_REDIRECTS} in a row")
+        has_cookies = bool(self._cookies.header(target))
+        if target == lease.url:
+            if has_cookies and tries < MAX_TRIES:
+                return Outcome(lease.id, Status.QUEUED, tries=tries)
+            # The site may insist on a parameter that we took for noise.
+            target = target.partition("?")[0] + ada_url.URL(ada_url.join_url(lease.url, location)).search
+            if target == lease.url:
+                return _unfollowed(job, "it leads to itself")
+        if lease.sitemap:
+            self.add_sitemaps(job, [target])
+            return Outcome(lease.id, Status.SKIPPED, "no_sitemap", f"it redirects to {target}")
+        reason = "login" if leads_to_login(lease.url, target) else "moved" if permanent else "detour"
+        seed = self._plan.seeds[lease.seed]
+        if lease.url in seed.trail and (
+            reason == "moved" or (reason == "detour" and _may_move(seed, job, target))
+        ):
+            await self._move_seed(seed, job, target)
+        taker = self._plan.seed_for(target, lease.depth, self._plan.seeds[lease.seed])
+        if isinstance(taker, Seed):
+            depth_matters = taker.rules.max_depth is not None or target in taker.trail
+            # With a cookie in hand, a page that sent us away may now let us in.
+            reopen = ("trap", "detour", "login") if has_cookies else ("trap",)
+            found = Discovery(
+                [target], taker.id, lease.depth, lease.id, lease.hops + 1, False, depth_matters, reopen
+            )
+            self._dispatcher.found(job, found)
+        return Outcome(lease.id, Status.REDIRECT, reason, target, tries)
+
+    async def land(self, job: Job) -> None:
+        """A URL has answered with a page. If it is a seed, its scope is now known, and its sitemaps are due."""
+        seed, url = self._plan.seeds[job.lease.seed], job.lease.url
+        if url not in seed.trail:
+            return
+        await self._move_seed(seed, job, url)
+        if seed.rules.max_depth != 0:
+            robots = await self._robots.known(origin_of(url))
+            listed = [*(robots.sitemaps if robots else ()), USUAL_SITEMAP]
+            self.add_sitemaps(job, filter(None, (normalize(sitemap, url) for sitemap in listed)))
+
+    def add_sitemaps(self, job: Job, urls: Iterable[str]) -> None:
+        """A sitemap may lie outside the scope, but not outside the site's domain."""
+        lease = job.lease
+        hops = lease.hops + 1 if lease.sitemap else 0
+        near = [url for url in urls if len(url) <= MAX_URL_LENGTH and _same_domain(url, lease.url)]
+        if near and hops <= _MOST_SITEMAP_HOPS:
+            self._dispatcher.found(job, Discovery(near, lease.seed, 1, lease.id, hops, sitemap=True))
+
+    async def _move_seed(self, seed: Seed, job: Job, to: str) -> None:
+        here = seed.trail.index(job.lease.url)
+        if seed.trail[here + 1 : here + 2] == (to,):
+            return
+        walked = seed.trail[: here + 1]
+        trail = walked[: walked.index(to) + 1] if to in walked else (*walked, to)
+        if trail != seed.trail:
+            former = (seed.root, *seed.former_roots)[:8] if job.lease.visited else seed.former_roots
+            moved = replace(seed, trail=trail, former_roots=former)
+            await self._patience.call(self._frontier.write_notes, PLAN, notes_for([moved]))
+            self._plan.adopt(moved)
+
+
+def _may_move(seed: Seed, job: Job, target: str) -> bool:
+    """On a revisit, a detour may be to a maintenance notice. It must not displace a page or widen the scope."""
+    old, new = (area_of(url, "path") for url in (seed.root, target))
+    return not job.stored and not (seed.root != job.lease.url and old != new and old.startswith(new))
+
+
+def _unfollowed(job: Job, cause: str) -> Outcome:
+    return Outcome(job.lease.id, Status.FAILED, "bad_redirect", cause)
+
+
+def _same_domain(url: str, other: str) -> bool:
+    first, second = hostname_of(url), hostname_of(other)
+    return first == second or domain_of(first) == domain_of(second)

@@ -1,0 +1,41 @@
+"""Which workers of this machine are alive. A lock file tells at once, where silence takes half a minute."""
+
+import os
+import secrets
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from searchcrawler.frontier.interface import Frontier
+
+
+class Heartbeat:
+    def __init__(self, folder: Path) -> None:
+        self.name = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
+        self._folder = folder
+        self._lock = _lock(folder, self.name)
+        self._lock.acquire()
+
+    def close(self, *, left: bool) -> None:
+        """A worker that could not leave the frontier keeps its file, for the next one to find."""
+        self._lock.release()
+        if left:
+            Path(self._lock.lock_file).unlink(missing_ok=True)
+        else:
+            Path(self._lock.lock_file).touch()
+
+
+def reap_dead_workers(frontier: Frontier, folder: Path) -> None:
+    """Return the leases of workers that died on this machine."""
+    for worker in frontier.workers():
+        lock = _lock(folder, worker.name)
+        if Path(lock.lock_file).exists():
+            with suppress(Timeout), lock.acquire(blocking=False):
+                frontier.leave(worker.name)
+                Path(lock.lock_file).unlink(missing_ok=True)
+
+
+def _lock(folder: Path, worker: str) -> FileLock:
+    return FileLock(folder / "workers" / f"{Path(worker).name}.lock", thread_local=False)

@@ -1,0 +1,69 @@
+"""Parses bodies in child processes: on other cores, and so that a file that hangs or crashes fails alone."""
+
+import asyncio
+import os
+import sys
+from asyncio.subprocess import DEVNULL, PIPE, Process
+from contextlib import suppress
+
+from msgspec import msgpack
+
+from searchcrawler.crawl.parser_process import LENGTH_BYTES, Body, ParseResult, frame
+
+_decode = msgpack.Decoder(ParseResult).decode
+
+
+class ParserPool:
+    def __init__(self, time_limit: float, count: int = 0) -> None:
+        self._time_limit = time_limit
+        self._turns = asyncio.Semaphore(count or max(2, min(4, os.cpu_count() or 1)))
+        self._idle: list[Process] = []
+        self._running: set[Process] = set()
+        self._closed = False
+
+    async def warm_up(self) -> None:
+        self._idle.append(await self._start())
+
+    async def read(self, body: Body) -> ParseResult:
+        async with self._turns:
+            if self._closed:
+                return ParseResult(reason="broken_file", detail="the crawl ended")
+            process = self._idle.pop() if self._idle else await self._start()
+            try:
+                async with asyncio.timeout(self._time_limit):
+                    reading = await _ask(process, body)
+            except TimeoutError:
+                detail = f"reading it took more than {self._time_limit:g} seconds"
+            except (asyncio.IncompleteReadError, OSError, RuntimeError):
+                detail = "the parser crashed or ran out of memory"
+            else:
+                self._idle.append(process)
+                return reading
+            await self._end(process)
+            return ParseResult(reason="broken_file", detail=detail)
+
+    async def _start(self) -> Process:
+        # In a session of its own, so that Ctrl-C leaves it to finish. It ends when its stdin closes.
+        command = (sys.executable, "-P", "-m", "searchcrawler.crawl.parser_process")
+        process = await asyncio.create_subprocess_exec(
+            *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=1 << 20, start_new_session=True
+        )
+        self._running.add(process)
+        return process
+
+    async def _end(self, process: Process) -> None:
+        self._running.discard(process)
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.wait()
+
+    async def close(self) -> None:
+        self._closed = True
+        await asyncio.gather(*map(self._end, list(self._running)))
+
+
+async def _ask(process: Process, body: Body) -> ParseResult:
+    assert process.stdin and process.stdout
+    process.stdin.write(frame(body))
+    length = int.from_bytes(await process.stdout.readexactly(LENGTH_BYTES))
+    return _decode(await process.stdout.readexactly(length))

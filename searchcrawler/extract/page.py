@@ -1,0 +1,55 @@
+"""A page as it is stored and searched. Offsets count characters of `Page.text`."""
+
+from msgspec import Struct
+
+
+class Link(Struct, frozen=True, array_like=True, gc=False):
+    url: str  # normalized, so without its fragment
+    text: str = ""
+
+
+class Section(Struct, frozen=True, array_like=True, gc=False):
+    """A heading, or a page of a PDF. It runs until the next section starts."""
+
+    start: int
+    heading: str
+    anchor: str = ""  # the URL fragment that leads here, not percent-encoded
+    level: int = 0  # 1 to 6 for a heading
+
+
+class Mark(Struct, frozen=True, array_like=True, gc=False):
+    """A name that the page's author gave to a place in the text."""
+
+    start: int
+    name: str
+
+
+class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    url: str
+    title: str = ""
+    lang: str = ""  # the primary subtag in lower case, or "" if the page does not say
+    description: str = ""
+    date: str = ""  # ISO 8601: a day, or a moment in UTC
+    type: str = "html"  # the kind of file, as `type:` names it
+    fields: dict[str, tuple[str, ...]] = {}  # the owner's own
+    media_type: str = "text/html"
+    text: str = ""  # all that a reader can see, one paragraph, cell or list item a line
+    main: tuple[tuple[int, int], ...] = ()  # spans of whole lines that are not menus or footers
+    sections: tuple[Section, ...] = ()
+    terms: tuple[Mark, ...] = ()  # what the page defines: `dt` and `dfn`
+    ids: tuple[Mark, ...] = ()  # element ids and named anchors
+    links: tuple[Link, ...] = ()  # followable links to other pages, each (url, text) once
+    canonical: str = ""
+    digest: str = ""  # of everything above but `url`: equal when a revisit finds no change
+    text_digest: str = ""  # of the title and text: equal for exact copies
+    sketch: bytes = b""  # of the main text's longest paragraph: equal for near copies
+    etag: str = ""
+    last_modified: str = ""
+    fetched_at: float = 0.0  # Unix time
+    extractor_version: str = ""  # of the extractor, spider and pipelines that made it
+    # What a spider with its own rules or callbacks queued, as (URL, encoded request). None means `links`.
+    followed: tuple[tuple[str, str], ...] | None = None
+
+    @property
+    def main_text(self) -> str:
+        return "\n".join(self.text[start:end] for start, end in self.main)

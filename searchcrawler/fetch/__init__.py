@@ -1,0 +1,1 @@
+"""HTTP: the client, the address guard, logins, robots.txt and sitemaps."""

@@ -1,0 +1,78 @@
+"""The link pass. It starts from the stored pages each time, so it is safe to kill and run again."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock
+
+from searchcrawler.errors import StoreError
+from searchcrawler.extract.page import Page
+from searchcrawler.index.interface import Index
+from searchcrawler.linkgraph.duplicates import find_duplicates
+from searchcrawler.linkgraph.links import LinkTable
+from searchcrawler.utils.batching import batches
+from searchcrawler.utils.terminal import Progress
+
+T = TypeVar("T")
+
+_BATCH = 200
+
+
+def run_link_pass(
+    index: Index, redirects: Iterable[tuple[str, str]], folder: Path, progress: Progress
+) -> int:
+    """Mark copies, give each page its link signals and publish. Returns how many pages changed.
+
+    `redirects` are (from, to) pairs, added to those that the index remembers. Scratch files go in
+    `folder`.
+    """
+    scratch = folder / "link-pass.sqlite"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "link-pass.lock"):
+            scratch.unlink(missing_ok=True)
+            try:
+                with closing(sqlite3.connect(scratch)) as db:
+                    changed = _update(index, redirects, db, progress)
+            finally:
+                scratch.unlink(missing_ok=True)
+    except (sqlite3.OperationalError, OSError) as error:
+        raise StoreError(
+            f"The link pass cannot write in {folder}: {error}. Check the disk's free space, and run it again."
+        ) from None
+    index.publish()
+    return changed
+
+
+def _update(
+    index: Index, redirects: Iterable[tuple[str, str]], db: sqlite3.Connection, progress: Progress
+) -> int:
+    total = index.counts().stored
+
+    def reported(stage: str, items: Iterable[T]) -> Iterator[T]:
+        for done, item in enumerate(items):
+            if done % _BATCH == 0:
+                progress(stage, min(done, total), total)
+            yield item
+        progress(stage, total, total)
+
+    def noted(pages: Iterable[Page]) -> Iterator[Page]:
+        for page in pages:
+            table.add_page(page)
+            yield page
+
+    table = LinkTable(db)
+    table.add_redirects(index.redirects())
+    for batch in batches((pair for pair in redirects if not table.is_known_redirect(*pair)), _BATCH):
+        index.put_redirects(dict(batch))
+        table.add_redirects(batch)
+    for copy, kept in find_duplicates(noted(reported("finding copies", index.pages())), index.get, db):
+        table.mark_copy(copy, kept)
+    for _ in reported("counting links", table.count_links()):
+        pass
+    return sum(
+        index.put_signals(dict(batch)) for batch in batches(reported("ranking", table.signals()), _BATCH)
+    )

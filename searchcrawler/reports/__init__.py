@@ -1,1 +1,0 @@
-"""Answers about a crawl, for people: its status, and why a URL is or is not indexed."""

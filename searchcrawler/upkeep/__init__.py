@@ -1,1 +1,0 @@
-"""Looking after a collection: export and import, deletion, and watches."""

@@ -1,0 +1,96 @@
+"""A seed, and the rules that say which URLs belong to its crawl."""
+
+import re
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec import Struct
+
+from searchcrawler.urls.normalize import MAX_URL_LENGTH, host_of, hostname_of, path_of
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
+
+SCOPES = ("path", "host", "domain", "web")
+
+
+class Refusal(NamedTuple):
+    reason: str
+    detail: str
+
+
+class Rules(Struct, frozen=True, omit_defaults=True):
+    scope: str = "path"
+    allow: str = ""
+    deny: str = ""
+    max_depth: int | None = None
+
+
+class Seed(Struct, frozen=True, omit_defaults=True):
+    id: int
+    trail: tuple[str, ...]  # the URL that the user named, then its redirects
+    rules: Rules = Rules()
+    former_roots: tuple[str, ...] = ()  # where it used to lead: pages there are still checked
+    run: int = 0  # the last run that it was part of
+    finished: bool = False  # the next run that names it is a refresh
+
+    @property
+    def url(self) -> str:
+        return self.trail[0]
+
+    @property
+    def root(self) -> str:
+        return self.trail[-1]
+
+    def refusal(self, url: str, depth: int, root: str = "") -> Refusal | None:
+        """The rule that keeps a URL out, if any."""
+        if url in self.trail:
+            return None
+        rules, area = self.rules, area_of(root or self.root, self.rules.scope)
+        if rules.deny and re.search(rules.deny, url):
+            return Refusal("deny", rules.deny)
+        if not _is_within(url, area, rules.scope):
+            return Refusal("scope", f"scope={rules.scope} keeps it to {area}")
+        if rules.allow and not re.search(rules.allow, url):
+            return Refusal("allow", rules.allow)
+        if rules.max_depth is not None and depth > rules.max_depth:
+            return Refusal("depth", str(rules.max_depth))
+        if len(url) > MAX_URL_LENGTH:
+            return Refusal("url_length", str(MAX_URL_LENGTH))
+        return None
+
+
+@lru_cache(maxsize=4096)
+def area_of(root: str, scope: str) -> str:
+    """What a scope covers. It leaves out the scheme, so http and https twins are one site."""
+    if scope == "path":
+        return host_of(root) + path_of(root).rpartition("/")[0] + "/"
+    if scope == "host":
+        return host_of(root) + "/"
+    return domain_of(hostname_of(root)) if scope == "domain" else ""
+
+
+def _is_within(url: str, area: str, scope: str) -> bool:
+    if scope == "domain":
+        return is_under(hostname_of(url), area)
+    place = url.partition("//")[2]
+    return place.startswith(area) or place == area[:-1]  # /docs most often redirects to /docs/
+
+
+def is_under(hostname: str, domain: str) -> bool:
+    return hostname == domain or hostname.endswith(f".{domain}")
+
+
+def domain_of(hostname: str) -> str:
+    """The registered domain. A name with no public suffix, as on an intranet, is its own."""
+    # No public suffix ends in a digit, so an address need not load the list.
+    registered = "" if hostname[-1].isdigit() else _suffix_list()(hostname).top_domain_under_public_suffix
+    return registered or hostname.removeprefix("www.")
+
+
+@cache
+def _suffix_list() -> "TLDExtract":
+    from tldextract import TLDExtract
+
+    # The bundled list: the default would download one.
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)

@@ -1,1 +1,0 @@
-"""The rules of the web: URLs, scope, robots.txt, sitemaps and traps."""
