@@ -2,7 +2,9 @@ from contextlib import closing
 
 import pytest
 
-from tests.index.backends import BACK_ENDS, new_collection
+from searchcrawler.index.elastic.server import Server
+from tests.index.backends import BACK_ENDS, new_collection, server_url
+from tests.index.gateway import gateway_to
 
 
 @pytest.fixture(params=[*BACK_ENDS, "gateway"])
@@ -15,3 +17,22 @@ def collection(request, tmp_path):
 def index(collection):
     with closing(collection.open_index(create=True)) as index:
         yield index
+
+
+@pytest.fixture
+def name(tmp_path):
+    with new_collection("server", tmp_path) as collection:
+        yield collection.name
+
+
+@pytest.fixture(params=["elasticsearch client", "own client"])
+def gateway(request):
+    with gateway_to(server_url()) as gateway:
+        gateway.as_elasticsearch = request.param == "elasticsearch client"
+        yield gateway
+
+
+@pytest.fixture
+def server():
+    with closing(Server(server_url())) as server:
+        yield server

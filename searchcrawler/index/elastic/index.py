@@ -11,8 +11,8 @@ from searchcrawler.extract.page import Page
 from searchcrawler.index import codec
 from searchcrawler.index.clauses import Clause
 from searchcrawler.index.elastic import layout
+from searchcrawler.index.elastic.errors import RequestRejected
 from searchcrawler.index.elastic.rebuild import rebuild
-from searchcrawler.index.elastic.refusals import RequestRejected
 from searchcrawler.index.elastic.server import Json, Server
 from searchcrawler.index.elastic.translate import translate
 from searchcrawler.index.interface import MAX_SITES, Counts, IndexGone, Match, Ranking, Signals, Visit

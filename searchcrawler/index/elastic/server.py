@@ -12,7 +12,7 @@ import elasticsearch.helpers
 
 from searchcrawler.errors import StoreError, StoreUnavailable
 from searchcrawler.index.elastic.access import PRIVATE_CA, authorization, private_ca, with_port
-from searchcrawler.index.elastic.refusals import BUSY, RequestRejected, error_for
+from searchcrawler.index.elastic.errors import BUSY, RequestRejected, error_for
 from searchcrawler.utils.redaction import without_secrets
 
 Json = dict[str, Any]
@@ -133,7 +133,7 @@ class Server:
 
     def bulk(self, alias: str, actions: Iterable[Json]) -> dict[str, RequestRejected]:
         """Why each document that failed alone did so, by its id."""
-        refusals = {}
+        errors = {}
         with self._plain_errors():
             for _, result in self._bulk(self._client, actions, index=alias, **_BULK):
                 (item,) = result.values()
@@ -141,8 +141,8 @@ class Server:
                     error = error_for(self.url, item["status"], item)
                     if not isinstance(error, RequestRejected) or item["status"] >= 500:
                         raise error
-                    refusals[item["_id"]] = error
-        return refusals
+                    errors[item["_id"]] = error
+        return errors
 
     def close(self) -> None:
         self._client.close()

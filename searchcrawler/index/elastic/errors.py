@@ -1,4 +1,4 @@
-"""A search server's refusals, in plain words."""
+"""Turns a search server's error responses into messages that name the cause and the fix."""
 
 from searchcrawler.errors import StoreError, StoreUnavailable
 from searchcrawler.index.elastic.access import API_KEY
