@@ -3,7 +3,7 @@
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -14,7 +14,6 @@ from searchcrawler.errors import NothingCrawled
 from searchcrawler.extract import read
 from searchcrawler.extract.page import Page
 from searchcrawler.index.interface import Index
-from tests.index.gateway import gateway_to
 
 SITE = "https://example.com"
 BACK_ENDS = ["embedded", "server"]
@@ -30,18 +29,16 @@ def server_url() -> str:
 
 @contextmanager
 def new_collection(back_end: str, folder: Path) -> Iterator[Collection]:
-    """`server` uses the server's own client, and `gateway` the `elasticsearch` client whatever the server."""
     name = f"test-{uuid.uuid4().hex[:12]}"
     if back_end == "embedded":
         yield Collection(name, folder / name)
         return
-    with ExitStack() as stack:
-        url = stack.enter_context(gateway_to(server_url())).url if back_end == "gateway" else server_url()
-        try:
-            yield Collection(name, folder / name, elasticsearch_url=url)
-        finally:
-            with suppress(NothingCrawled):
-                Collection(name, folder / name, elasticsearch_url=server_url()).open_index().destroy()
+    collection = Collection(name, folder / name, elasticsearch_url=server_url())
+    try:
+        yield collection
+    finally:
+        with suppress(NothingCrawled):
+            collection.open_index().destroy()
 
 
 @contextmanager

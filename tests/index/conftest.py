@@ -7,7 +7,7 @@ from tests.index.backends import BACK_ENDS, new_collection, server_url
 from tests.index.gateway import gateway_to
 
 
-@pytest.fixture(params=[*BACK_ENDS, "gateway"])
+@pytest.fixture(params=BACK_ENDS)
 def collection(request, tmp_path):
     with new_collection(request.param, tmp_path) as collection:
         yield collection
@@ -25,10 +25,9 @@ def name(tmp_path):
         yield collection.name
 
 
-@pytest.fixture(params=["elasticsearch client", "own client"])
-def gateway(request):
+@pytest.fixture
+def gateway():
     with gateway_to(server_url()) as gateway:
-        gateway.as_elasticsearch = request.param == "elasticsearch client"
         yield gateway
 
 

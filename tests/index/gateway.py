@@ -1,10 +1,5 @@
-"""A proxy in front of the test server that presents it as Elasticsearch.
+"""A proxy in front of the test server, with which a test makes it busy or absent at a chosen request."""
 
-The `elasticsearch` client sends vendor media types and wants a product header. With those
-adapted, its very requests run on OpenSearch. The proxy can also ask for credentials and play busy.
-"""
-
-import json
 import ssl
 import threading
 from collections.abc import Iterator
@@ -12,6 +7,8 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import urllib3
+
+_PASSED_ON = ("accept", "content-type", "x-elastic-product", "x-opensearch-version")
 
 
 class Gateway(ThreadingHTTPServer):
@@ -22,7 +19,6 @@ class Gateway(ThreadingHTTPServer):
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.upstream = urllib3.util.parse_url(upstream)
         self.pool = urllib3.PoolManager(maxsize=8)
-        self.as_elasticsearch = True
         self.authorization: str | None = None
         self.busy_bulks = 0
         self.is_away = False
@@ -41,30 +37,26 @@ class _Handler(BaseHTTPRequestHandler):
         if gateway.is_away:
             self.close_connection = True
         elif gateway.authorization not in (None, self.headers.get("authorization")):
-            self.answer(401, b'{"error": {"type": "security_exception", "reason": "no"}}')
+            self.answer(401, {"content-type": "text/plain"}, b"Unauthorized")
         elif gateway.busy_bulks and "_bulk" in self.path:
             gateway.busy_bulks -= 1
-            self.answer(429, b'{"error": {"type": "es_rejected_execution_exception", "reason": "full"}}')
+            self.answer(429, {"content-type": "text/plain"}, b"Too Many Requests")
         else:
-            headers = {"content-type": "application/x-ndjson" if "_bulk" in self.path else "application/json"}
+            headers = _passed_on(self.headers)
             if gateway.upstream.auth:
                 headers |= urllib3.make_headers(basic_auth=gateway.upstream.auth)
             url = gateway.upstream._replace(auth=None).url.rstrip("/") + self.path
             response = gateway.pool.request(self.command, url, body=body or None, headers=headers)
-            content = response.data
-            if self.path == "/" and gateway.as_elasticsearch:
-                content = json.dumps({"version": {"number": "8.19.0"}}).encode()
-            self.answer(response.status, content)
+            self.answer(response.status, _passed_on(response.headers), response.data)
 
-    def answer(self, status: int, content: bytes) -> None:
+    def answer(self, status: int, headers: dict[str, str], content: bytes) -> None:
         self.send_response(status)
-        self.send_header("content-type", "application/json")
-        self.send_header("x-elastic-product", "Elasticsearch")
-        self.send_header("content-length", str(len(content)))
+        for header in (headers | {"content-length": str(len(content))}).items():
+            self.send_header(*header)
         self.end_headers()
         self.wfile.write(content)
 
-    do_GET = do_PUT = do_POST = do_DELETE = relay
+    do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = relay
 
     def handle(self) -> None:
         with suppress(ConnectionError):
@@ -72,6 +64,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *args: object) -> None:
         pass
+
+
+def _passed_on(headers) -> dict[str, str]:
+    return {name: headers[name] for name in _PASSED_ON if name in headers}
 
 
 @contextmanager

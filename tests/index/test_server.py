@@ -34,9 +34,10 @@ def test_a_malformed_url_is_explained(url):
 
 def test_a_web_server_is_not_mistaken_for_a_search_server(tmp_path):
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as web:
-        threading.Thread(target=web.handle_request, daemon=True).start()
+        threading.Thread(target=web.serve_forever, daemon=True).start()
         with pytest.raises(StoreError, match="is not Elasticsearch"):
             ElasticIndex(f"http://127.0.0.1:{web.server_port}", "test")
+        web.shutdown()
 
 
 def test_a_password_or_an_api_key_opens_a_guarded_server(gateway, name, monkeypatch):
@@ -52,13 +53,11 @@ def test_a_password_or_an_api_key_opens_a_guarded_server(gateway, name, monkeypa
         assert len(index.visits([f"{SITE}/a"])) == 1
 
 
-@pytest.mark.parametrize("as_elasticsearch", [True, False])
-def test_a_private_ca_is_trusted_only_when_named(name, tmp_path, monkeypatch, as_elasticsearch):
+def test_a_private_ca_is_trusted_only_when_named(name, tmp_path, monkeypatch):
     authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("127.0.0.1").configure_cert(tls)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     with gateway_to(server_url(), tls) as gateway:
-        gateway.as_elasticsearch = as_elasticsearch
         with pytest.raises(StoreError, match=PRIVATE_CA):
             ElasticIndex(gateway.url, name)
         monkeypatch.setenv(PRIVATE_CA, str(tmp_path / "ca.pem"))

@@ -65,12 +65,13 @@ class Server:
 
     def _greet(self) -> Json:
         """Asks beneath the client, which would refuse any server but Elasticsearch."""
-        with self._plain_errors():
-            meta, body = self._client.transport.perform_request(
-                "GET", "/", headers=self._headers, request_timeout=_GREETING_SECONDS
-            )
-        if meta.status == 403 and "x-elastic-product" in meta.headers:  # a key for our indexes alone
-            return {}
+        for path in ("/_security/_authenticate", "/"):  # on Elasticsearch, only the first needs no privilege
+            with self._plain_errors():
+                meta, body = self._client.transport.perform_request(
+                    "GET", path, headers=self._headers, request_timeout=_GREETING_SECONDS
+                )
+            if "x-elastic-product" in meta.headers:
+                return {}
         if meta.status in (401, 403, *BUSY):
             raise error_for(self.url, meta.status, body)
         if not isinstance(body, dict) or not isinstance(version := body.get("version"), dict):
