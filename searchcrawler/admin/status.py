@@ -162,7 +162,7 @@ def _hosts(frontier: Frontier) -> list[HostStatus]:
     rows: dict[str, list[Tally]] = defaultdict(list)
     for row in frontier.tally(by_host=True):
         rows[row.host].append(row)
-    trouble = {host.host: reasons.trouble_of(host) for host in frontier.unhealthy_hosts()}
+    trouble = {host.host: reasons.host_error(host) for host in frontier.unhealthy_hosts()}
     hosts = [
         HostStatus(host, _by_status(tally), _by_reason(tally), trouble.get(host))
         for host, tally in rows.items()

@@ -80,7 +80,7 @@ def _reason_of(frontier: Frontier, entry: Entry) -> str:
         return sentence
     for host in frontier.unhealthy_hosts():
         if host.host == host_of(entry.url):
-            return f"It waits for its host. {reasons.trouble_of(host)}"
+            return f"It waits for its host. {reasons.host_error(host)}"
     return f"It waits for another try. {sentence}" if sentence else "It waits for its turn."
 
 

@@ -112,14 +112,23 @@ class Collection:
 
         return EmbeddedIndex(self.folder, self.name, create=create)
 
-    def open_frontier(self, *, create: bool = False) -> "Frontier":
+    def open_frontier(
+        self, *, create: bool = False, start_urls_key: str = "web:start_urls", start_urls_as_set: bool = False
+    ) -> "Frontier":
         """Raises NothingCrawled if there is none and `create` is false."""
         if create:
             self.make_folder()
         if self.redis_url:
             from searchcrawler.frontier.redis import RedisFrontier
 
-            return RedisFrontier(self.redis_url, self.redis_params, self.name, create=create)
+            return RedisFrontier(
+                self.redis_url,
+                self.redis_params,
+                self.name,
+                create=create,
+                start_urls_key=start_urls_key,
+                start_urls_as_set=start_urls_as_set,
+            )
         from searchcrawler.frontier.sqlite import SqliteFrontier
 
         return SqliteFrontier(self.folder, self.name, create=create)

@@ -114,7 +114,7 @@ class Leads:
         if trail != seed.trail:
             former = (seed.root, *seed.former_roots)[:8] if job.lease.visited else seed.former_roots
             moved = replace(seed, trail=trail, former_roots=former)
-            await self._patience.call(self._frontier.write_notes, PLAN, notes_for([moved]))
+            await self._patience.call(self._frontier.write_state, PLAN, notes_for([moved]))
             self._plan.adopt(moved)
 
 

@@ -125,7 +125,7 @@ class Dispatcher:
                 self._forget_leases()
             if (listeners or self._plan.version) and grant.plan_version != self._plan.version:
                 since = 0 if grant.lost else self._plan.version
-                self._plan.absorb(*await self._patience.call(self._frontier.notes, PLAN, since))
+                self._plan.absorb(*await self._patience.call(self._frontier.read_state, PLAN, since))
             self._take(grant)
             for listener in listeners:
                 if not listener.done():

@@ -41,7 +41,7 @@ def close_run(
     held = _remove_gone(frontier, index, plan, done)
     settle(frontier, index, folder, progress)
     if finished := [replace(seed, finished=True) for seed in done.values() if not seed.finished]:
-        frontier.write_notes(PLAN, notes_for(finished))
+        frontier.write_state(PLAN, notes_for(finished))
     state.mark_ended(frontier)
     return held
 

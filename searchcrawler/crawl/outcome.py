@@ -48,7 +48,7 @@ class Judge:
 
     def fault(self, job: Job, fault: FetchError) -> None:
         if fault.is_transient:
-            self._dispatcher.release(job, policy.ailing(job.lease, fault))
+            self._dispatcher.release(job, policy.health_after(job.lease, fault))
             outcome = policy.retry_or_fail(job.lease, fault)
             if outcome.status == Status.FAILED and self._is_guess(job):
                 self.end(job, Status.SKIPPED, "no_sitemap", fault.detail)

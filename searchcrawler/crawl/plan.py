@@ -39,7 +39,7 @@ class Plan:
     @classmethod
     def load(cls, frontier: Frontier) -> "Plan":
         plan = cls()
-        plan.absorb(*frontier.notes(PLAN))
+        plan.absorb(*frontier.read_state(PLAN))
         return plan
 
     def absorb(self, notes: dict[str, str], version: int) -> None:
@@ -93,8 +93,8 @@ def notes_for(seeds: Iterable[Seed], run: RunOptions | None = None) -> dict[str,
 
 
 def request_stop(frontier: Frontier) -> None:
-    frontier.write_notes(PLAN, {"stop": str(Plan.load(frontier).run.number)})
+    frontier.write_state(PLAN, {"stop": str(Plan.load(frontier).run.number)})
 
 
 def drop_seeds(frontier: Frontier, seeds: Iterable[Seed]) -> None:
-    frontier.write_notes(PLAN, {f"seed:{seed.id}": "" for seed in seeds})
+    frontier.write_state(PLAN, {f"seed:{seed.id}": "" for seed in seeds})

@@ -80,7 +80,9 @@ class Gate:
             elif good and origin_of(good) != origin:  # only the host's http or https twin is dead
                 self._dispatcher.finish(job, policy.retry_or_fail(job.lease, fault))
             else:
-                self._wait_for_host(job, fault, policy.ailing(job.lease, fault, has_answered=bool(good)))
+                self._wait_for_host(
+                    job, fault, policy.health_after(job.lease, fault, has_answered=bool(good))
+                )
             return
         self._set_pace(job, robots)
         self._dispatcher.release(job, Health())
@@ -100,7 +102,7 @@ class Gate:
             fault = raised
         if fault:
             self._last_good.pop(host_of(job.lease.url), None)  # it may be that one page that broke
-            self._wait_for_host(job, fault, policy.ailing(job.lease, fault))
+            self._wait_for_host(job, fault, policy.health_after(job.lease, fault))
         else:
             self._dispatcher.release(job, Health())
             self._dispatcher.hand_back(job)

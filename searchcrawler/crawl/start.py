@@ -116,7 +116,7 @@ def _check_index(
         )
         frontier.revisit(plan.seeds, but="trap")
         plan.seeds = {key: replace(seed, finished=False) for key, seed in plan.seeds.items()}
-        frontier.write_notes(PLAN, notes_for(plan.seeds.values()))
+        frontier.write_state(PLAN, notes_for(plan.seeds.values()))
         state.mark_unsettled(frontier)
     if fed != index and not (joining and fed):
         state.save_fed_index(frontier, index)
@@ -126,7 +126,9 @@ def _add_seeds(
     frontier: Frontier, plan: Plan, urls: Sequence[str], rules: Mapping[str, Any], say: Say
 ) -> None:
     known = {seed.url: seed for seed in plan.seeds.values()}
-    next_id = max((int(key[5:]) for key in frontier.notes(PLAN)[0] if key.startswith("seed:")), default=0) + 1
+    next_id = (
+        max((int(key[5:]) for key in frontier.read_state(PLAN)[0] if key.startswith("seed:")), default=0) + 1
+    )
     seeds: list[Seed] = []
     for url in urls:
         old = known.get(url) or Seed(next_id + len(seeds), (url,))
@@ -142,11 +144,11 @@ def _add_seeds(
         verb = "Refreshing" if stale else going_on
         say(f"{verb} {seeds[0].url}" + (f" and {counted(len(seeds) - 1, 'other seed')}" if seeds[1:] else ""))
     # A seed stays finished until all of it is queued again, so a crash in between only repeats this.
-    frontier.write_notes(PLAN, notes_for([seed for seed in seeds if seed != known.get(seed.url)], run))
+    frontier.write_state(PLAN, notes_for([seed for seed in seeds if seed != known.get(seed.url)], run))
     frontier.activate([seed.id for seed in seeds])
     if stale:
         frontier.revisit([seed.id for seed in stale], but="trap")
-        frontier.write_notes(PLAN, notes_for(replace(seed, finished=False) for seed in stale))
+        frontier.write_state(PLAN, notes_for(replace(seed, finished=False) for seed in stale))
     frontier.admit(
         [Discovery([seed.url], seed.id, 0, depth_matters=True, reopen=("trap",)) for seed in seeds]
     )

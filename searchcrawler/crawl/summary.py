@@ -78,7 +78,7 @@ def summarize(frontier: Frontier, index: Index, facts: RunFacts) -> tuple[str, b
         + (f", not counting {counted(counts.duplicates, 'duplicate')}." if counts.duplicates else "."),
         *_left_out(tally, option),
         *_listed([f"The seed {url} gave nothing. {problem}" for url, problem in problems.items()]),
-        *_listed([f"{host.host} is down. {reasons.trouble_of(host)}" for host in others_down]),
+        *_listed([f"{host.host} is down. {reasons.host_error(host)}" for host in others_down]),
         *map(_held_line, facts.held),
     ]
     if fetched < _FEW_PAGES and facts.ending == Ending.EXHAUSTED and seeds and not (failed or facts.held):
@@ -115,7 +115,7 @@ def _seed_problem(frontier: Frontier, seed: Seed, ailing: dict[str, UnhealthyHos
     if (host := ailing.get(host_of(seed.root))) and not (
         fetched and entry and entry.status == Status.INDEXED
     ):
-        return reasons.trouble_of(host)
+        return reasons.host_error(host)
     if (
         not entry
         or entry.status in (Status.INDEXED, Status.QUEUED, Status.FETCHING)

@@ -28,7 +28,8 @@ class Frontier(Protocol):
 
     def join(self, worker: str) -> int:
         """Return the number of the run. With no live worker, a new one starts: no seed is active,
-        counters are zero, and each host is healthy and takes one request until a release sets its pace."""
+        counters are zero, and each host is healthy and takes one request at a time until a release sets its
+        pace. Hosts keep their delays, up to LONGEST_WAIT, so a new run's first request is not early."""
 
     def exchange(self, worker: str, report: Report, want: int, page_limit: int | None = None) -> Grant:
         """Apply a report and lease up to `want` URLs, in one atomic step that is also a sign of life.
@@ -81,15 +82,15 @@ class Frontier(Protocol):
 
     # Notes: text that workers share, by section and key
 
-    def note(self, section: str, key: str) -> str:
+    def get_state(self, section: str, key: str) -> str:
         """Empty if there is none."""
 
-    def notes(self, section: str, since: int = 0) -> tuple[dict[str, str], int]:
+    def read_state(self, section: str, since: int = 0) -> tuple[dict[str, str], int]:
         """The notes written after version `since`, and the section's version."""
 
-    def write_notes(self, section: str, notes: Mapping[str, str]) -> None: ...
+    def write_state(self, section: str, values: Mapping[str, str]) -> None: ...
 
-    def clear_notes(self, section: str) -> None: ...
+    def clear_state(self, section: str) -> None: ...
 
     # Seeds that other programs push
 

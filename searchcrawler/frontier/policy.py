@@ -24,7 +24,7 @@ def delay_for(url: str, chosen: float | None, crawl_delay: float) -> float:
     return max(chosen, crawl_delay)
 
 
-def ailing(lease: Lease, fault: FetchError, *, has_answered: bool = True) -> Health:
+def health_after(lease: Lease, fault: FetchError, *, has_answered: bool = True) -> Health:
     """A host's health after a fault that may pass."""
     consecutive_failures = lease.consecutive_failures + 1
     host_at_fault = fault.reason in ("unreachable", "tls") or fault.status in (429, 503) or not has_answered

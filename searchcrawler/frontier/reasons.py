@@ -76,8 +76,8 @@ def sentence(code: str, detail: str) -> str:
     )
 
 
-def trouble_of(host: UnhealthyHost) -> str:
-    code, _, detail = host.trouble.partition(" ")
+def host_error(host: UnhealthyHost) -> str:
+    code, _, detail = host.error.partition(" ")
     until = (
         f" It asked to be left alone until {moment(host.retry_at)}." if host.retry_at > time.time() else ""
     )

@@ -49,6 +49,9 @@ class Discovery(Record, frozen=True):
     depth_matters: bool = False  # a URL known at a greater depth is visited again from here
     reopen: tuple[str, ...] = ()  # a URL that ended for such a reason, in under MAX_TRIES, is queued again
     refusal: str = ""  # unknown URLs are recorded as skipped for this reason, and not queued
+    # Opaque: how the spider wants the URLs fetched. A known URL with another request is visited again
+    # if this is a seed (depth 0) or the page that first found it.
+    request: str = ""
 
 
 class Lease(Record, frozen=True):
@@ -63,6 +66,7 @@ class Lease(Record, frozen=True):
     tries: int
     visited: bool  # an earlier visit ended
     consecutive_failures: int  # the host's failures in a row
+    request: str = ""  # of the discovery that queued the URL or last took it over
 
 
 class Sent(Record, frozen=True):
@@ -79,15 +83,15 @@ class Health(Record, frozen=True):
     backoff: float = 0.0  # seconds of rest, forgotten when the run ends
     retry_after: float = 0.0  # seconds of rest that the host asked for, kept across runs
     down: bool = False  # the run does not wait for this host
-    trouble: str = ""
+    error: str = ""
 
 
 class Release(Record, frozen=True):
-    """A lease needs its host no longer. The host takes the pace given here."""
+    """A lease needs its host no longer. The host takes the pace given here, and keeps its own for None."""
 
     lease: int
-    delay: float
-    concurrency: int
+    delay: float | None = None
+    concurrency: int | None = None
     health: Health | None = None  # None: nothing was learned
 
 
@@ -138,5 +142,5 @@ class WorkerInfo(Record, frozen=True):
 
 class UnhealthyHost(Record, frozen=True):
     host: str
-    trouble: str
+    error: str
     retry_at: float  # Unix time of the end of its Retry-After, or 0

@@ -6,6 +6,7 @@ import pytest
 
 from searchcrawler.errors import NothingCrawled
 from searchcrawler.frontier.interface import MAX_TRIES, PLAN
+from searchcrawler.frontier.policy import LONGEST_WAIT
 from searchcrawler.frontier.records import Discovery, Health, Outcome, Release, Report, Sent, Status
 
 SITE = "https://a.test"
@@ -128,10 +129,10 @@ def test_a_retry_waits_while_other_urls_go_on(frontier):
 
 def test_a_host_that_is_down_keeps_its_urls_but_not_the_run(frontier):
     add(frontier, "/1")
-    down = Health(6, backoff=100, down=True, trouble="unreachable refused")
+    down = Health(6, backoff=100, down=True, error="unreachable refused")
     grant = end(frontier, take(frontier)[0], Status.QUEUED, health=down)
     assert (grant.leased, grant.next_in) == (0, None)
-    assert [(host.host, host.trouble) for host in frontier.unhealthy_hosts()] == [
+    assert [(host.host, host.error) for host in frontier.unhealthy_hosts()] == [
         ("a.test", "unreachable refused")
     ]
     frontier.activate([1])
@@ -247,6 +248,58 @@ def test_a_shorter_way_to_a_page_has_it_visited_again_when_depth_matters(frontie
     assert take(frontier) == []
 
 
+def test_a_request_stays_with_its_url_through_retries_and_revisits(frontier):
+    add(frontier, "/1", request="rule é")
+    [first] = take(frontier)
+    end(frontier, first, Status.QUEUED, tries=1)
+    [retry] = take(frontier)
+    end(frontier, retry)
+    frontier.revisit([1], but="trap")
+    assert [lease.request for lease in (first, retry, *take(frontier))] == ["rule é"] * 3
+
+
+@pytest.mark.parametrize(
+    ("found_again", "requests"),
+    [
+        ({"found_on": 7, "request": "new"}, ["new"]),
+        ({"found_on": 7}, [""]),
+        ({"depth": 0, "request": "new"}, ["new"]),
+        ({"found_on": 8, "depth_matters": True, "request": "new"}, ["new"]),
+        ({"found_on": 8, "request": "new"}, []),
+        ({"found_on": 7, "request": "old"}, []),
+        ({"found_on": 7, "request": "new", "refusal": "trap"}, []),
+    ],
+)
+def test_only_a_takeover_changes_a_request(frontier, found_again, requests):
+    add(frontier, "/1", depth=2, found_on=7, request="old")
+    end(frontier, take(frontier)[0])
+    add(frontier, "/1", **found_again)
+    assert [lease.request for lease in take(frontier)] == requests
+
+
+def test_a_release_without_a_pace_leaves_the_hosts_own(frontier):
+    set_pace(frontier, concurrency=2)
+    add(frontier, "/1", "/2", "/3", "/4")
+    first, second = take(frontier)
+    end(frontier, first, pace=(None, None))
+    [third] = take(frontier)
+    take(frontier, want=0, sent=[Sent(second.id, time.monotonic())])
+    end(frontier, second, pace=(100, None))
+    assert end(frontier, third, Status.QUEUED, pace=(None, None)).next_in == pytest.approx(100, abs=10)
+
+
+@pytest.mark.parametrize(("delay", "wait"), [(100, 100), (86_400, LONGEST_WAIT)])
+def test_a_new_run_waits_out_the_delay_after_the_last_runs_request(frontier, delay, wait):
+    add(frontier, "/1", "/2")
+    [first] = take(frontier)
+    take(frontier, want=0, sent=[Sent(first.id, time.monotonic())])
+    end(frontier, first, pace=(delay, 4))
+    frontier.leave("a")
+    frontier.join("a")
+    frontier.activate([1])
+    assert frontier.exchange("a", Report(), 1).next_in == pytest.approx(wait, abs=10)
+
+
 def test_a_refused_url_is_recorded_and_can_be_reopened(frontier):
     add(frontier, "/1", refusal="trap")
     add(frontier, "/1")
@@ -306,15 +359,15 @@ def test_the_tally_counts_by_host_status_and_reason(frontier):
 
 
 def test_notes_are_shared_and_versioned(frontier, open_frontier):
-    frontier.write_notes(PLAN, {"a": "1", "b": "é"})
-    _, version = frontier.notes(PLAN)
-    frontier.write_notes(PLAN, {"a": "2"})
-    frontier.write_notes("other", {"a": "3"})
-    changed, latest = open_frontier().notes(PLAN, version)
+    frontier.write_state(PLAN, {"a": "1", "b": "é"})
+    _, version = frontier.read_state(PLAN)
+    frontier.write_state(PLAN, {"a": "2"})
+    frontier.write_state("other", {"a": "3"})
+    changed, latest = open_frontier().read_state(PLAN, version)
     assert changed == {"a": "2"}
     assert frontier.exchange("a", Report(), 0).plan_version == latest > version
-    frontier.clear_notes("other")
-    assert (frontier.note(PLAN, "b"), frontier.note("other", "a")) == ("é", "")
+    frontier.clear_state("other")
+    assert (frontier.get_state(PLAN, "b"), frontier.get_state("other", "a")) == ("é", "")
 
 
 def test_thousands_of_urls_are_all_kept_and_none_twice(frontier):

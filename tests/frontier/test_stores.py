@@ -128,6 +128,19 @@ def test_a_full_redis_changes_nothing_and_can_be_asked_again(start_redis):
     assert (grant.lost, len(grant.leases)) == (False, 1)
 
 
+@pytest.mark.parametrize(("as_set", "push"), [(False, "RPUSH"), (True, "SADD")])
+def test_pushed_seeds_stay_in_their_list_or_set_until_dropped(start_redis, as_set, push):
+    client = Redis.from_url((server := start_redis()).url)
+    client.execute_command(push, "mine", "a", "b")
+    options = {"create": True, "start_urls_key": "mine"}
+    frontier = RedisFrontier(server.url, {}, "docs", start_urls_as_set=as_set, **options)
+    assert sorted(frontier.pushed_seeds()) == sorted(frontier.pushed_seeds()) == [b"a", b"b"]
+    frontier.drop_pushed([b"a"])
+    assert frontier.pushed_seeds() == [b"b"]
+    with pytest.raises(StoreError, match=f"REDIS_START_URLS_AS_SET={as_set}.*REDIS_START_URLS_KEY"):
+        RedisFrontier(server.url, {}, "docs", start_urls_as_set=not as_set, **options).pushed_seeds()
+
+
 def test_a_redis_that_evicts_is_refused(start_redis):
     with pytest.raises(StoreError, match="noeviction"):
         joined(start_redis("--maxmemory", "1gb", "--maxmemory-policy", "allkeys-lru").url)

@@ -11,6 +11,7 @@ from redis import Redis, ResponseError
 
 from searchcrawler.errors import NothingCrawled, StoreError, check_format
 from searchcrawler.frontier.interface import MAX_TRIES, PLAN, SILENCE_LIMIT
+from searchcrawler.frontier.policy import LONGEST_WAIT
 from searchcrawler.frontier.records import (
     Discovery,
     Entry,
@@ -22,10 +23,10 @@ from searchcrawler.frontier.records import (
     WorkerInfo,
 )
 from searchcrawler.frontier.redis.connection import Connection
+from searchcrawler.frontier.redis.start_urls import StartUrls
 from searchcrawler.utils.batching import batches
 
-FORMAT = 1
-START_URLS = "web:start_urls"  # where users of scrapy-redis push seeds
+FORMAT = 2
 _SCRIPT = "\n".join(
     Path(__file__).with_name(f"{part}.lua").read_text(encoding="utf-8")
     for part in ("rows", "hosts", "steps", "operations")
@@ -43,11 +44,14 @@ class RedisFrontier:
         *,
         create: bool = False,
         silence_limit: float = SILENCE_LIMIT,
+        start_urls_key: str = "web:start_urls",
+        start_urls_as_set: bool = False,
     ) -> None:
         self._connection = Connection(url, params)
         self.location = self._connection.location
         self._prefix = f"searchcrawler:{collection}:"
         self._silence_limit = silence_limit
+        self._start_urls = StartUrls(self._connection, start_urls_key, as_set=start_urls_as_set)
         self._steps: dict[str, int] = {}
         with self._connection.client() as client:
             self._script = client.register_script(_SCRIPT)
@@ -58,7 +62,7 @@ class RedisFrontier:
                 raise NothingCrawled(collection)
             if create:
                 self._refuse_eviction(client)
-            if not found:
+            if int(found or 0) < FORMAT:  # rows of format 1 only lack `request`, which is optional
                 client.hset(f"{self._prefix}meta", "format", str(FORMAT))
 
     def _refuse_eviction(self, client: Redis) -> None:
@@ -83,7 +87,7 @@ class RedisFrontier:
 
     def join(self, worker: str) -> int:
         self._steps[worker] = 0
-        return int(self._run("join", worker, self._silence_limit))
+        return int(self._run("join", worker, self._silence_limit, LONGEST_WAIT))
 
     def exchange(self, worker: str, report: Report, want: int, page_limit: int | None = None) -> Grant:
         tick, step = time.monotonic(), self._steps[worker] + 1
@@ -146,33 +150,27 @@ class RedisFrontier:
     def unhealthy_hosts(self) -> list[UnhealthyHost]:
         return convert(sorted(self._run("unhealthy_hosts")), list[UnhealthyHost])
 
-    def note(self, section: str, key: str) -> str:
+    def get_state(self, section: str, key: str) -> str:
         with self._connection.client() as client:
             value: Any = client.hget(f"{self._prefix}notes:{section}", key)
         return value.decode() if value else ""
 
-    def notes(self, section: str, since: int = 0) -> tuple[dict[str, str], int]:
-        pairs, version = self._run("notes", section, since)
+    def read_state(self, section: str, since: int = 0) -> tuple[dict[str, str], int]:
+        pairs, version = self._run("read_state", section, since)
         return dict(pairs), version
 
-    def write_notes(self, section: str, notes: Mapping[str, str]) -> None:
-        self._run("write_notes", section, dict(notes))
+    def write_state(self, section: str, values: Mapping[str, str]) -> None:
+        self._run("write_state", section, dict(values))
 
-    def clear_notes(self, section: str) -> None:
+    def clear_state(self, section: str) -> None:
         with self._connection.client() as client:
             client.unlink(f"{self._prefix}notes:{section}", f"{self._prefix}versions:{section}")
 
     def pushed_seeds(self) -> list[bytes]:
-        with self._connection.client() as client:
-            seeds: Any = client.lrange(START_URLS, 0, 999)
-        return list(seeds)
+        return self._start_urls.peek()
 
     def drop_pushed(self, seeds: Sequence[bytes]) -> None:
-        with self._connection.client() as client:
-            batch: Any = client.pipeline()
-            for seed in seeds:
-                batch.lrem(START_URLS, 1, seed)
-            batch.execute()
+        self._start_urls.remove(seeds)
 
     def destroy(self) -> None:
         meta = f"{self._prefix}meta".encode()  # goes last, so that a broken deletion can be run again

@@ -17,7 +17,7 @@ function operations.reset_counters()
   call('DEL', prefix .. 'counters')
 end
 
-function operations.join(worker, silence_limit)
+function operations.join(worker, silence_limit, longest_delay)
   reap_silent(silence_limit)
   if call('EXISTS', WORKERS) == 0 then
     call('HINCRBY', META, 'run', 1)
@@ -26,7 +26,7 @@ function operations.join(worker, silence_limit)
     for _, name in ipairs(call('HKEYS', HOSTS)) do
       local host = open_host(name)
       heal(host)
-      host[DELAY], host[CONCURRENCY], host[TROUBLE] = 0, 1, ''
+      host[DELAY], host[CONCURRENCY], host[TROUBLE] = math.min(host[DELAY], longest_delay), 1, ''
     end
   end
   enrol(worker, 0)
@@ -153,7 +153,7 @@ function operations.unhealthy_hosts()
   return ailing
 end
 
-function operations.write_notes(section, notes)
+function operations.write_state(section, notes)
   local version = call('HINCRBY', META, 'version:' .. section, 1)
   for key, value in pairs(notes) do
     call('HSET', prefix .. 'notes:' .. section, key, value)
@@ -161,7 +161,7 @@ function operations.write_notes(section, notes)
   end
 end
 
-function operations.notes(section, since)
+function operations.read_state(section, since)
   local notes = {}
   for _, key in ipairs(call('ZRANGEBYSCORE', prefix .. 'versions:' .. section, since + 1, '+inf')) do
     notes[#notes + 1] = {key, call('HGET', prefix .. 'notes:' .. section, key)}

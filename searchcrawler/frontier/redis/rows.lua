@@ -12,6 +12,7 @@ local function meta_number(field) return tonumber(call('HGET', META, field)) or 
 
 local URL, STATUS, REASON, DETAIL, SEED, DEPTH, FOUND_ON, HOPS, SITEMAP, TRIES, VISITED, AGAIN, ENTERED, AGE =
     1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14
+local REQUEST = 15 -- absent when empty
 local STATUS_NAMES = {'queued', 'fetching', 'indexed', 'redirect', 'skipped', 'failed', 'gone'}
 local STATUS_CODES = {queued = 1, fetching = 2, indexed = 3, redirect = 4, skipped = 5, failed = 6, gone = 7}
 local QUEUED, FETCHING, INDEXED, REDIRECT, SKIPPED = 1, 2, 3, 4, 5

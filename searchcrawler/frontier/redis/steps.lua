@@ -11,7 +11,8 @@ local function set_of(list)
 end
 
 local function admit(found, max_tries)
-  local urls, seed, depth, found_on, hops, sitemap, depth_matters, reopen, refusal = unpack(found)
+  local urls, seed, depth, found_on, hops, sitemap, depth_matters, reopen, refusal, request = unpack(found)
+  if request == '' then request = nil end
   reopen = set_of(reopen)
   local last_id = meta_number('last_id')
   for _, url in ipairs(urls) do
@@ -19,7 +20,7 @@ local function admit(found, max_tries)
     if not id then
       last_id = last_id + 1
       local row = {url, refusal == '' and QUEUED or SKIPPED, refusal, '', seed, depth, found_on, hops,
-          sitemap, 0, false, false, second, 0}
+          sitemap, 0, false, false, second, 0, request}
       call('HSET', seen_key, field, string.format('%d', last_id))
       call('RPUSH', (row_place(last_id)), cmsgpack.pack(row))
       count_row(row, 1)
@@ -31,9 +32,11 @@ local function admit(found, max_tries)
           and row[STATUS] ~= INDEXED and row[STATUS] ~= REDIRECT
       local taken_over = is_sitemap_now or (row[SEED] ~= seed and not is_active(row[SEED]))
           or (depth_matters and depth < row[DEPTH])
+          or (row[REQUEST] ~= request and (row[FOUND_ON] == found_on or depth == 0))
       if taken_over then
         row[SITEMAP] = row[SITEMAP] or is_sitemap_now
         row[SEED], row[DEPTH], row[FOUND_ON], row[HOPS], row[TRIES] = seed, depth, found_on, hops, 0
+        row[REQUEST] = request
       end
       if row[STATUS] == FETCHING then
         row[AGAIN] = row[AGAIN] or taken_over
@@ -68,7 +71,7 @@ end
 local function release(worker, id, delay, concurrency, health)
   local host = advance(worker, id, 0)
   if not host then return end
-  host[DELAY], host[CONCURRENCY] = delay, concurrency
+  host[DELAY], host[CONCURRENCY] = delay or host[DELAY], concurrency or host[CONCURRENCY]
   if health then
     local consecutive_failures, backoff, retry_after, down, trouble = unpack(health)
     host[FAILURES], host[DOWN], host[TROUBLE] = consecutive_failures, down, trouble
@@ -128,7 +131,7 @@ local function lease(worker, want)
       host[BUSY], host[UNSENT] = host[BUSY] + 1, host[UNSENT] + 1
       call('HSET', leases_key(worker), id, '2' .. name)
       leases[#leases + 1] = {id, row[URL], row[SEED], row[DEPTH], row[HOPS], row[SITEMAP], row[TRIES],
-          row[VISITED], host[FAILURES]}
+          row[VISITED], host[FAILURES], row[REQUEST] or ''}
     elseif row and row[STATUS] == QUEUED then
       call('RPUSH', prefix .. 'shelf:' .. row[SEED], id)
     end

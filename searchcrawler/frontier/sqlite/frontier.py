@@ -9,6 +9,7 @@ from typing import Any
 
 from searchcrawler.errors import NothingCrawled
 from searchcrawler.frontier.interface import PLAN, SILENCE_LIMIT
+from searchcrawler.frontier.policy import LONGEST_WAIT
 from searchcrawler.frontier.records import (
     Discovery,
     Entry,
@@ -22,8 +23,9 @@ from searchcrawler.frontier.records import (
 from searchcrawler.frontier.sqlite import steps
 from searchcrawler.utils.sqlite import Database
 
-FORMAT = 1
+FORMAT = 2
 _SCHEMA = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+_MIGRATIONS = [Path(__file__).with_name("format_2.sql").read_text(encoding="utf-8")]
 _OUTLOOK = Path(__file__).with_name("outlook.sql").read_text(encoding="utf-8")
 _ENTRIES = (
     "SELECT id, url, status, reason, detail, seed, depth,"
@@ -45,7 +47,7 @@ class SqliteFrontier:
         self.location = str(file)
         self._silence_limit = silence_limit
         # A power cut may undo the last commits, which only repeats a little work.
-        self._database = Database(file, _SCHEMA, FORMAT, synchronous="NORMAL")
+        self._database = Database(file, _SCHEMA, FORMAT, migrations=_MIGRATIONS, synchronous="NORMAL")
         self._rows("PRAGMA cache_size = -32768")
         self._rows("PRAGMA temp_store = MEMORY")
         self._rows("PRAGMA wal_autocheckpoint = 16000")  # each checkpoint waits for the disk
@@ -58,7 +60,10 @@ class SqliteFrontier:
                 db.execute("UPDATE run SET number = number + 1, fetched = 0")
                 db.execute("DELETE FROM counters")
                 db.execute("DELETE FROM active_seeds")
-                db.execute(f"UPDATE hosts SET {_HEALTHY}, trouble = '', delay = 0, concurrency = 1")
+                db.execute(
+                    f"UPDATE hosts SET {_HEALTHY}, trouble = '', delay = min(delay, ?), concurrency = 1",
+                    (LONGEST_WAIT,),
+                )
             self._enrol(db, worker, now)
             return int(db.execute("SELECT number FROM run").fetchone()[0])
 
@@ -176,25 +181,25 @@ class SqliteFrontier:
         )
         return [UnhealthyHost(*row) for row in rows]
 
-    def note(self, section: str, key: str) -> str:
+    def get_state(self, section: str, key: str) -> str:
         rows = self._rows("SELECT value FROM notes WHERE section = ? AND key = ?", section, key)
         return rows[0][0] if rows else ""
 
-    def notes(self, section: str, since: int = 0) -> tuple[dict[str, str], int]:
+    def read_state(self, section: str, since: int = 0) -> tuple[dict[str, str], int]:
         rows = self._rows(
             "SELECT key, value, version FROM notes WHERE section = ? AND version > ?", section, since
         )
         return {key: value for key, value, _ in rows}, max((row[2] for row in rows), default=since)
 
-    def write_notes(self, section: str, notes: Mapping[str, str]) -> None:
+    def write_state(self, section: str, values: Mapping[str, str]) -> None:
         with self._database.writing() as db:
             [(version,)] = db.execute(
                 "SELECT coalesce(max(version), 0) + 1 FROM notes WHERE section = ?", (section,)
             )
-            rows = [(section, key, value, version) for key, value in notes.items()]
+            rows = [(section, key, value, version) for key, value in values.items()]
             db.executemany("INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?)", rows)
 
-    def clear_notes(self, section: str) -> None:
+    def clear_state(self, section: str) -> None:
         self._change("DELETE FROM notes WHERE section = ?", section)
 
     def pushed_seeds(self) -> list[bytes]:

@@ -19,7 +19,8 @@ CREATE TABLE urls (
     -- Where a queued URL waits: 'ready' for its host, 'retry' until it is due,
     -- or 'shelf' until its seed is part of a run.
     lane TEXT,
-    due REAL
+    due REAL,
+    request TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX seen ON urls (key);
 CREATE INDEX ready ON urls (host, depth) WHERE lane = 'ready';

@@ -20,31 +20,37 @@ def key_of(url: str) -> int:
 def admit(db: Connection, found: Discovery, now: float) -> None:
     keys = {url: key_of(url) for url in found.urls}
     alike = db.execute(
-        "SELECT url, id, status, reason, tries, depth, sitemap, seed = ? OR seed IN active_seeds"
+        "SELECT url, id, status, reason, tries, depth, sitemap, found_on, request, seed = ? OR seed IN active_seeds"
         " FROM urls WHERE key IN (SELECT value FROM json_each(?))",
         (found.seed, json.dumps(list(keys.values()))),
     )
     known = [row for row in alike if row[0] in keys]
     known_urls = {row[0] for row in known}
     status, lane = (Status.SKIPPED, None) if found.refusal else (Status.QUEUED, "ready")
-    origin = (found.seed, found.depth, found.found_on, found.hops)
+    origin = (found.seed, found.depth, found.found_on, found.hops, found.request)
     shared = (status.value, lane, found.refusal, *origin, found.sitemap, int(now), int(now))
     db.executemany(
-        "INSERT INTO urls (url, key, host, status, lane, reason, seed, depth, found_on, hops, sitemap,"
-        " entered, updated) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO urls (url, key, host, status, lane, reason, seed, depth, found_on, hops, request,"
+        " sitemap, entered, updated) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [(url, key, host_of(url), *shared) for url, key in keys.items() if url not in known_urls],
     )
     if found.refusal:
         return
-    for _, url_id, status, reason, tries, depth, sitemap, seed_is_active in known:
+    for _, url_id, status, reason, tries, depth, sitemap, found_on, request, seed_is_active in known:
         is_sitemap_now = (
             found.sitemap and not sitemap and depth and status not in (Status.INDEXED, Status.REDIRECT)
         )
-        taken_over = is_sitemap_now or not seed_is_active or (found.depth_matters and found.depth < depth)
+        has_new_request = request != found.request and (found_on == found.found_on or not found.depth)
+        taken_over = (
+            is_sitemap_now
+            or has_new_request
+            or not seed_is_active
+            or (found.depth_matters and found.depth < depth)
+        )
         if taken_over:
             db.execute(
-                "UPDATE urls SET seed = ?, depth = ?, found_on = ?, hops = ?, sitemap = sitemap OR ?, tries = 0,"
-                " again = status = 'fetching' WHERE id = ?",
+                "UPDATE urls SET seed = ?, depth = ?, found_on = ?, hops = ?, request = ?,"
+                " sitemap = sitemap OR ?, tries = 0, again = status = 'fetching' WHERE id = ?",
                 (*origin, bool(is_sitemap_now), url_id),
             )
         reopened = reason in found.reopen and tries < MAX_TRIES
@@ -59,7 +65,7 @@ def mark_sent(db: Connection, worker: str, lease: int, at: float) -> None:
 
 
 def release(db: Connection, worker: str, release: Release, now: float) -> None:
-    changes = "delay = :delay, concurrency = :concurrency"
+    changes = "delay = coalesce(:delay, delay), concurrency = coalesce(:concurrency, concurrency)"
     values = {
         "worker": worker,
         "lease": release.lease,
@@ -74,7 +80,7 @@ def release(db: Connection, worker: str, release: Release, now: float) -> None:
         values |= {
             "strikes": health.consecutive_failures,
             "down": health.down,
-            "trouble": health.trouble,
+            "trouble": health.error,
             "backoff_until": health.backoff and now + health.backoff,
             "retry_at": health.retry_after and now + health.retry_after,
         }
@@ -128,8 +134,8 @@ def lease(db: Connection, worker: str, want: int, now: float) -> list[Lease]:
         if not turn:
             break
         host, strikes = turn
-        url_id, url, seed, depth, hops, sitemap, tries, visited, seed_is_active = db.execute(
-            "SELECT id, url, seed, depth, hops, sitemap, tries, visited, seed IN active_seeds"
+        url_id, url, seed, depth, hops, sitemap, tries, visited, request, seed_is_active = db.execute(
+            "SELECT id, url, seed, depth, hops, sitemap, tries, visited, request, seed IN active_seeds"
             " FROM urls WHERE host = ? AND lane = 'ready' ORDER BY depth, id LIMIT 1",
             (host,),
         ).fetchone()
@@ -143,5 +149,7 @@ def lease(db: Connection, worker: str, want: int, now: float) -> list[Lease]:
             "UPDATE urls SET status = 'fetching', lane = NULL, updated = ? WHERE id = ?", (int(now), url_id)
         )
         db.execute("INSERT INTO leases (id, worker, host) VALUES (?, ?, ?)", (url_id, worker, host))
-        leases.append(Lease(url_id, url, seed, depth, hops, bool(sitemap), tries, bool(visited), strikes))
+        leases.append(
+            Lease(url_id, url, seed, depth, hops, bool(sitemap), tries, bool(visited), strikes, request)
+        )
     return leases
