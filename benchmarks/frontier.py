@@ -1,4 +1,5 @@
-"""Adding links to a small and to a large frontier, and the bytes that each URL takes. Needs redis-server.
+"""Adding links to a small and a large frontier, the bytes of a URL, and the longest Redis script.
+Needs redis-server.
 
 python -m benchmarks.frontier [URLS]
 """
@@ -18,6 +19,7 @@ from benchmarks.harness import redis_server, scratch
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.records import Discovery, Outcome, Release, Report, Status
 from searchcrawler.frontier.redis import RedisFrontier
+from searchcrawler.frontier.splitting import split_report
 from searchcrawler.frontier.sqlite import SqliteFrontier
 
 SMALL, TIMED, LINKS_A_PAGE, HOSTS = 40_000, 40_000, 100, 200
@@ -76,6 +78,17 @@ def run(name: str, frontier: Frontier, weigh: Callable[[], int], large: int) -> 
     print(f"    {(weigh() - empty) / (held + TIMED):.0f} bytes a URL at {held:,}")
 
 
+def longest_script(frontier: Frontier, client: Any) -> None:
+    """By Redis's own SLOWLOG, for one page with 100,000 new links."""
+    later = Report(found=[links(100_000)])
+    client.slowlog_reset()
+    while later.found:
+        now, later = split_report(later)
+        frontier.exchange("benchmark", now, 0)
+    longest = max((entry["duration"] for entry in client.slowlog_get(128)), default=0)
+    print(f"    {longest / 1000:.0f} ms for the longest script of a page with 100,000 links")
+
+
 def database_size(file: Path) -> int:
     """Without the write-ahead log, whose size does not depend on the URLs."""
     with closing(sqlite3.connect(file)) as db:
@@ -97,6 +110,7 @@ def main(large: int) -> None:
             lambda: client.info()["used_memory"] - client.info()["mem_not_counted_for_evict"],
             large,
         )
+        longest_script(frontier, client)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import accumulate
 
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.store_retry import StoreRetry
@@ -22,10 +21,10 @@ from searchcrawler.frontier.records import (
     Sent,
     Status,
 )
+from searchcrawler.frontier.splitting import split_report
 from searchcrawler.index.interface import Index, Visit
 
 _HEARTBEAT = 0.5
-_MOST_URLS = 20_000  # in one exchange, unless one page has more
 _TURN = 1.5  # seconds between offers to share
 _GATHERING = 0.03
 _POLL = 0.05  # how soon a worker sees what another has freed
@@ -152,13 +151,8 @@ class Dispatcher:
             self.on_ready()
 
     def _next_report(self) -> Report:
-        """Huge sitemaps go a few at a time, as a store serves nobody else meanwhile. Outcomes wait for them."""
-        report, self._report = self._report, Report()
-        sizes = accumulate(len(found.urls) for found in report.found)
-        fitting = max(1, sum(size <= _MOST_URLS for size in sizes))
-        if fitting < len(report.found):
-            self._report = Report(found=report.found[fitting:], outcomes=report.outcomes)
-            report.found, report.outcomes = report.found[:fitting], []
+        report, self._report = split_report(self._report)
+        if self._report.found:
             self._news.set()
         return report
 

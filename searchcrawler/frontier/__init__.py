@@ -1,1 +1,1 @@
-"""The frontier: what is known of each URL, and whose turn it is."""
+"""The frontier: the status of each known URL, and which to fetch next."""

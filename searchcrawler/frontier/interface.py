@@ -1,5 +1,5 @@
 """What every frontier back end promises. Methods block, are safe from any thread, and raise
-StoreError or StoreUnavailable, never a library's own error. Time is the store's own."""
+StoreError or StoreUnavailable, never a library's own error. Times come from the store's clock."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Protocol
@@ -17,7 +17,7 @@ from searchcrawler.frontier.records import (
 
 SILENCE_LIMIT = 30.0  # seconds without an exchange, after which a worker counts as dead
 MAX_TRIES = 4
-PLAN = "plan"  # the section of notes whose version every grant carries
+PLAN = "plan"  # the section of shared state whose version every grant carries
 
 
 class Frontier(Protocol):
@@ -32,10 +32,12 @@ class Frontier(Protocol):
         pace. Hosts keep their delays, up to LONGEST_WAIT, so a new run's first request is not early."""
 
     def exchange(self, worker: str, report: Report, want: int, page_limit: int | None = None) -> Grant:
-        """Apply a report and lease up to `want` URLs, in one atomic step that is also a sign of life.
+        """Apply a report and lease up to `want` URLs, in one atomic step that is also a heartbeat.
 
-        Only URLs of active seeds are leased, the shallowest of each host first. A host with a delay
-        grants nothing while a lease's request has not been sent. News of another's lease is ignored.
+        Only URLs of active seeds are leased, the shallowest of each host first. At one depth new URLs
+        keep their order, and requeued ones have no set place. A host with a delay grants nothing while
+        a lease's request has not been sent. Reports on another worker's lease are ignored.
+        Pass a report that may hold many links through `splitting.split_report` first.
         """
 
     def leave(self, worker: str) -> None:
@@ -58,13 +60,13 @@ class Frontier(Protocol):
     # URLs
 
     def admit(self, found: Sequence[Discovery]) -> None:
-        """Mark URLs seen and queue the new ones, in one atomic step."""
+        """Mark URLs seen and queue the new ones, in batches that are each atomic."""
 
     def activate(self, seeds: Collection[int]) -> None:
         """Make these seeds part of the run, and give every host that is down another chance."""
 
     def revisit(self, seeds: Collection[int], but: str) -> None:
-        """Queue again each URL of these seeds whose visit has ended, unless for the reason `but`."""
+        """Queue again each URL of these seeds whose visit has ended, except those with the reason `but`."""
 
     def forget(self, urls: Sequence[str]) -> None:
         """Make URLs unknown. One that is leased stays."""
@@ -80,22 +82,23 @@ class Frontier(Protocol):
     def unhealthy_hosts(self) -> list[UnhealthyHost]:
         """Hosts with queued URLs whose last request failed."""
 
-    # Notes: text that workers share, by section and key
+    # Shared state: text by section and key
 
     def get_state(self, section: str, key: str) -> str:
         """Empty if there is none."""
 
     def read_state(self, section: str, since: int = 0) -> tuple[dict[str, str], int]:
-        """The notes written after version `since`, and the section's version."""
+        """The values written after version `since`, and the section's version, which never goes down."""
 
-    def write_state(self, section: str, values: Mapping[str, str]) -> None: ...
+    def write_state(self, section: str, values: Mapping[str, str]) -> None:
+        """Up to 1,000 values are written atomically. More may be written in batches, in order."""
 
     def clear_state(self, section: str) -> None: ...
 
     # Seeds that other programs push
 
     def pushed_seeds(self) -> list[bytes]:
-        """Some of them. They stay until `drop_pushed`, so a crash loses none."""
+        """A batch of them. They stay until `drop_pushed`, so a crash loses none."""
 
     def drop_pushed(self, seeds: Sequence[bytes]) -> None: ...
 

@@ -10,10 +10,10 @@ DEFAULT_CONCURRENCY = 4
 MAX_REDIRECTS = 20
 LONGEST_WAIT = 300.0  # a run ends when no host is due within this many seconds
 
-# Strikes are a host's failures in a row; requests that fail side by side count as one.
-SUSPECT_AT = 3  # no URL is tried, or blamed, until a page that used to work answers again
+# Limits on a host's consecutive failures. Requests that fail at the same time count as one.
+SUSPECT_AT = 3  # no URL is tried, or marked failed, until a page that used to work answers again
 _DOWN_AT = 6
-_NEVER_ANSWERED_DOWN_AT = 4  # most likely a mistyped seed, and someone is watching
+_NEVER_ANSWERED_DOWN_AT = 4  # most likely a mistyped seed, which the user should hear of soon
 _GIVE_UP_AT = 11
 _DAY = 86_400.0
 
@@ -24,32 +24,32 @@ def delay_for(url: str, chosen: float | None, crawl_delay: float) -> float:
     return max(chosen, crawl_delay)
 
 
-def health_after(lease: Lease, fault: FetchError, *, has_answered: bool = True) -> Health:
-    """A host's health after a fault that may pass."""
+def health_after(lease: Lease, error: FetchError, *, has_answered: bool = True) -> Health:
+    """A host's health after a transient error."""
     consecutive_failures = lease.consecutive_failures + 1
-    host_at_fault = fault.reason in ("unreachable", "tls") or fault.status in (429, 503) or not has_answered
+    host_at_fault = error.reason in ("unreachable", "tls") or error.status in (429, 503) or not has_answered
     backoff = _doubling(consecutive_failures) if host_at_fault or consecutive_failures >= SUSPECT_AT else 0.0
     if consecutive_failures >= _GIVE_UP_AT:
         backoff = _DAY
-    down = fault.reason == "tls" or consecutive_failures >= (
+    down = error.reason == "tls" or consecutive_failures >= (
         _DOWN_AT if has_answered else _NEVER_ANSWERED_DOWN_AT
     )
     return Health(
         consecutive_failures,
         backoff,
-        min(fault.retry_after, 7 * _DAY),
+        min(error.retry_after, 7 * _DAY),
         down,
-        f"{fault.reason} {fault.detail}",
+        f"{error.reason} {error.detail}",
     )
 
 
-def retry_or_fail(lease: Lease, fault: FetchError) -> Outcome:
+def retry_or_fail(lease: Lease, error: FetchError) -> Outcome:
     tries = lease.tries + 1
-    # Each silence costs many seconds; "too many requests" says nothing against the page.
-    most = 2 if fault.reason == "timeout" else 2 * MAX_TRIES if fault.status == 429 else MAX_TRIES
-    if tries >= most:
-        return Outcome(lease.id, Status.FAILED, fault.reason, fault.detail, fetched=True)
-    return Outcome(lease.id, Status.QUEUED, fault.reason, fault.detail, tries, _doubling(min(tries, 3)))
+    # A time-out costs many seconds, and a 429 is not the page's fault.
+    limit = 2 if error.reason == "timeout" else 2 * MAX_TRIES if error.status == 429 else MAX_TRIES
+    if tries >= limit:
+        return Outcome(lease.id, Status.FAILED, error.reason, error.detail, fetched=True)
+    return Outcome(lease.id, Status.QUEUED, error.reason, error.detail, tries, _doubling(min(tries, 3)))
 
 
 def _doubling(failures: int) -> float:

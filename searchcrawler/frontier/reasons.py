@@ -1,4 +1,4 @@
-"""Why a URL is as it is. The frontier stores the codes, so a released code never changes."""
+"""Why a URL has its status. The frontier stores the codes, so a released code never changes."""
 
 import time
 
@@ -6,7 +6,7 @@ from searchcrawler.frontier.records import UnhealthyHost
 from searchcrawler.utils.terminal import moment
 
 # code: (a label for lists, a sentence for `why`)
-_WORDS = {
+_TEXTS = {
     # Rules of the crawl
     "scope": ("outside the scope", "It is outside the crawl's scope: {}."),
     "allow": ("not matched by allow", "It does not match allow={}."),
@@ -21,10 +21,10 @@ _WORDS = {
     "logout": ("would log out", "Fetching it might end the login that the crawl uses."),
     "private": ("private address", "{}. Give it as a seed to allow it."),
     "dropped": ("dropped by a pipeline", "An item pipeline dropped it: {}."),
-    # The site's wishes
+    # The site's rules
     "robots": ("robots.txt", "robots.txt forbids it with the line '{}'."),
     "noindex": ("marked noindex", "It asks not to be indexed, in {}."),
-    # The server's answer
+    # The server's response
     "moved": ("moved for good", "It has moved for good to {}"),
     "detour": ("temporary redirect", "It redirects for now to {}"),
     "login": ("login required", "It leads to a login page, {} (see the `credentials` option)."),
@@ -67,12 +67,12 @@ REMOVING = frozenset({"missing", "moved", "noindex", "robots", "deny"})
 
 
 def label(code: str) -> str:
-    return _WORDS[code][0] if code in _WORDS else code
+    return _TEXTS[code][0] if code in _TEXTS else code
 
 
 def sentence(code: str, detail: str) -> str:
     return (
-        _WORDS[code][1].format(detail.rstrip(".") if code != "deny" else detail) if code in _WORDS else detail
+        _TEXTS[code][1].format(detail.rstrip(".") if code != "deny" else detail) if code in _TEXTS else detail
     )
 
 

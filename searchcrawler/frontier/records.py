@@ -1,4 +1,4 @@
-"""What a frontier is told and what it answers. Lua reads these by position, so order matters."""
+"""The arguments and results of a frontier. Lua reads these by position, so order matters."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -38,6 +38,7 @@ class Discovery(Record, frozen=True):
     """URLs that were found in one place.
 
     A known URL is left alone, unless its seed is not part of this run or the fields below say otherwise.
+    `rules.py` has the exact rules.
     """
 
     urls: Sequence[str]
@@ -55,7 +56,7 @@ class Discovery(Record, frozen=True):
 
 
 class Lease(Record, frozen=True):
-    """The right to make one request to a host, and the duty to say what became of a URL."""
+    """Permission to make one request for a URL. The worker must end it with an Outcome."""
 
     id: int
     url: str
@@ -65,29 +66,29 @@ class Lease(Record, frozen=True):
     sitemap: bool
     tries: int
     visited: bool  # an earlier visit ended
-    consecutive_failures: int  # the host's failures in a row
+    consecutive_failures: int  # of the host
     request: str = ""  # of the discovery that queued the URL or last took it over
 
 
 class Sent(Record, frozen=True):
-    """A request has left, so its host's delay can start to run."""
+    """A request was sent, so its host's delay can start to run."""
 
     lease: int
     at: float  # time.monotonic(): a frontier uses only its distance from now
 
 
 class Health(Record, frozen=True):
-    """What a request showed of its host. The defaults mean that it is well."""
+    """What a request showed of its host. The defaults mean that it is healthy."""
 
     consecutive_failures: int = 0
-    backoff: float = 0.0  # seconds of rest, forgotten when the run ends
-    retry_after: float = 0.0  # seconds of rest that the host asked for, kept across runs
+    backoff: float = 0.0  # seconds to wait, forgotten when the run ends
+    retry_after: float = 0.0  # seconds to wait that the host asked for, kept across runs
     down: bool = False  # the run does not wait for this host
     error: str = ""
 
 
 class Release(Record, frozen=True):
-    """A lease needs its host no longer. The host takes the pace given here, and keeps its own for None."""
+    """A lease has finished with its host. The host takes the pace given here, and keeps its own for None."""
 
     lease: int
     delay: float | None = None
@@ -109,7 +110,7 @@ class Outcome(Record, frozen=True):
 
 
 class Report(Struct):
-    """A worker's news, applied in this order."""
+    """What a worker did since its last exchange, applied in this order."""
 
     found: list[Discovery] = []
     sent: list[Sent] = []

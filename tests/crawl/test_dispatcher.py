@@ -15,7 +15,7 @@ SITEMAP = "https://a.test/sitemap.xml"
 def test_huge_lists_go_in_several_exchanges_and_their_source_is_done_only_with_the_last(
     tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("searchcrawler.crawl.dispatcher._MOST_URLS", 10)
+    monkeypatch.setattr("searchcrawler.frontier.splitting.MAX_URLS", 10)
 
     async def report_three_lists(frontier):
         dispatcher = Dispatcher(frontier, None, "worker", Plan(), StoreRetry(0, print), capacity=1)

@@ -17,8 +17,8 @@ def add(frontier, *paths, seed=1, depth=1, **options):
     frontier.admit([Discovery(urls, seed, depth, **options)])
 
 
-def take(frontier, worker="a", want=100, limit=None, **news):
-    return frontier.exchange(worker, Report(**news), want, limit).leases
+def take(frontier, worker="a", want=100, limit=None, **report):
+    return frontier.exchange(worker, Report(**report), want, limit).leases
 
 
 def paths(leases):
@@ -107,7 +107,7 @@ def test_the_delay_runs_from_when_a_request_really_left(frontier):
     assert paths(take(frontier)) == ["/2"]
 
 
-def test_a_resting_host_holds_up_no_other(frontier):
+def test_a_host_that_backs_off_holds_up_no_other(frontier):
     add(frontier, "/1", "/2", "https://b.test/", "https://a.test:8443/")
     leases = take(frontier)
     assert sorted(paths(leases)) == ["/1", ":8443/", "https://b.test/"]
@@ -150,14 +150,14 @@ def test_retry_after_outlives_the_run_and_back_off_does_not(frontier):
     assert paths(take(frontier)) == ["https://b.test/"]
 
 
-def test_a_silent_workers_leases_return_and_its_late_news_does_no_harm(frontier, open_frontier):
+def test_a_silent_workers_leases_return_and_its_late_report_does_no_harm(frontier, open_frontier):
     add(frontier, "/1")
     [lost] = take(frontier)
     time.sleep(0.06)
-    impatient = open_frontier(silence_limit=0.05)
-    impatient.join("b")
-    impatient.activate([1])
-    assert paths(take(impatient, "b")) == ["/1"]
+    strict = open_frontier(silence_limit=0.05)
+    strict.join("b")
+    strict.activate([1])
+    assert paths(take(strict, "b")) == ["/1"]
     grant = end(frontier, lost, Status.FAILED)
     assert (grant.lost, grant.leased, grant.workers) == (True, 1, 2)
     assert not end(frontier, lost, Status.FAILED).lost
@@ -358,7 +358,7 @@ def test_the_tally_counts_by_host_status_and_reason(frontier):
     assert by_host == {("a.test", "gone", 1), ("a.test", "queued", 2), ("b.test", "gone", 1)}
 
 
-def test_notes_are_shared_and_versioned(frontier, open_frontier):
+def test_state_is_shared_and_versioned(frontier, open_frontier):
     frontier.write_state(PLAN, {"a": "1", "b": "é"})
     _, version = frontier.read_state(PLAN)
     frontier.write_state(PLAN, {"a": "2"})

@@ -12,7 +12,7 @@ from scrapy_redis import get_redis
 from searchcrawler.errors import StoreError, StoreUnavailable
 from searchcrawler.utils.redaction import without_secrets
 
-_PASSING = ("OOM", "MISCONF", "READONLY", "BUSY", "LOADING", "NOREPLICAS", "MASTERDOWN")
+_TRANSIENT = ("OOM", "MISCONF", "READONLY", "BUSY", "LOADING", "NOREPLICAS", "MASTERDOWN")
 
 
 class Connection:
@@ -50,7 +50,7 @@ class Connection:
                 "persistence (set `appendonly yes`). Stored pages are safe; run the crawl again with its seeds."
             )
         if isinstance(error, exceptions.OutOfMemoryError | exceptions.ReadOnlyError) or (
-            isinstance(error, exceptions.ResponseError) and any(code in message for code in _PASSING)
+            isinstance(error, exceptions.ResponseError) and any(code in message for code in _TRANSIENT)
         ):
             return StoreUnavailable(
                 f"Redis at {self.location} refuses work: {message}. Check its memory and disk."

@@ -10,7 +10,7 @@ from msgspec import convert, msgpack
 from redis import Redis, ResponseError
 
 from searchcrawler.errors import NothingCrawled, StoreError, check_format
-from searchcrawler.frontier.interface import MAX_TRIES, PLAN, SILENCE_LIMIT
+from searchcrawler.frontier.interface import PLAN, SILENCE_LIMIT
 from searchcrawler.frontier.policy import LONGEST_WAIT
 from searchcrawler.frontier.records import (
     Discovery,
@@ -24,12 +24,15 @@ from searchcrawler.frontier.records import (
 )
 from searchcrawler.frontier.redis.connection import Connection
 from searchcrawler.frontier.redis.start_urls import StartUrls
+from searchcrawler.frontier.rules import HOST_IN_NEW_RUN, HOST_RECOVERED, admission_of, revisit_rule
+from searchcrawler.frontier.splitting import split_discoveries
 from searchcrawler.utils.batching import batches
 
 FORMAT = 2
+_BATCH = 1000
 _SCRIPT = "\n".join(
     Path(__file__).with_name(f"{part}.lua").read_text(encoding="utf-8")
-    for part in ("rows", "hosts", "steps", "operations")
+    for part in ("prelude", "rows", "hosts", "rules", "steps", "operations")
 )
 
 
@@ -78,24 +81,31 @@ class RedisFrontier:
         with self._connection.client():
             return msgpack.decode(self._script([self._prefix], [operation, msgpack.encode(args)]))
 
+    def _scan(self, operation: str, *args: object) -> Iterator[Any]:
+        cursor = None
+        while cursor != 0:
+            cursor, rows = self._run(operation, cursor or 0, *args)
+            yield from rows
+
     def _hash(self, name: str) -> dict[str, int]:
         with self._connection.client() as client:
             return {
                 field.decode(): int(count)
-                for field, count in client.hscan_iter(self._prefix + name, count=2000)
+                for field, count in client.hscan_iter(self._prefix + name, count=_BATCH)
             }
 
     def join(self, worker: str) -> int:
         self._steps[worker] = 0
-        return int(self._run("join", worker, self._silence_limit, LONGEST_WAIT))
+        while not (run := self._run("join", worker, self._silence_limit, HOST_IN_NEW_RUN, LONGEST_WAIT)):
+            pass
+        return int(run)
 
     def exchange(self, worker: str, report: Report, want: int, page_limit: int | None = None) -> Grant:
-        tick, step = time.monotonic(), self._steps[worker] + 1
-        sent = [(news.lease, tick - news.at) for news in report.sent]
-        news = (report.found, sent, report.released, report.outcomes)
-        fields = self._run(
-            "exchange", worker, step, self._silence_limit, MAX_TRIES, PLAN, news, want, page_limit
-        )
+        admissions = [admission_of(found) for found in report.found]
+        tick, step = time.monotonic(), self._steps.get(worker, 0) + 1
+        ages = [(sent.lease, tick - sent.at) for sent in report.sent]
+        parts = (admissions, ages, report.released, report.outcomes)
+        fields = self._run("exchange", worker, step, self._silence_limit, PLAN, parts, want, page_limit)
         self._steps[worker] = step
         return convert([*fields[:4], None if fields[4] is False else fields[4], *fields[5:]], Grant)
 
@@ -118,53 +128,57 @@ class RedisFrontier:
         self._run("reset_counters")
 
     def admit(self, found: Sequence[Discovery]) -> None:
-        self._run("admit", found, MAX_TRIES)
+        for batch in split_discoveries(found):
+            self._run("admit", [admission_of(discovery) for discovery in batch])
 
     def activate(self, seeds: Collection[int]) -> None:
-        while self._run("activate", list(seeds)):
-            pass
+        for batch in list(batches(seeds, _BATCH)) or [[]]:
+            while self._run("activate", batch, HOST_RECOVERED):
+                pass
 
     def revisit(self, seeds: Collection[int], but: str) -> None:
-        after = 0
-        while after := self._run("revisit", after, list(seeds), but):
-            pass
+        for batch in batches(seeds, 50 * _BATCH):  # large, as each batch reads every row
+            after = 0
+            while after := self._run("revisit", after, batch, revisit_rule(but)):
+                pass
 
     def forget(self, urls: Sequence[str]) -> None:
-        self._run("forget", urls)
+        for batch in batches(urls, _BATCH):
+            self._run("forget", batch)
 
     def entry(self, url: str) -> Entry | None:
         return next(iter(convert(self._run("entry", url), list[Entry])), None)
 
     def entries(self, statuses: Collection[Status]) -> Iterator[Entry]:
-        after = None
-        while after != 0:
-            after, rows = self._run("entries", after or 0, list(statuses))
-            yield from convert(rows, list[Entry])
+        return (convert(row, Entry) for row in self._scan("entries", list(statuses)))
 
     def tally(self, *, by_host: bool = False) -> list[Tally]:
         counts = self._hash("tally" if by_host else "totals")
         return convert(
-            sorted([*field.split(" "), count] for field, count in counts.items() if count), list[Tally]
+            sorted([*field.split(" ", 2), count] for field, count in counts.items() if count), list[Tally]
         )
 
     def unhealthy_hosts(self) -> list[UnhealthyHost]:
-        return convert(sorted(self._run("unhealthy_hosts")), list[UnhealthyHost])
+        rows = {row[0]: row for row in self._scan("unhealthy_hosts")}  # a scan may repeat a host
+        return convert(sorted(rows.values()), list[UnhealthyHost])
 
     def get_state(self, section: str, key: str) -> str:
-        with self._connection.client() as client:
-            value: Any = client.hget(f"{self._prefix}notes:{section}", key)
-        return value.decode() if value else ""
+        return str(self._run("get_state", section, key))
 
     def read_state(self, section: str, since: int = 0) -> tuple[dict[str, str], int]:
-        pairs, version = self._run("read_state", section, since)
-        return dict(pairs), version
+        values: dict[str, str] = {}
+        while True:
+            items, since, latest = self._run("read_state", section, since)
+            values.update(items)
+            if since >= latest:
+                return values, latest
 
     def write_state(self, section: str, values: Mapping[str, str]) -> None:
-        self._run("write_state", section, dict(values))
+        for batch in batches(values.items(), _BATCH):
+            self._run("write_state", section, batch)
 
     def clear_state(self, section: str) -> None:
-        with self._connection.client() as client:
-            client.unlink(f"{self._prefix}notes:{section}", f"{self._prefix}versions:{section}")
+        self._run("clear_state", section)
 
     def pushed_seeds(self) -> list[bytes]:
         return self._start_urls.peek()
@@ -173,10 +187,10 @@ class RedisFrontier:
         self._start_urls.remove(seeds)
 
     def destroy(self) -> None:
-        meta = f"{self._prefix}meta".encode()  # goes last, so that a broken deletion can be run again
+        meta = f"{self._prefix}meta".encode()  # goes last, so that an interrupted deletion can be run again
         with self._connection.client() as client:
-            keys = (key for key in client.scan_iter(f"{self._prefix}*", count=1000) if key != meta)
-            for batch in batches(keys, 1000):
+            keys = (key for key in client.scan_iter(f"{self._prefix}*", count=_BATCH) if key != meta)
+            for batch in batches(keys, _BATCH):
                 client.unlink(*batch)
             client.unlink(meta)
 

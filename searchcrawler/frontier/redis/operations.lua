@@ -2,10 +2,6 @@
 
 local operations = {}
 
-local function first_score(key) return tonumber(call('ZRANGE', key, 0, 0, 'WITHSCORES')[2]) or math.huge end
-local function is_live(worker, silence_limit)
-  return (tonumber(call('ZSCORE', WORKERS, worker)) or 0) > now - silence_limit
-end
 local function enrol(worker, step)
   call('HSET', META, 'step:' .. worker, step)
   call('HSETNX', META, 'since:' .. worker, now)
@@ -17,25 +13,45 @@ function operations.reset_counters()
   call('DEL', prefix .. 'counters')
 end
 
-function operations.join(worker, silence_limit, longest_delay)
+-- Returns the cursor to continue from, which is '0' at the end.
+local function scan_hosts(cursor, visit)
+  local next_cursor, fields = unpack(call('HSCAN', HOSTS, cursor, 'COUNT', BATCH / 2))
+  for i = 1, #fields, 2 do visit(fields[i], fields[i + 1]) end
+  return next_cursor
+end
+
+-- Returns the run's number, or false while hosts remain to be reset. Every worker that joins helps
+-- with that, so none leases before it is done.
+function operations.join(worker, silence_limit, host_changes, longest_delay)
   reap_silent(silence_limit)
   if call('EXISTS', WORKERS) == 0 then
     call('HINCRBY', META, 'run', 1)
+    call('HSET', META, 'reset_cursor', 0)
+    call('UNLINK', ACTIVE_SEEDS, DOWN_HOSTS)
     operations.reset_counters()
-    call('DEL', ACTIVE)
-    for _, name in ipairs(call('HKEYS', HOSTS)) do
-      local host = open_host(name)
-      heal(host)
-      host[DELAY], host[CONCURRENCY], host[TROUBLE] = math.min(host[DELAY], longest_delay), 1, ''
-    end
   end
   enrol(worker, 0)
+  local cursor = call('HGET', META, 'reset_cursor')
+  cursor = cursor and scan_hosts(cursor, function(name)
+    local host = open_host(name)
+    change_host(host, host_changes)
+    host[DELAY] = math.min(host[DELAY], longest_delay)
+  end)
+  if cursor and cursor ~= '0' then
+    call('HSET', META, 'reset_cursor', cursor)
+    return false
+  end
+  call('HDEL', META, 'reset_cursor')
   return meta_number('run')
 end
 
+function operations.admit(admissions)
+  for _, admission in ipairs(admissions) do admit(unpack(admission)) end
+end
+
 -- Exchanges are numbered. A gap means that a reply was lost or that Redis restarted from older data,
--- and then the worker cannot know which of its links and leases are on record.
-function operations.exchange(worker, step, silence_limit, max_tries, plan, report, want, page_limit)
+-- and then the worker cannot know which of its links and leases were stored.
+function operations.exchange(worker, step, silence_limit, plan, report, want, page_limit)
   local lost = tonumber(call('HGET', META, 'step:' .. worker)) ~= step - 1
   call('HSET', META, 'step:' .. worker, step) -- a Redis that refuses writes does so here, before any change
   if lost then
@@ -44,12 +60,12 @@ function operations.exchange(worker, step, silence_limit, max_tries, plan, repor
   end
   enrol(worker, step)
   reap_silent(silence_limit)
-  for _, found in ipairs(report[1]) do admit(found, max_tries) end
+  operations.admit(report[1])
   for _, sent in ipairs(report[2]) do mark_sent(worker, unpack(sent)) end
   for _, released in ipairs(report[3]) do release(worker, unpack(released, 1, 4)) end
   for _, outcome in ipairs(report[4]) do finish(worker, unpack(outcome)) end
   local leases = lease(worker, math.min(want, (page_limit or math.huge) - meta_number('fetched')))
-  local next_at = math.min(first_score(TURNS), first_score(RETRIES))
+  local next_at = math.min(earliest(READY_HOSTS), (earliest(RETRIES)))
   return {leases, lost, meta_number('leased'), meta_number('fetched'), next_at < math.huge and math.max(0, next_at - now),
       call('ZCARD', WORKERS), meta_number('version:' .. plan)}
 end
@@ -77,30 +93,26 @@ function operations.workers(silence_limit)
   return live
 end
 
-function operations.admit(found, max_tries)
-  for _, discovery in ipairs(found) do admit(discovery, max_tries) end
-end
-
--- Returns whether shelved URLs remain, for another call.
-function operations.activate(seeds)
-  local room = 2000
+-- Returns whether work remains, for another call.
+function operations.activate(seeds, host_changes)
   for _, seed in ipairs(seeds) do
-    call('SADD', ACTIVE, seed)
-    while room > 0 do
-      local id = tonumber(call('LPOP', prefix .. 'shelf:' .. seed))
-      if not id then break end
+    call('SADD', ACTIVE_SEEDS, seed)
+    while call('EXISTS', inactive_key(seed)) == 1 and spend() do
+      local id = tonumber(call('LPOP', inactive_key(seed)))
       local row = load_row(id)
-      if row then enqueue(id, row) end
-      room = room - 1
+      if row and row[STATUS] == QUEUED and row[SEED] == seed then enqueue(id, row) end
     end
   end
-  for _, name in ipairs(call('ZRANGE', TURNS_OF_DOWN, 0, -1)) do heal(open_host(name)) end
-  return room == 0
+  while call('EXISTS', DOWN_HOSTS) == 1 and spend() do
+    local host = open_host(call('SPOP', DOWN_HOSTS))
+    if host[DOWN] then change_host(host, host_changes) end
+  end
+  return budget < 0
 end
 
--- Visits the next rows after an id. Returns the id to go on from, or 0 at the end.
-local function scan(after, visit)
-  local last = math.min(after + 2000, meta_number('last_id'))
+-- Visits a batch of rows after an id. Returns the id to continue from, or 0 at the end.
+local function scan_rows(after, visit)
+  local last = math.min(after + BATCH, meta_number('last_id'))
   for id = after + 1, last do
     local row = load_row(id)
     if row then visit(id, row) end
@@ -108,19 +120,16 @@ local function scan(after, visit)
   return last < meta_number('last_id') and last or 0
 end
 
-function operations.revisit(after, seeds, but)
+function operations.revisit(after, seeds, rule)
   seeds = set_of(seeds)
-  return scan(after, function(id, row)
-    if seeds[row[SEED]] and row[STATUS] > FETCHING and row[REASON] ~= but then
-      row[TRIES] = 0
-      requeue(id, row)
-    end
+  return scan_rows(after, function(id, row)
+    if seeds[row[SEED]] then apply_first({rule}, id, row) end
   end)
 end
 
 function operations.entries(after, statuses)
   local wanted, entries = set_of(statuses), {}
-  return {scan(after, function(_, row)
+  return {scan_rows(after, function(_, row)
     if wanted[STATUS_NAMES[row[STATUS]]] then entries[#entries + 1] = entry_of(row) end
   end), entries}
 end
@@ -135,6 +144,7 @@ function operations.forget(urls)
     local id, seen_key, field = id_of(url)
     local row = id and load_row(id)
     if row and row[STATUS] ~= FETCHING then
+      unqueue(id, row)
       count_row(row, -1)
       save_row(id, nil)
       call('HDEL', seen_key, field)
@@ -142,35 +152,43 @@ function operations.forget(urls)
   end
 end
 
-function operations.unhealthy_hosts()
-  local ailing, fields = {}, call('HGETALL', HOSTS)
-  for i = 1, #fields, 2 do
-    local host = cmsgpack.unpack(fields[i + 1])
-    if (host[FAILURES] > 0 or host[RETRY_AT] > now) and has_queue(fields[i]) then
-      ailing[#ailing + 1] = {fields[i], host[TROUBLE], host[RETRY_AT]}
+function operations.unhealthy_hosts(cursor)
+  local hosts = {}
+  return {tonumber(scan_hosts(cursor, function(name, packed)
+    local host = cmsgpack.unpack(packed)
+    if (host[FAILURES] > 0 or host[RETRY_AT] > now) and call('EXISTS', depths_key(name)) == 1 then
+      hosts[#hosts + 1] = {name, host[ERROR], host[RETRY_AT]}
     end
-  end
-  return ailing
+  end)), hosts}
 end
 
-function operations.write_state(section, notes)
+function operations.get_state(section, key) return call('HGET', (state_keys(section)), key) or '' end
+
+function operations.write_state(section, items)
+  local values, versions = state_keys(section)
   local version = call('HINCRBY', META, 'version:' .. section, 1)
-  for key, value in pairs(notes) do
-    call('HSET', prefix .. 'notes:' .. section, key, value)
-    call('ZADD', prefix .. 'versions:' .. section, version, key)
+  for _, item in ipairs(items) do
+    call('HSET', values, item[1], item[2])
+    call('ZADD', versions, version, item[1])
   end
 end
 
+-- Returns a batch of items, the version that they reach, and the section's version.
 function operations.read_state(section, since)
-  local notes = {}
-  for _, key in ipairs(call('ZRANGEBYSCORE', prefix .. 'versions:' .. section, since + 1, '+inf')) do
-    notes[#notes + 1] = {key, call('HGET', prefix .. 'notes:' .. section, key)}
+  local values, versions = state_keys(section)
+  local latest, items = meta_number('version:' .. section), {}
+  local last = call('ZRANGEBYSCORE', versions, since + 1, '+inf', 'WITHSCORES', 'LIMIT', BATCH, 1)[2]
+  last = tonumber(last) or latest
+  for _, key in ipairs(call('ZRANGEBYSCORE', versions, since + 1, last)) do
+    items[#items + 1] = {key, call('HGET', values, key)}
   end
-  return {notes, meta_number('version:' .. section)}
+  return {items, last, latest}
 end
+
+function operations.clear_state(section) call('UNLINK', state_keys(section)) end
 
 if call('EXISTS', META) == 0 then return redis.error_reply('EMPTIED') end
-local result = operations[operation](unpack(args, 1, 8))
+local result = operations[operation](unpack(args, 1, 7))
 save_hosts()
 save_tally()
 return cmsgpack.pack(result)

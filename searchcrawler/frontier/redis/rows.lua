@@ -1,21 +1,12 @@
 -- The seen set and the row of each known URL.
--- Both are cut into small keys, which Redis packs tightly: a fraction of the memory of one big hash.
-
-local prefix, operation, args = KEYS[1], ARGV[1], cmsgpack.unpack(ARGV[2])
-local call = redis.call
-local clock = call('TIME')
-local second = tonumber(clock[1])
-local now = second + clock[2] / 1e6
-local META = prefix .. 'meta'
-
-local function meta_number(field) return tonumber(call('HGET', META, field)) or 0 end
+-- Both are split over small keys, which Redis packs tightly: a fraction of the memory of one big hash.
 
 local URL, STATUS, REASON, DETAIL, SEED, DEPTH, FOUND_ON, HOPS, SITEMAP, TRIES, VISITED, AGAIN, ENTERED, AGE =
     1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14
 local REQUEST = 15 -- absent when empty
 local STATUS_NAMES = {'queued', 'fetching', 'indexed', 'redirect', 'skipped', 'failed', 'gone'}
 local STATUS_CODES = {queued = 1, fetching = 2, indexed = 3, redirect = 4, skipped = 5, failed = 6, gone = 7}
-local QUEUED, FETCHING, INDEXED, REDIRECT, SKIPPED = 1, 2, 3, 4, 5
+local QUEUED, FETCHING = 1, 2
 local ROWS_A_KEY, SEEN_A_KEY = 256, 48
 
 local function host_of(url) return string.match(url, '//([^/]*)') end

@@ -20,19 +20,22 @@ from searchcrawler.frontier.records import (
     UnhealthyHost,
     WorkerInfo,
 )
+from searchcrawler.frontier.rules import HOST_IN_NEW_RUN, HOST_RECOVERED, admission_of, revisit_rule
+from searchcrawler.frontier.splitting import split_discoveries
 from searchcrawler.frontier.sqlite import steps
+from searchcrawler.utils.batching import batches
 from searchcrawler.utils.sqlite import Database
 
 FORMAT = 2
 _SCHEMA = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
 _MIGRATIONS = [Path(__file__).with_name("format_2.sql").read_text(encoding="utf-8")]
-_OUTLOOK = Path(__file__).with_name("outlook.sql").read_text(encoding="utf-8")
+_GRANT = Path(__file__).with_name("grant.sql").read_text(encoding="utf-8")
 _ENTRIES = (
     "SELECT id, url, status, reason, detail, seed, depth,"
     " coalesce((SELECT url FROM urls AS source WHERE id = urls.found_on), ''), entered, updated FROM urls"
 )
 _LISTED = "(SELECT value FROM json_each(?))"
-_HEALTHY = "strikes = 0, down = 0, backoff_until = 0"
+_BATCH = 10_000  # rows in one transaction, so that other workers are not locked out
 
 
 class SqliteFrontier:
@@ -61,8 +64,8 @@ class SqliteFrontier:
                 db.execute("DELETE FROM counters")
                 db.execute("DELETE FROM active_seeds")
                 db.execute(
-                    f"UPDATE hosts SET {_HEALTHY}, trouble = '', delay = min(delay, ?), concurrency = 1",
-                    (LONGEST_WAIT,),
+                    f"UPDATE hosts SET {steps.assignments(HOST_IN_NEW_RUN)}, delay = min(delay, ?)",
+                    (*HOST_IN_NEW_RUN.values(), LONGEST_WAIT),
                 )
             self._enrol(db, worker, now)
             return int(db.execute("SELECT number FROM run").fetchone()[0])
@@ -70,13 +73,13 @@ class SqliteFrontier:
     def exchange(self, worker: str, report: Report, want: int, page_limit: int | None = None) -> Grant:
         with self._database.writing() as db:
             now, tick = time.time(), time.monotonic()
-            lost = not db.execute("UPDATE workers SET heard = ? WHERE name = ?", (now, worker)).rowcount
+            lost = not db.execute("UPDATE workers SET heartbeat = ? WHERE name = ?", (now, worker)).rowcount
             if lost:
                 self._enrol(db, worker, now)
                 report = Report()
             self._reap_silent(db, now)
             for found in report.found:
-                steps.admit(db, found, now)
+                steps.admit(db, admission_of(found), now)
             for sent in report.sent:
                 steps.mark_sent(db, worker, sent.lease, now - (tick - sent.at))
             for release in report.released:
@@ -86,16 +89,19 @@ class SqliteFrontier:
             if page_limit is not None:
                 want = min(want, page_limit - db.execute("SELECT fetched FROM run").fetchone()[0])
             leases = steps.lease(db, worker, want, now)
-            leased, fetched, next_at, workers, version = db.execute(_OUTLOOK, (PLAN,)).fetchone()
+            leased, fetched, next_at, workers, version = db.execute(_GRANT, (PLAN,)).fetchone()
         next_in = None if next_at is None else max(0.0, next_at - now)
         return Grant(leases, lost, leased, fetched, next_in, workers, version)
 
     def _enrol(self, db: Connection, worker: str, now: float) -> None:
-        db.execute("INSERT OR IGNORE INTO workers (name, since, heard) VALUES (?, ?, ?)", (worker, now, now))
+        db.execute(
+            "INSERT INTO workers (name, since, heartbeat) VALUES (?1, ?2, ?2) ON CONFLICT DO UPDATE SET heartbeat = ?2",
+            (worker, now),
+        )
 
     def _reap_silent(self, db: Connection, now: float) -> None:
         for (name,) in db.execute(
-            "SELECT name FROM workers WHERE heard < ?", (now - self._silence_limit,)
+            "SELECT name FROM workers WHERE heartbeat < ?", (now - self._silence_limit,)
         ).fetchall():
             steps.abandon(db, name, now)
 
@@ -106,21 +112,20 @@ class SqliteFrontier:
     def lead(self, worker: str) -> bool:
         return bool(
             self._change(
-                "UPDATE workers SET leads = 1 WHERE name = ?"
-                " AND NOT EXISTS (SELECT 1 FROM workers WHERE leads AND name != ? AND heard >= ?)",
-                worker,
+                "UPDATE workers SET is_leader = (name = ?1) WHERE ?1 IN (SELECT name FROM workers)"
+                " AND NOT EXISTS (SELECT 1 FROM workers WHERE is_leader AND name != ?1 AND heartbeat >= ?2)",
                 worker,
                 time.time() - self._silence_limit,
             )
         )
 
     def step_down(self, worker: str) -> None:
-        self._change("UPDATE workers SET leads = 0 WHERE name = ?", worker)
+        self._change("UPDATE workers SET is_leader = 0 WHERE name = ?", worker)
 
     def workers(self) -> list[WorkerInfo]:
         rows = self._rows(
             "SELECT name, since, (SELECT count(*) FROM leases WHERE worker = name) FROM workers"
-            " WHERE heard >= ? ORDER BY name",
+            " WHERE heartbeat >= ? ORDER BY name",
             time.time() - self._silence_limit,
         )
         return [WorkerInfo(*row) for row in rows]
@@ -134,30 +139,30 @@ class SqliteFrontier:
             db.execute("UPDATE run SET fetched = (SELECT count(*) FROM leases)")
 
     def admit(self, found: Sequence[Discovery]) -> None:
-        with self._database.writing() as db:
-            for discovery in found:
-                steps.admit(db, discovery, time.time())
+        for batch in split_discoveries(found):
+            with self._database.writing() as db:
+                for discovery in batch:
+                    steps.admit(db, admission_of(discovery), time.time())
 
     def activate(self, seeds: Collection[int]) -> None:
         with self._database.writing() as db:
             db.executemany("INSERT OR IGNORE INTO active_seeds VALUES (?)", [(seed,) for seed in seeds])
-            db.execute("UPDATE urls SET lane = 'ready' WHERE lane = 'shelf' AND seed IN active_seeds")
-            db.execute(f"UPDATE hosts SET {_HEALTHY} WHERE down")
+            db.execute("UPDATE urls SET queue = 'ready' WHERE queue = 'inactive' AND seed IN active_seeds")
+            db.execute(
+                f"UPDATE hosts SET {steps.assignments(HOST_RECOVERED)} WHERE down", [*HOST_RECOVERED.values()]
+            )
 
     def revisit(self, seeds: Collection[int], but: str) -> None:
         [(last,)] = self._rows("SELECT coalesce(max(id), 0) FROM urls")
-        step, listed = 10_000, json.dumps(list(seeds))
-        for start in range(0, last, step):  # short transactions, so that other workers are heard
-            self._change(
-                f"UPDATE urls SET {steps.REQUEUE}, tries = 0 WHERE id > ? AND id <= ? AND seed IN {_LISTED}"
-                " AND status NOT IN ('queued', 'fetching') AND reason != ?",
-                *(start, start + step, listed, but),
-            )
+        rule, listed = revisit_rule(but), json.dumps(list(seeds))
+        for start in range(1, last + 1, _BATCH):
+            with self._database.writing() as db:
+                steps.revisit(db, rule, listed, range(start, start + _BATCH), time.time())
 
     def forget(self, urls: Sequence[str]) -> None:
-        with self._database.writing() as db:
-            rows = [(steps.key_of(url), url) for url in urls]
-            db.executemany("DELETE FROM urls WHERE key = ? AND url = ? AND status != 'fetching'", rows)
+        for rows in batches(((steps.key_of(url), url) for url in urls), _BATCH):
+            with self._database.writing() as db:
+                db.executemany("DELETE FROM urls WHERE key = ? AND url = ? AND status != 'fetching'", rows)
 
     def entry(self, url: str) -> Entry | None:
         rows = self._rows(f"{_ENTRIES} WHERE key = ? AND url = ?", steps.key_of(url), url)
@@ -176,31 +181,37 @@ class SqliteFrontier:
 
     def unhealthy_hosts(self) -> list[UnhealthyHost]:
         rows = self._rows(
-            "SELECT host, trouble, retry_at FROM hosts WHERE waiting AND (strikes OR retry_at > ?)",
+            "SELECT host, error, retry_at FROM hosts WHERE waiting AND (failures OR retry_at > ?) ORDER BY host",
             time.time(),
         )
         return [UnhealthyHost(*row) for row in rows]
 
     def get_state(self, section: str, key: str) -> str:
-        rows = self._rows("SELECT value FROM notes WHERE section = ? AND key = ?", section, key)
+        rows = self._rows("SELECT value FROM state WHERE section = ? AND key = ?", section, key)
         return rows[0][0] if rows else ""
 
     def read_state(self, section: str, since: int = 0) -> tuple[dict[str, str], int]:
-        rows = self._rows(
-            "SELECT key, value, version FROM notes WHERE section = ? AND version > ?", section, since
+        # The version is read first, so that a write in between is read twice and not missed.
+        [(version,)] = self._rows(
+            "SELECT coalesce(max(version), 0) FROM state_versions WHERE section = ?", section
         )
-        return {key: value for key, value, _ in rows}, max((row[2] for row in rows), default=since)
+        rows = self._rows("SELECT key, value FROM state WHERE section = ? AND version > ?", section, since)
+        return dict(rows), version
 
     def write_state(self, section: str, values: Mapping[str, str]) -> None:
+        if not values:
+            return
         with self._database.writing() as db:
             [(version,)] = db.execute(
-                "SELECT coalesce(max(version), 0) + 1 FROM notes WHERE section = ?", (section,)
+                "INSERT INTO state_versions VALUES (?, 1)"
+                " ON CONFLICT DO UPDATE SET version = version + 1 RETURNING version",
+                (section,),
             )
             rows = [(section, key, value, version) for key, value in values.items()]
-            db.executemany("INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?)", rows)
+            db.executemany("INSERT OR REPLACE INTO state VALUES (?, ?, ?, ?)", rows)
 
     def clear_state(self, section: str) -> None:
-        self._change("DELETE FROM notes WHERE section = ?", section)
+        self._change("DELETE FROM state WHERE section = ?", section)
 
     def pushed_seeds(self) -> list[bytes]:
         return []  # only Redis has a list to push to

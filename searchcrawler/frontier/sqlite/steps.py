@@ -4,12 +4,18 @@ import json
 from sqlite3 import Connection
 from zlib import crc32
 
-from searchcrawler.frontier.interface import MAX_TRIES
-from searchcrawler.frontier.records import Discovery, Lease, Outcome, Release, Status
+from searchcrawler.frontier.records import Lease, Outcome, Release, Status
+from searchcrawler.frontier.rules import Admission, Fields, Rule
 from searchcrawler.urls.normalize import host_of
 
-REQUEUE = "status = 'queued', lane = 'ready', reason = '', detail = ''"
+_REQUEUE = "status = 'queued', queue = 'ready', reason = '', detail = '', again = 0"
 _OWN_HOST = "host = (SELECT host FROM leases WHERE id = :lease AND worker = :worker AND busy)"
+_SET_ASIDE_INACTIVE = """
+    UPDATE urls SET queue = 'inactive' WHERE host = :host AND queue = 'ready' AND seed NOT IN active_seeds
+    AND depth <= coalesce(
+        (SELECT min(depth) FROM urls WHERE host = :host AND queue = 'ready' AND seed IN active_seeds), 1e18)
+"""
+_COMPUTED_FIELDS = {"seed_is_active": "(seed IN active_seeds)"}
 
 
 def key_of(url: str) -> int:
@@ -17,45 +23,55 @@ def key_of(url: str) -> int:
     return crc32(host_of(url).encode()) >> 17 << 32 | crc32(url.encode())
 
 
-def admit(db: Connection, found: Discovery, now: float) -> None:
-    keys = {url: key_of(url) for url in found.urls}
-    alike = db.execute(
-        "SELECT url, id, status, reason, tries, depth, sitemap, found_on, request, seed = ? OR seed IN active_seeds"
-        " FROM urls WHERE key IN (SELECT value FROM json_each(?))",
-        (found.seed, json.dumps(list(keys.values()))),
+def assignments(changes: Fields) -> str:
+    """SQL that takes the values as parameters, in order."""
+    return ", ".join(f"{name} = ?" for name in changes)
+
+
+def _condition(rule: Rule) -> tuple[str, list[object]]:
+    tests = (f"{_COMPUTED_FIELDS.get(name, name)} {operator} ?" for name, operator, _ in rule.conditions)
+    return " AND ".join(tests), [value for _, _, value in rule.conditions]
+
+
+def admit(db: Connection, admission: Admission, now: float) -> None:
+    keys = {url: key_of(url) for url in admission.urls}
+    cases, values = "", []
+    for number, (test, parameters) in enumerate(map(_condition, admission.rules)):
+        cases += f" WHEN {test} THEN {number}"
+        values += parameters
+    same_keys = db.execute(
+        f"SELECT url, id, CASE {cases} WHEN 1 THEN NULL END FROM urls"
+        " WHERE key IN (SELECT value FROM json_each(?))",
+        (*values, json.dumps(list(keys.values()))),
     )
-    known = [row for row in alike if row[0] in keys]
-    known_urls = {row[0] for row in known}
-    status, lane = (Status.SKIPPED, None) if found.refusal else (Status.QUEUED, "ready")
-    origin = (found.seed, found.depth, found.found_on, found.hops, found.request)
-    shared = (status.value, lane, found.refusal, *origin, found.sitemap, int(now), int(now))
+    for url, url_id, matching in same_keys.fetchall():
+        if keys.pop(url, None) is not None and matching is not None:
+            _apply(db, admission.rules[matching].changes, url_id, now)
+    queue = "ready" if admission.new_row["status"] == Status.QUEUED else None
+    row = {**admission.new_row, "queue": queue, "entered": int(now), "updated": int(now)}
     db.executemany(
-        "INSERT INTO urls (url, key, host, status, lane, reason, seed, depth, found_on, hops, request,"
-        " sitemap, entered, updated) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [(url, key, host_of(url), *shared) for url, key in keys.items() if url not in known_urls],
+        f"INSERT INTO urls (url, key, host, {', '.join(row)}) VALUES (?, ?, ?{', ?' * len(row)})",
+        [(url, key, host_of(url), *row.values()) for url, key in keys.items()],
     )
-    if found.refusal:
-        return
-    for _, url_id, status, reason, tries, depth, sitemap, found_on, request, seed_is_active in known:
-        is_sitemap_now = (
-            found.sitemap and not sitemap and depth and status not in (Status.INDEXED, Status.REDIRECT)
-        )
-        has_new_request = request != found.request and (found_on == found.found_on or not found.depth)
-        taken_over = (
-            is_sitemap_now
-            or has_new_request
-            or not seed_is_active
-            or (found.depth_matters and found.depth < depth)
-        )
-        if taken_over:
-            db.execute(
-                "UPDATE urls SET seed = ?, depth = ?, found_on = ?, hops = ?, request = ?,"
-                " sitemap = sitemap OR ?, tries = 0, again = status = 'fetching' WHERE id = ?",
-                (*origin, bool(is_sitemap_now), url_id),
-            )
-        reopened = reason in found.reopen and tries < MAX_TRIES
-        if (taken_over or reopened) and status != Status.FETCHING:
-            db.execute(f"UPDATE urls SET {REQUEUE}, updated = ? WHERE id = ?", (int(now), url_id))
+
+
+def _apply(db: Connection, changes: Fields, url_id: int, now: float) -> None:
+    changes = {**changes, "again": True}
+    db.execute(f"UPDATE urls SET {assignments(changes)} WHERE id = ?", (*changes.values(), url_id))
+    db.execute(
+        f"UPDATE urls SET {_REQUEUE}, updated = ? WHERE id = ? AND status != 'fetching'", (int(now), url_id)
+    )
+
+
+def revisit(db: Connection, rule: Rule, seeds: str, ids: range, now: float) -> None:
+    """`seeds` is a JSON list. The rule must match no leased URL."""
+    test, values = _condition(rule)
+    changes = {**rule.changes, "updated": int(now)}
+    db.execute(
+        f"UPDATE urls SET {_REQUEUE}, {assignments(changes)} WHERE id >= ? AND id < ?"
+        f" AND seed IN (SELECT value FROM json_each(?)) AND {test}",
+        (*changes.values(), ids.start, ids.stop, seeds, *values),
+    )
 
 
 def mark_sent(db: Connection, worker: str, lease: int, at: float) -> None:
@@ -74,13 +90,13 @@ def release(db: Connection, worker: str, release: Release, now: float) -> None:
     }
     if health := release.health:
         changes += (
-            ", strikes = :strikes, down = :down, trouble = :trouble,"
+            ", failures = :failures, down = :down, error = :error,"
             " backoff_until = max(backoff_until, :backoff_until), retry_at = max(retry_at, :retry_at)"
         )
         values |= {
-            "strikes": health.consecutive_failures,
+            "failures": health.consecutive_failures,
             "down": health.down,
-            "trouble": health.error,
+            "error": health.error,
             "backoff_until": health.backoff and now + health.backoff,
             "retry_at": health.retry_after and now + health.retry_after,
         }
@@ -92,14 +108,14 @@ def finish(db: Connection, worker: str, outcome: Outcome, now: float) -> None:
     if not db.execute("DELETE FROM leases WHERE id = ? AND worker = ?", (outcome.lease, worker)).rowcount:
         return
     ended = outcome.status != Status.QUEUED
-    lane = None if ended else "retry" if outcome.retry_in else "ready"
-    state = (outcome.status.value, outcome.reason, outcome.detail, outcome.tries, lane)
+    queue = None if ended else "retry" if outcome.retry_in else "ready"
+    state = (outcome.status.value, outcome.reason, outcome.detail, outcome.tries, queue)
     db.execute(
-        "UPDATE urls SET status = ?, reason = ?, detail = ?, tries = ?, lane = ?, due = ?,"
+        "UPDATE urls SET status = ?, reason = ?, detail = ?, tries = ?, queue = ?, due = ?,"
         " visited = visited OR ?, updated = ? WHERE id = ?",
         (*state, now + outcome.retry_in if outcome.retry_in else None, ended, int(now), outcome.lease),
     )
-    db.execute(f"UPDATE urls SET {REQUEUE}, again = 0 WHERE id = ? AND again", (outcome.lease,))
+    db.execute(f"UPDATE urls SET {_REQUEUE} WHERE id = ? AND again", (outcome.lease,))
     if not outcome.fetched:
         db.execute("UPDATE run SET fetched = fetched - 1")
     if outcome.counter:
@@ -110,14 +126,14 @@ def finish(db: Connection, worker: str, outcome: Outcome, now: float) -> None:
 
 
 def abandon(db: Connection, worker: str, now: float) -> None:
-    """Forget a worker and take its leases back. Their requests may have left a moment ago."""
+    """Remove a worker and requeue its URLs. Their requests may have been sent a moment ago."""
     db.execute(
         "UPDATE hosts SET last_sent = ? WHERE host IN (SELECT host FROM leases WHERE worker = ? AND unsent)",
         (now, worker),
     )
     db.execute(
-        f"UPDATE urls SET {REQUEUE}, again = 0 WHERE id IN (SELECT id FROM leases WHERE worker = ?)",
-        (worker,),
+        f"UPDATE urls SET {_REQUEUE}, updated = ? WHERE id IN (SELECT id FROM leases WHERE worker = ?)",
+        (int(now), worker),
     )
     count = db.execute("DELETE FROM leases WHERE worker = ?", (worker,)).rowcount
     db.execute("UPDATE run SET fetched = fetched - ?", (count,))
@@ -125,31 +141,28 @@ def abandon(db: Connection, worker: str, now: float) -> None:
 
 
 def lease(db: Connection, worker: str, want: int, now: float) -> list[Lease]:
-    db.execute("UPDATE urls SET lane = 'ready' WHERE lane = 'retry' AND due <= ?", (now,))
+    db.execute("UPDATE urls SET queue = 'ready' WHERE queue = 'retry' AND due <= ?", (now,))
     leases: list[Lease] = []
     while len(leases) < want:
-        turn = db.execute(
-            "SELECT host, strikes FROM hosts WHERE ready_at <= ? ORDER BY ready_at LIMIT 1", (now,)
+        ready = db.execute(
+            "SELECT host, failures FROM hosts WHERE ready_at <= ? ORDER BY ready_at, host LIMIT 1", (now,)
         ).fetchone()
-        if not turn:
+        if not ready:
             break
-        host, strikes = turn
+        host, failures = ready
         url_id, url, seed, depth, hops, sitemap, tries, visited, request, seed_is_active = db.execute(
             "SELECT id, url, seed, depth, hops, sitemap, tries, visited, request, seed IN active_seeds"
-            " FROM urls WHERE host = ? AND lane = 'ready' ORDER BY depth, id LIMIT 1",
+            " FROM urls WHERE host = ? AND queue = 'ready' ORDER BY depth, id LIMIT 1",
             (host,),
         ).fetchone()
         if not seed_is_active:
-            db.execute(
-                "UPDATE urls SET lane = 'shelf' WHERE host = ? AND lane = 'ready' AND seed NOT IN active_seeds",
-                (host,),
-            )
+            db.execute(_SET_ASIDE_INACTIVE, {"host": host})
             continue
         db.execute(
-            "UPDATE urls SET status = 'fetching', lane = NULL, updated = ? WHERE id = ?", (int(now), url_id)
+            "UPDATE urls SET status = 'fetching', queue = NULL, updated = ? WHERE id = ?", (int(now), url_id)
         )
         db.execute("INSERT INTO leases (id, worker, host) VALUES (?, ?, ?)", (url_id, worker, host))
         leases.append(
-            Lease(url_id, url, seed, depth, hops, bool(sitemap), tries, bool(visited), strikes, request)
+            Lease(url_id, url, seed, depth, hops, bool(sitemap), tries, bool(visited), failures, request)
         )
     return leases

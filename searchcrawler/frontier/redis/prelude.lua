@@ -1,0 +1,31 @@
+-- The start of the one script that frontier.py joins from these files: its arguments, clock and keys.
+
+local prefix, operation, args = KEYS[1], ARGV[1], cmsgpack.unpack(ARGV[2])
+local call = redis.call
+local clock = call('TIME')
+local second = tonumber(clock[1])
+local now = second + clock[2] / 1e6
+
+local META, HOSTS, WORKERS = prefix .. 'meta', prefix .. 'hosts', prefix .. 'workers'
+local ACTIVE_SEEDS, DOWN_HOSTS = prefix .. 'active-seeds', prefix .. 'down-hosts'
+-- Sorted by the time at which a URL may be retried, or a host may take a request.
+local RETRIES, READY_HOSTS, READY_DOWN_HOSTS = prefix .. 'retries', prefix .. 'turns', prefix .. 'turns-of-down'
+local function leases_key(worker) return prefix .. 'leases:' .. worker end
+local function inactive_key(seed) return prefix .. 'shelf:' .. seed end -- URLs that wait for their seed's run
+local function state_keys(section) return prefix .. 'notes:' .. section, prefix .. 'versions:' .. section end
+
+local function meta_number(field) return tonumber(call('HGET', META, field)) or 0 end
+
+local function set_of(list)
+  local set = {}
+  for _, member in ipairs(list) do set[member] = true end
+  return set
+end
+
+-- Redis serves nobody else while a script runs, so a loop over stored data stops after a batch.
+local BATCH = 2000
+local budget = BATCH
+local function spend()
+  budget = budget - 1
+  return budget >= 0
+end

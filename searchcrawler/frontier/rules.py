@@ -1,0 +1,78 @@
+"""When a known URL is queued again, and how a host is reset.
+
+These decisions read stored rows and must be atomic, so they run inside the store. They are written
+once, here, as data that SQL and Lua only evaluate.
+"""
+
+from typing import Literal
+
+from searchcrawler.frontier.interface import MAX_TRIES
+from searchcrawler.frontier.records import Discovery, Record, Status
+
+Value = str | int  # a bool is an int
+Fields = dict[str, Value]
+# A field of a URL's row or `seed_is_active`, an operator and a value.
+Condition = tuple[str, Literal["=", "!=", "<", ">"], Value]
+
+# A host that is down gets another chance. Its Retry-After still holds.
+HOST_RECOVERED: Fields = {"failures": 0, "down": False, "backoff_until": 0}
+HOST_IN_NEW_RUN: Fields = {**HOST_RECOVERED, "error": "", "concurrency": 1}
+
+
+class Rule(Record, frozen=True):
+    """A URL that meets every condition takes the changes and is queued: now, or when its lease ends."""
+
+    conditions: list[Condition]
+    changes: Fields
+
+
+class Admission(Record, frozen=True):
+    """A discovery in the form that a store applies."""
+
+    urls: list[str]
+    new_row: Fields  # for an unknown URL
+    rules: list[Rule]  # for a known URL: the first that matches applies
+
+
+def admission_of(found: Discovery) -> Admission:
+    origin: Fields = {
+        "seed": found.seed,
+        "depth": found.depth,
+        "found_on": found.found_on,
+        "hops": found.hops,
+        "request": found.request,
+    }
+    status = Status.SKIPPED if found.refusal else Status.QUEUED
+    return Admission(
+        list(dict.fromkeys(found.urls)),
+        {**origin, "sitemap": found.sitemap, "status": status.value, "reason": found.refusal},
+        [] if found.refusal else _rules_for(found, {**origin, "tries": 0}),
+    )
+
+
+def _rules_for(found: Discovery, takeover: Fields) -> list[Rule]:
+    rules = []
+    if found.sitemap:
+        link_without_page: list[Condition] = [
+            ("sitemap", "=", False),
+            ("depth", ">", 0),
+            *_not(Status.INDEXED, Status.REDIRECT),
+        ]
+        rules.append(Rule(link_without_page, {**takeover, "sitemap": True}))
+    rules.append(Rule([("seed", "!=", found.seed), ("seed_is_active", "=", False)], takeover))
+    if found.depth_matters:
+        rules.append(Rule([("depth", ">", found.depth)], takeover))
+    # If any page could change the request, two pages that disagree would queue the URL in turn for ever.
+    same_source: list[Condition] = [("found_on", "=", found.found_on)] if found.depth else []
+    rules.append(Rule([*same_source, ("request", "!=", found.request)], takeover))
+    for reason in found.reopen:
+        rules.append(Rule([("reason", "=", reason), ("tries", "<", MAX_TRIES), *_not(Status.FETCHING)], {}))
+    return rules
+
+
+def revisit_rule(but: str) -> Rule:
+    return Rule([*_not(Status.QUEUED, Status.FETCHING), ("reason", "!=", but)], {"tries": 0})
+
+
+def _not(*statuses: Status) -> list[Condition]:
+    return [("status", "!=", status.value) for status in statuses]
