@@ -71,6 +71,10 @@ def main(terms: tuple[str, ...], collection: str | None, as_json: bool, **option
       title:kite            in the title
       site:example.com      on a site, or under a path of it
       lang:de               in a language
+      type:pdf              in a kind of file
+      after:2024            dated from then on; also before:2025-06-30
+      author:noor           with this value in a field that the pages have
+      sort:date             the newest first
 
     Other words that start with a dash, and all words after --, are part of the query.
     Exits 0 with hits, 1 without, and 2 on an error.

@@ -9,6 +9,7 @@ from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.index.clauses import Term
 from searchcrawler.index.interface import MAX_DEPTH, Index, IndexGone, Match, Ranking
 from searchcrawler.search import execution, hits, spelling
+from searchcrawler.search.filters import parse_for
 from searchcrawler.search.query import MAX_QUERY_LENGTH, Query, parse
 from searchcrawler.search.ranking import QueryPlan, plan
 from searchcrawler.search.results import Fragment, Hit, Results
@@ -71,9 +72,9 @@ class Searcher:
             )
         started = time.perf_counter()
         stemmers = self._stemmers()
-        typed = parse(query)
+        typed = parse_for(self.index, query)
         corrected = None if exact else spelling.corrected(typed, self.index, stemmers)
-        parsed = parse(corrected) if corrected else typed
+        parsed = parse_for(self.index, corrected) if corrected else typed
         used = self._plan(parsed, stemmers)
         ranking, shares = Ranking(0, []), {}
         if used:
@@ -90,7 +91,7 @@ class Searcher:
             pages=min(-(-ranking.total // per_page), MAX_DEPTH // per_page),
             per_page=per_page,
             hits=tuple(hits.hits_for(self.index, parsed, shown, shares)),
-            sites=(self.index.sites(used.clause) if used else {}) if count_sites else None,
+            sites=(self.index.facet(used.clause, "host") if used else {}) if count_sites else None,
             seconds=round(time.perf_counter() - started, 4),
         )
 
@@ -109,14 +110,15 @@ class Searcher:
 
     def matching_urls(self, query: str) -> Iterator[str]:
         """Every page that matches, however many, in no useful order and without spelling correction."""
-        found = plan(parse(query), self._stemmers())
+        stemmers = self._stemmers()
+        found = plan(parse_for(self.index, query), stemmers)
         return self.index.matching(found.clause) if found else iter(())
 
     def hits(self, query: str, urls: Sequence[str] | None = None) -> Iterator[Hit]:
         """Snippets for these stored pages, by default all of `matching_urls`. They are not scored."""
         self._refuse_if_closed()
-        parsed = parse(query)
         wanted = self.matching_urls(query) if urls is None else urls
+        parsed = parse_for(self.index, query)
         for batch in batches((Match(url, 0.0, "") for url in wanted), _BATCH):
             yield from hits.hits_for(self.index, parsed, batch, {})
 

@@ -20,42 +20,46 @@ from searchcrawler.index.interface import Index
 from searchcrawler.utils.batching import batches
 
 _SCHEMA = """
-    CREATE TABLE leads (source TEXT PRIMARY KEY, target TEXT NOT NULL) WITHOUT ROWID;
-    CREATE INDEX leads_by_target ON leads (target);
+    CREATE TABLE aliases (source TEXT PRIMARY KEY, target TEXT NOT NULL) WITHOUT ROWID;
+    CREATE INDEX aliases_by_target ON aliases (target);
 """
 _ALIASES = f"""
-    WITH RECURSIVE aliases (url) AS (
-        SELECT source FROM leads WHERE target = ?
-        UNION SELECT source FROM leads JOIN aliases ON target = url)
-    SELECT url FROM aliases ORDER BY url LIMIT {MAX_ALIASES}
+    WITH RECURSIVE found (url) AS (
+        SELECT source FROM aliases WHERE target = ?
+        UNION SELECT source FROM aliases JOIN found ON target = url)
+    SELECT url FROM found ORDER BY url LIMIT {MAX_ALIASES}
 """
 
 
 def export_lines(index: Index) -> Iterator[bytes]:
-    """One line for each searchable page. Its copies, and the redirects to it, are its aliases."""
+    """One line for each searchable page. Its duplicates, and the redirects to it, are its aliases."""
     with scratch_database(_SCHEMA) as db:
-        _note_redirects(index, db)
+        _add_redirects(index, db)
         if index.counts().duplicates:
-            _note_copies(index, db)
+            _add_duplicates(index, db)
         for page in index.pages():
-            if not db.execute("SELECT 1 FROM leads WHERE source = ?", [page.url]).fetchone():
+            if not db.execute("SELECT 1 FROM aliases WHERE source = ?", [page.url]).fetchone():
                 aliases = tuple(url for (url,) in db.execute(_ALIASES, [page.url]))
                 yield json.encode(_record_of(page, aliases)) + b"\n"
 
 
-def _note_redirects(index: Index, db: sqlite3.Connection) -> None:
+def _add_redirects(index: Index, db: sqlite3.Connection) -> None:
     for batch in batches(index.redirects()):
         stored = index.visits([source for source, _ in batch])
-        db.executemany("INSERT INTO leads VALUES (?, ?)", (pair for pair in batch if pair[0] not in stored))
+        db.executemany("INSERT INTO aliases VALUES (?, ?)", (pair for pair in batch if pair[0] not in stored))
 
 
-def _note_copies(index: Index, db: sqlite3.Connection) -> None:
+def _add_duplicates(index: Index, db: sqlite3.Connection) -> None:
     for urls in batches(page.url for page in index.pages()):
-        copies = {url: visit.duplicate_of for url, visit in index.visits(urls).items() if visit.duplicate_of}
-        # Until the next link pass, a copy may still point at a page that has gone.
-        kept = {url for url, visit in index.visits(list(copies.values())).items() if not visit.duplicate_of}
-        rows = (pair for pair in copies.items() if pair[1] in kept)
-        db.executemany("INSERT OR REPLACE INTO leads VALUES (?, ?)", rows)
+        duplicates = {
+            url: visit.duplicate_of for url, visit in index.visits(urls).items() if visit.duplicate_of
+        }
+        # Until the next link pass, a duplicate may still point at a page that has gone.
+        kept = {
+            url for url, visit in index.visits(list(duplicates.values())).items() if not visit.duplicate_of
+        }
+        rows = (pair for pair in duplicates.items() if pair[1] in kept)
+        db.executemany("INSERT OR REPLACE INTO aliases VALUES (?, ?)", rows)
 
 
 def _record_of(page: Page, aliases: tuple[str, ...]) -> Record:
@@ -65,6 +69,10 @@ def _record_of(page: Page, aliases: tuple[str, ...]) -> Record:
         text=page.text,
         main_text=page.main_text,
         lang=page.lang,
+        description=page.description,
+        date=page.date or None,
+        type=page.type,
+        fields=page.fields,
         media_type=page.media_type,
         fetched_at=page.fetched_at,
         canonical=page.canonical,

@@ -40,7 +40,7 @@ def import_pages(collection: Collection, pages: Iterable[Incoming], progress: Pr
     with scratch_database(_SCHEMA) as db:
         for done, (page, aliases) in enumerate(pages):
             progress("checking", done, 0)
-            [(_, packed)], _ = codec.pack_pages([page])
+            packed = codec.pack_page(page)
             db.execute(
                 _KEEP_NEWER, (page.url, page.fetched_at, packed, msgpack.encode(aliases), len(page.text))
             )

@@ -1,10 +1,12 @@
 """One line of an export. docs/backup.md describes each key."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from searchcrawler.extract.page import Link, Mark, Section
 
-FORMAT = 1
+FORMAT = 2  # 1 had no description, date, type or fields, and its readers would drop them
 MAX_ALIASES = 10_000
 
 
@@ -17,6 +19,10 @@ class Record(Struct, frozen=True, kw_only=True):
     text: str
     main_text: str | None = None
     lang: str | None = None
+    description: str | None = None
+    date: str | None = None
+    type: str | None = None
+    fields: dict[str, Any] | None = None
     media_type: str | None = None
     fetched_at: float | None = None
     canonical: str | None = None

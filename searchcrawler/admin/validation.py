@@ -12,6 +12,8 @@ from searchcrawler.extract.digests import with_digests
 from searchcrawler.extract.head import primary_language
 from searchcrawler.extract.layout import spans_of
 from searchcrawler.extract.limits import MAX_LINK_TEXT, MAX_LINKS, MAX_TAGS, MAX_TEXT, MAX_TITLE
+from searchcrawler.extract.media import HTML, type_of
+from searchcrawler.extract.metadata import clean_date, clean_description, clean_fields, clean_type
 from searchcrawler.extract.page import Link, Mark, Page, Section
 from searchcrawler.urls.normalize import MAX_URL_LENGTH, normalize
 from searchcrawler.utils.terminal import printable
@@ -39,11 +41,21 @@ def page_of(record: Record) -> Page:
         text = printable(record.text)  # one for one, so that the offsets hold
     _check_offsets(record, len(text))
     links = ((_address(link.url), one_line(link.text, MAX_LINK_TEXT)) for link in record.links or ())
+    media_type = one_line(record.media_type or "", 100) or HTML
+    try:
+        description, date = clean_description(record.description), clean_date(record.date)
+        type_, fields = clean_type(record.type or type_of(media_type, url)), clean_fields(record.fields)
+    except ValueError as error:
+        raise BadLine(str(error)) from None
     page = Page(
         url=url,
         title=one_line(record.title or "", MAX_TITLE),
         lang=primary_language(record.lang or ""),
-        media_type=one_line(record.media_type or "", 100) or "text/html",
+        description=description,
+        date=date,
+        type=type_,
+        fields=fields,
+        media_type=media_type,
         text=text,
         main=_find_main(text, record.main_text) if record.main is None else record.main,
         sections=tuple(
@@ -55,7 +67,7 @@ def page_of(record: Record) -> Page:
         links=tuple(Link(*link) for link in dict.fromkeys(links) if link[0] not in ("", url)),
         canonical=_address(record.canonical or ""),
     )
-    return replace(with_digests(page), fetched_at=_believable(record.fetched_at or 0.0))
+    return replace(with_digests(page), fetched_at=_plausible(record.fetched_at or 0.0))
 
 
 def aliases_of(record: Record) -> list[str]:
@@ -71,7 +83,7 @@ def _name(name: str) -> str:
     return "".join(filter(str.isprintable, name[:MAX_URL_LENGTH]))
 
 
-def _believable(fetched_at: float) -> float:
+def _plausible(fetched_at: float) -> float:
     """A date in the future would beat every later crawl, so it counts as unknown."""
     return fetched_at if 0 < fetched_at <= time.time() + _CLOCK_SKEW else 0.0
 

@@ -50,7 +50,7 @@ class Watches:
     def destroy(cls, collection: Collection) -> None:
         if _file(collection).exists():
             cls(collection)._database.destroy()
-        _turn_file(collection).unlink(missing_ok=True)
+        _lock_file(collection).unlink(missing_ok=True)
 
     def add(self, name: str, query: str, seen: Iterable[str] = ()) -> None:
         """Adding the same watch again changes nothing but `seen`."""
@@ -81,8 +81,8 @@ class Watches:
         """Report each page that newly matches, and return how many. A page is seen once `report` returns."""
         reported = 0
         with self._collection.writing():
-            turn = FileLock(_turn_file(self._collection)).acquire()  # or two checks would both list a page
-        with turn:
+            lock = FileLock(_lock_file(self._collection)).acquire()  # or two checks would both list a page
+        with lock:
             unseen = (url for url in searcher.matching_urls(watch.query) if not self._has_seen(watch, url))
             for urls in batches(unseen):
                 for hit in searcher.hits(watch.query, urls):
@@ -119,5 +119,5 @@ def _file(collection: Collection) -> Path:
     return collection.folder / "watches.sqlite"
 
 
-def _turn_file(collection: Collection) -> Path:
+def _lock_file(collection: Collection) -> Path:
     return collection.folder / "watch-check.lock"

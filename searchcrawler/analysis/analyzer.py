@@ -11,7 +11,7 @@ from tantivy.tantivy import __version__ as tantivy_version
 
 from searchcrawler.analysis import words
 
-# Raise the number when a page's tokens or fields change. Stems change between Tantivy's releases.
+# Raise the number when the tokens of an existing field change. Stems change between Tantivy's releases.
 VERSION = f"1, {tantivy_version.partition(',')[0]}"
 
 _STEMMERS = {
@@ -65,12 +65,12 @@ class Analyzer(dict[str, Tokens]):
 
     def __missing__(self, chunk: str) -> Tokens:
         is_plain = chunk.isascii() and chunk.isalnum() and len(chunk) <= words.MAX_WORD
-        tokens = self.word(chunk.lower()) if is_plain else self._analyse(words.lower(chunk))
+        tokens = self.word(chunk.lower()) if is_plain else self._analyze(words.lower(chunk))
         if len(chunk) <= _LONGEST_REMEMBERED:
             self[chunk] = tokens
         return tokens
 
-    def _analyse(self, lowered: str) -> Tokens:
+    def _analyze(self, lowered: str) -> Tokens:
         parts = list(map(self.word, words.split(lowered)))
         if not parts:
             return "", "", lowered if len(lowered) <= _LONGEST_OPERATOR and lowered.isascii() else ""

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 MAX_WORD = 64
+DOUBLE_QUOTES = '"“”„‟«»＂'
 
 # Scripts written without spaces (Thai, Lao, Myanmar, Khmer, kana, Han), and Hangul, whose particles
 # join their words. Each character is a word, and a query asks for neighbours.

@@ -1,4 +1,6 @@
-"""The fingerprints of a page, by which revisits and copies are recognised."""
+"""The fingerprints of a page, by which revisits and duplicates are recognised."""
+
+import sys
 
 from msgspec import msgpack, structs
 from xxhash import xxh3_64_digest, xxh3_128_hexdigest
@@ -12,6 +14,7 @@ def with_digests(page: Page) -> Page:
     content = structs.replace(
         page,
         url="",
+        type=sys.intern(page.type),  # the encoder omits a default only if it is the very same object
         digest="",
         text_digest="",
         sketch=b"",
@@ -30,6 +33,6 @@ def with_digests(page: Page) -> Page:
 
 
 def _sketch(page: Page) -> bytes:
-    """A hash of the main text's longest paragraph. Near copies share it, and so may other pages."""
+    """A hash of the main text's longest paragraph. Near duplicates share it, and so may other pages."""
     longest = max(page.main_text.split("\n"), key=len)
     return xxh3_64_digest(longest.encode()) if len(longest) >= _PARAGRAPH else b""

@@ -6,8 +6,9 @@ HTML = "text/html"
 XHTML = "application/xhtml+xml"
 PLAIN = "text/plain"
 PDF = "application/pdf"
+MARKDOWN = "text/markdown"
 
-_KINDS = {HTML: HTML, XHTML: XHTML, PLAIN: PLAIN, "text/markdown": PLAIN, PDF: PDF, "application/x-pdf": PDF}
+_KINDS = {HTML: HTML, XHTML: XHTML, PLAIN: PLAIN, MARKDOWN: PLAIN, PDF: PDF, "application/x-pdf": PDF}
 _UNKNOWN = frozenset({"unknown/unknown", "application/unknown", "*/*"})
 _SNIFFED_BYTES = 1445  # this and the patterns below follow the WHATWG MIME Sniffing standard
 _HTML_START = re.compile(
@@ -49,6 +50,14 @@ def kind_of(content_type: str, body: bytes) -> str | None:
     if _KINDS[declared] == PLAIN and "utf-16" not in content_type.lower():
         return None if _binary_bytes(start) > 2 + len(start) // 50 else PLAIN
     return _KINDS[declared]
+
+
+def type_of(media_type: str, url: str, content_type: str = "") -> str:
+    """What `type:` calls a file that was read as `media_type`, and served as `content_type`."""
+    if media_type not in (PLAIN, MARKDOWN):
+        return "pdf" if media_type == PDF else "html"
+    has_markdown_name = url.partition("?")[0].lower().endswith((".md", ".markdown"))
+    return "md" if has_markdown_name or MARKDOWN in (media_type, _declared(content_type)) else "txt"
 
 
 def _declared(content_type: str) -> str:

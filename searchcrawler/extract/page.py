@@ -41,8 +41,8 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     links: tuple[Link, ...] = ()  # followable links to other pages, each (url, text) once
     canonical: str = ""
     digest: str = ""  # of everything above but `url`: equal when a revisit finds no change
-    text_digest: str = ""  # of the title and text: equal for exact copies
-    sketch: bytes = b""  # of the main text's longest paragraph: equal for near copies
+    text_digest: str = ""  # of the title and text: equal for exact duplicates
+    sketch: bytes = b""  # of the main text's longest paragraph: equal for near duplicates
     etag: str = ""
     last_modified: str = ""
     fetched_at: float = 0.0  # Unix time
@@ -53,3 +53,9 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def main_text(self) -> str:
         return "\n".join(self.text[start:end] for start, end in self.main)
+
+    @property
+    def metadata_text(self) -> str:
+        """The description and each value of `fields`, one a line. They are searched as main text is."""
+        values = (value for values in self.fields.values() for value in values)
+        return "\n".join(filter(None, (self.description, *values)))

@@ -55,6 +55,7 @@ def _read_pages(url: str, pdf: pypdfium2.PdfDocument) -> Page:
     return Page(
         url=url,
         title=_title(pdf) or opening,
+        type="pdf",
         media_type=PDF,
         text="\n".join(texts),
         main=((0, length - 1),),

@@ -6,7 +6,7 @@ from searchcrawler.extract.characters import one_line, paragraphs
 from searchcrawler.extract.digests import with_digests
 from searchcrawler.extract.document import Document
 from searchcrawler.extract.limits import check_text_size
-from searchcrawler.extract.media import PLAIN
+from searchcrawler.extract.media import PLAIN, type_of
 from searchcrawler.extract.page import Page
 
 _LONGEST_TITLE = 120
@@ -17,9 +17,9 @@ def read_plain(url: str, content_type: str, body: bytes) -> Document:
     check_text_size(len(source))
     text = paragraphs(source)
     main = ((0, len(text)),) if text else ()
-    return Document(
-        with_digests(Page(url=url, title=first_line(source), media_type=PLAIN, text=text, main=main))
-    )
+    type_ = type_of(PLAIN, url, content_type)
+    page = Page(url=url, title=first_line(source), type=type_, media_type=PLAIN, text=text, main=main)
+    return Document(with_digests(page))
 
 
 def first_line(source: str) -> str:

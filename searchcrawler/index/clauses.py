@@ -1,13 +1,13 @@
-"""The few kinds of query that a back end translates. Tokens are already analysed."""
+"""The few kinds of query that a back end translates. Tokens are already analyzed."""
 
 from msgspec import Struct
 
 
 class Term(Struct, frozen=True):
-    """Scored by BM25."""
+    """Scored by BM25. A keyword or integer field's token is a whole value."""
 
     field: str
-    token: str
+    token: str | int
 
 
 class Phrase(Struct, frozen=True):
@@ -40,6 +40,14 @@ class TermSet(Struct, frozen=True):
     tokens: tuple[str, ...]
 
 
+class Range(Struct, frozen=True):
+    """A keyword or integer from `start` on, and below `stop`. With neither, any value. Scores 0."""
+
+    field: str
+    start: str | int | None = None
+    stop: str | int | None = None
+
+
 class Boost(Struct, frozen=True):
     clause: "Clause"
     factor: float
@@ -67,7 +75,7 @@ class And(Struct, frozen=True):
     excluded: tuple["Clause", ...] = ()
 
 
-Clause = Term | Phrase | Prefix | Fuzzy | TermSet | Boost | ConstantScore | Or | And
+Clause = Term | Phrase | Prefix | Fuzzy | TermSet | Range | Boost | ConstantScore | Or | And
 
 
 def in_order(field: str, tokens: tuple[str, ...]) -> Clause:

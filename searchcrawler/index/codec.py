@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import msgspec
 import zstandard
 
+from searchcrawler.extract.metadata import clean_date
 from searchcrawler.extract.page import Link, Page
 from searchcrawler.index.interface import Signals, Visit
 
@@ -31,19 +32,25 @@ _decode_signals = msgspec.msgpack.Decoder(Signals).decode
 NO_SIGNALS = _encode(Signals())
 
 
-def pack_pages(pages: Iterable[Page]) -> tuple[list[tuple[Page, bytes]], dict[str, str]]:
-    """The newest copy of each page with its bytes, and the reason for each URL that cannot be stored."""
-    compress = zstandard.ZstdCompressor(level=1).compress
-    packed, refused = [], {}
+def storable(pages: Iterable[Page]) -> tuple[list[Page], dict[str, str]]:
+    """The newest version of each page, and the reason for each URL that cannot be stored."""
+    accepted, refused = [], {}
     for page in {page.url: page for page in sorted(pages, key=lambda page: page.fetched_at)}.values():
         try:
+            _encode(page)
             if page.url.count("/") < 3 or len(page.url.encode()) > MAX_URL_BYTES:
-                refused[page.url] = f"its address is not a whole URL of at most {MAX_URL_BYTES:,} bytes"
-            else:
-                packed.append((page, compress(_encode(page))))
+                raise ValueError(f"its address is not a whole URL of at most {MAX_URL_BYTES:,} bytes")
+            clean_date(page.date)  # one that cannot be indexed would stop the indexing of all others
+            accepted.append(page)
         except UnicodeEncodeError:
             refused[page.url] = "its text is not valid Unicode"
-    return packed, refused
+        except ValueError as error:
+            refused[page.url] = str(error)
+    return accepted, refused
+
+
+def pack_page(page: Page) -> bytes:
+    return zstandard.compress(_encode(page), 1)
 
 
 def unpack_page(packed: bytes) -> Page:

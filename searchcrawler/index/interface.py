@@ -11,7 +11,7 @@ from searchcrawler.extract.page import Page
 from searchcrawler.index.clauses import Clause
 
 MAX_DEPTH = 10_000  # how far down a ranking can be read: a search server's own limit
-MAX_SITES = 100
+MAX_FACET_VALUES = 100
 
 
 class IndexGone(StoreError):
@@ -52,6 +52,11 @@ class Signals(Struct, frozen=True, omit_defaults=True):
     popularity: int = 0  # from 0 to MAX_POPULARITY
 
 
+class Sort(Struct, frozen=True):
+    field: str  # a keyword or an integer, with at most one value a page
+    descending: bool = False
+
+
 class Match(Struct, frozen=True):
     url: str
     score: float
@@ -60,7 +65,7 @@ class Match(Struct, frozen=True):
 
 class Ranking(Struct, frozen=True):
     total: int
-    matches: list[Match]  # best first
+    matches: list[Match]
 
 
 class Index(Protocol):
@@ -72,7 +77,7 @@ class Index(Protocol):
     def put(self, pages: Sequence[Page]) -> dict[str, str]:
         """Store pages durably, and return the reason for each URL that was refused.
 
-        A stored copy with a later `fetched_at` stays. A page that is stored again keeps its
+        A stored version with a later `fetched_at` stays. A page that is stored again keeps its
         signals. Pages become searchable within seconds.
         """
 
@@ -103,20 +108,24 @@ class Index(Protocol):
 
     # Search. Duplicates match no clause.
 
-    def rank(self, clause: Clause, limit: int) -> Ranking:
-        """The best `limit` matches, from 1 to MAX_DEPTH, and the exact number of all."""
+    def rank(self, clause: Clause, limit: int, sort: Sort | None = None) -> Ranking:
+        """The first `limit` matches, from 1 to MAX_DEPTH, and the exact number of all.
+
+        They are ordered by score, or else by `sort`. Then each scores 0, and those with no value come last.
+        """
 
     def count(self, clauses: Sequence[Clause]) -> list[int]:
         """How many pages match each clause."""
 
-    def sites(self, clause: Clause) -> dict[str, int]:
-        """The MAX_SITES hosts with the most matches, most first."""
+    def facet(self, clause: Clause, field: str, prefix: str = "") -> dict[str, int]:
+        """How many matches have each value of a keyword or integer field: the MAX_FACET_VALUES
+        commonest, most first. `prefix` keeps the keywords that start with it."""
 
     def matching(self, clause: Clause) -> Iterator[str]:
         """The URL of every match, in no useful order and in bounded memory."""
 
     def stemmers(self) -> list[str]:
-        """The stemmers that searchable pages were analysed with, the most used first."""
+        """The stemmers that searchable pages were analyzed with, the most used first."""
 
     # The store
 

@@ -7,8 +7,8 @@ from itertools import groupby
 from math import log
 from operator import itemgetter
 
-from searchcrawler.index.document import MAX_POPULARITY
 from searchcrawler.index.interface import Signals
+from searchcrawler.index.schema import MAX_POPULARITY
 
 _MAX_TEXTS = 1_000  # for one page, the most voted first
 _MAX_REPEATS = 8  # BM25 gives next to nothing for more

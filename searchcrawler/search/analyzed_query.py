@@ -42,7 +42,7 @@ class AnalyzedQuery(Struct, frozen=True):
         return [*(unit for alternatives in self.required for unit in alternatives), *self.loose]
 
 
-def read(query: Query, stemmer: str) -> AnalyzedQuery:
+def analyze(query: Query, stemmer: str) -> AnalyzedQuery:
     analyzer = analyzer_named(stemmer)
     required: list[tuple[Unit, ...]] = []
     loose: list[Unit] = []

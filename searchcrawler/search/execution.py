@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from searchcrawler.index.clauses import And, Clause, Or, TermSet, within
-from searchcrawler.index.interface import MAX_DEPTH, Index, Match, Ranking
+from searchcrawler.index.clauses import And, Clause, Or, Range, TermSet, within
+from searchcrawler.index.interface import MAX_DEPTH, Index, Match, Ranking, Sort
 from searchcrawler.search.ranking import QueryPlan
 
 # Phrases are tried on this many of the best matches. As they only add to a score, and the number
@@ -13,20 +13,29 @@ _RESCORED = 100
 
 
 def rank(index: Index, plan: QueryPlan, filters: Sequence[Clause], limit: int) -> tuple[Ranking, set[str]]:
-    """The best matches, less the exact copies that the link pass has not marked yet,
+    """The best matches, less the exact duplicates that the link pass has not marked yet,
     and the URLs that phrases were tried on."""
     window = max(_RESCORED, 2 * limit)
     while True:
         window = min(window, MAX_DEPTH)
-        ranking = index.rank(within(plan.clause, *filters), window)
-        best = ranking.matches[:_RESCORED]
+        clause = within(plan.clause, *filters)
+        ranking = _sorted(index, clause, plan.sort, window) if plan.sort else index.rank(clause, window)
+        best = [] if plan.sort else ranking.matches[:_RESCORED]
         firsts: dict[str, Match] = {}
-        for match in _rescored(index, plan, best) + ranking.matches[_RESCORED:]:
+        for match in _rescored(index, plan, best) + ranking.matches[len(best) :]:
             firsts.setdefault(match.text_digest or match.url, match)
         if len(firsts) >= limit or window >= min(ranking.total, MAX_DEPTH):
             total = ranking.total - len(ranking.matches) + len(firsts)
             return Ranking(total, list(firsts.values())[:limit]), {match.url for match in best}
         window *= 4
+
+
+def _sorted(index: Index, clause: Clause, sort: Sort, limit: int) -> Ranking:
+    """Pages with no value come last, in the order of their scores."""
+    has_value = Range(sort.field)
+    first = index.rank(within(clause, has_value), limit, sort)
+    rest = index.rank(And((clause,), excluded=(has_value,)), limit)
+    return Ranking(first.total + rest.total, (first.matches + rest.matches)[:limit])
 
 
 def _rescored(index: Index, plan: QueryPlan, matches: list[Match]) -> list[Match]:

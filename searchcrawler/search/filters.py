@@ -1,30 +1,54 @@
-"""`site:` and `lang:` as clauses."""
+"""A query's filters: which names are filters in this collection, and their clauses."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
-from searchcrawler.index.clauses import Clause, Or, Prefix, Term
-from searchcrawler.search.query import Filter
+from searchcrawler.index.clauses import Clause, Or, Prefix, Range, Term
+from searchcrawler.index.interface import Index
+from searchcrawler.index.schema import field_token, unix_time
+from searchcrawler.search.query import Filter, Query, first_day, parse, possible_fields
 
 _MAX_PREFIX = 200  # both engines cap the size of a prefix's automaton
 
 
+def parse_for(index: Index, typed: str) -> Query:
+    """`name:value` is a filter if a searchable page has that field. Other queries ask the index nothing."""
+    names = possible_fields(typed)
+    counts = index.count([Term("field_names", name) for name in names]) if names else []
+    return parse(typed, [name for name, count in zip(names, counts, strict=True) if count])
+
+
 def conditions_of(filters: Sequence[Filter]) -> tuple[tuple[Clause, ...], tuple[Clause, ...]]:
-    """What a page must match, and what it must not. Several sites, or languages, are alternatives."""
-    required: list[Clause] = []
-    for operator in ("site", "lang"):
-        if wanted := [_clause(one) for one in filters if one.operator == operator and not one.negated]:
-            required.append(Or(tuple(wanted)))
-    return tuple(required), tuple(_clause(one) for one in filters if one.negated)
+    """What a page must match, and what it must not. Several values for one name are alternatives."""
+    wanted = defaultdict(list)
+    for one in filters:
+        if not one.negated:
+            wanted[one.name].append(_clause(one))
+    required = tuple(Or(tuple(clauses)) for clauses in wanted.values())
+    return required, tuple(_clause(one) for one in filters if one.negated)
 
 
 def _clause(one: Filter) -> Clause:
-    if one.operator == "lang":
-        return Term("lang", one.value.lower().replace("_", "-").partition("-")[0])
+    match one.name:
+        case "site":
+            return _site(one.value)
+        case "lang":
+            return Term("lang", one.value.lower().replace("_", "-").partition("-")[0])
+        case "type":
+            return Term("type", one.value.lower().removeprefix("."))
+        case "after":
+            return Range("date", start=unix_time(str(first_day(one.value))))
+        case "before":
+            return Range("date", stop=unix_time(str(first_day(one.value))))
+    return Term("field_values", field_token(one.name, one.value))
+
+
+def _site(value: str) -> Clause:
     from searchcrawler.urls.normalize import host_of, normalize, path_of, with_scheme  # slow to load
 
-    url = normalize(with_scheme(one.value.lstrip("*."))) or ""
+    url = normalize(with_scheme(value.lstrip("*."))) or ""
     if not url:
-        return Term("domains", one.value)
+        return Term("domains", value)
     if path_of(url) == "/":
         return Term("domains", host_of(url))
     place = url.partition("://")[2][:_MAX_PREFIX]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from searchcrawler.analysis.analyzer import analyzer_for
 from searchcrawler.analysis.language import language_of
 from searchcrawler.index.interface import Index, Match
-from searchcrawler.search.analyzed_query import read
+from searchcrawler.search.analyzed_query import analyze
 from searchcrawler.search.query import Query
 from searchcrawler.search.results import Hit
 from searchcrawler.search.snippets import highlights_in, snippet_of
@@ -19,24 +19,28 @@ def hits_for(
     index: Index, query: Query, matches: Sequence[Match], explanations: dict[str, dict[str, float]]
 ) -> list[Hit]:
     pages = index.get([match.url for match in matches])
-    reading_for = cache(partial(read, query))
+    analyzed_for = cache(partial(analyze, query))
     hits = []
     for match in matches:
         if not (page := pages.get(match.url)):  # removed a moment ago
             continue
         page = replace(page, lang=language_of(page))
-        reading = reading_for(analyzer_for(page.lang).stemmer)
-        snippet = snippet_of(page, reading)
+        analyzed = analyzed_for(analyzer_for(page.lang).stemmer)
+        snippet = snippet_of(page, analyzed)
         fragment = quote(snippet.anchor, safe="/?:@!$&'()*+,;=")
         hits.append(
             Hit(
                 url=page.url,
                 link=f"{page.url}#{fragment}" if fragment else page.url,
                 title=page.title or page.url,
-                title_highlights=highlights_in(page.title, page.lang, reading),
+                title_highlights=highlights_in(page.title, page.lang, analyzed),
                 section=snippet.section,
                 score=round(match.score, 3),
                 fragments=snippet.fragments,
+                description=page.description,
+                date=page.date or None,
+                type=page.type,
+                fields={name: list(values) for name, values in page.fields.items()},
                 lang=page.lang,
                 fetched_at=page.fetched_at,
                 explanation=explanations.get(page.url),

@@ -17,20 +17,20 @@ _ASCII = bytes(range(128))
 
 
 class Finder:
-    """Searches a folded copy of the text at C speed, and analyses only the words that come up."""
+    """Searches a folded copy of the text at C speed, and analyzes only the words that come up."""
 
     def __init__(self, text: str, analyzer: Analyzer) -> None:
         self._text, self._analyzer = text, analyzer
         self._shadow = _shadow_of(text)
 
-    def find(self, reading: AnalyzedQuery) -> list[list[Span]]:
+    def find(self, analyzed: AnalyzedQuery) -> list[list[Span]]:
         """The places of each unit of the query, then of each symbol such as `&&`."""
         symbols = [
             name
-            for name in reading.identifiers
-            if not words.split(name) and (len(name) > 1 or not reading.units)
+            for name in analyzed.identifiers
+            if not words.split(name) and (len(name) > 1 or not analyzed.units)
         ]
-        found = (*map(self._unit, reading.units), *map(self._literal, symbols))
+        found = (*map(self._unit, analyzed.units), *map(self._literal, symbols))
         return [list(islice(places, _MAX_MATCHES)) for places in found]
 
     def _literal(self, symbol: str) -> Iterator[Span]:

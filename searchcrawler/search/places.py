@@ -38,7 +38,7 @@ def _is_whole_page(page: Page, section: Section) -> bool:
 def named_place(page: Page, label: str, analyzer: Analyzer, matches: Sequence[int]) -> Section | None:
     """Where a heading, element id or defined term has the whole query as its name."""
 
-    def is_near_a_match(start: int) -> bool:  # analysing every name of a long page would be slow
+    def is_near_a_match(start: int) -> bool:  # analyzing every name of a long page would be slow
         following = bisect_left(matches, start)
         return following < len(matches) and matches[following] - start < _REACH
 

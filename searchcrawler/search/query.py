@@ -1,21 +1,23 @@
 """The query syntax. Any text parses: what is not an operator is searched for."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from datetime import date
 
 from msgspec import Struct
 
 from searchcrawler.analysis import words
+from searchcrawler.extract.metadata import FIELD_NAME, RESERVED_NAMES
 
 MAX_QUERY_LENGTH = 1_000  # the rest is ignored
 _MAX_FILTERS = 16
 
 # One character for another, so that offsets still fit the typed text.
-_PLAIN_MARKS = str.maketrans("“”„‟«»＂：－", '""""""":-')
-_ITEM = re.compile(
-    r'(?P<minus>-(?=["\w]))?(?:(?P<operator>site|title|lang):(?=\S))?(?:"(?P<quoted>[^"]*)"?|(?P<bare>[^\s"]+))',
-    re.IGNORECASE,
-)
+_PLAIN_MARKS = str.maketrans({"：": ":", "－": "-", **dict.fromkeys(words.DOUBLE_QUOTES, '"')})
+_MINUS, _VALUE = r'(?P<minus>-(?=["\w]))?', r'(?:"(?P<quoted>[^"]*)"?|(?P<bare>[^\s"]+))'
+_ITEM = re.compile(rf"{_MINUS}(?:(?P<operator>{FIELD_NAME}):(?=\S))?{_VALUE}")
+_TEXT_ITEM = re.compile(rf"{_MINUS}(?P<operator>){_VALUE}")
+_DATE = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?")
 _NOT_AN_EXCLUSION = re.compile(r"[a-zA-Z]|\d.*")  # `ls -l`, `-40 degrees`
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -30,7 +32,7 @@ class Part(Struct, frozen=True):
 
 
 class Filter(Struct, frozen=True):
-    operator: str  # "site" or "lang"
+    name: str  # site, lang, type, after, before, or one of the owner's fields
     value: str
     negated: bool
 
@@ -40,28 +42,33 @@ class Query(Struct, frozen=True):
     wanted: tuple[tuple[Part, ...], ...]  # each holds the alternatives that OR joined, or one part
     unwanted: tuple[Part, ...]
     filters: tuple[Filter, ...]
+    newest_first: bool
 
     @property
     def parts(self) -> Iterator[Part]:
         return (part for alternatives in self.wanted for part in alternatives)
 
 
-def parse(typed: str) -> Query:
+def parse(typed: str, fields: Collection[str] = ()) -> Query:
+    """`fields` are the names of the owner's fields, in lower case. Any other `name:value` is text."""
     text = _SURROGATE.sub("\ufffd", typed[:MAX_QUERY_LENGTH])
     items: list[Part] = []
     negated: list[Part] = []
     filters: list[Filter] = []
-    found = list(_ITEM.finditer(text.translate(_PLAIN_MARKS)))
-    is_filter = [(item["operator"] or "").lower() in ("site", "lang") for item in found] + [False]
+    newest_first = False
+    found = list(_items(text.translate(_PLAIN_MARKS), fields))
+    is_filter = [_operator(item) not in ("", "title", "sort") for item in found] + [False]
     for number, item in enumerate(found):
         if item[0] == "OR" and is_filter[number - 1] and is_filter[number + 1]:
             continue  # filters of a kind are alternatives anyway
-        quoted, operator = item["quoted"] is not None, (item["operator"] or "").lower()
+        quoted, operator = item["quoted"] is not None, _operator(item)
         group = "quoted" if quoted else "bare"
         part = Part(item[group], item.start(group), quoted, operator == "title")
         if not part.text.strip():
             continue
-        if is_filter[number]:
+        if operator == "sort":
+            newest_first = True
+        elif is_filter[number]:
             filters.append(Filter(operator, part.text.strip(), bool(item["minus"])))
         elif not item["minus"]:
             items.append(part)
@@ -69,10 +76,50 @@ def parse(typed: str) -> Query:
             items.append(_with_its_minus(part))
         else:
             negated.append(part)
-    has_operators = bool(filters) or any(part.in_title for part in negated)
+    has_operators = bool(filters) or newest_first or any(part.in_title for part in negated)
     if negated and not has_operators and not any(words.split(words.lower(part.text)) for part in items):
         items, negated = [_with_its_minus(part) for part in negated], []
-    return Query(text, _join_alternatives(items), tuple(negated), tuple(filters[:_MAX_FILTERS]))
+    return Query(text, _join_alternatives(items), tuple(negated), tuple(filters[:_MAX_FILTERS]), newest_first)
+
+
+def possible_fields(typed: str) -> list[str]:
+    """The names that would be filters, if the collection had such fields."""
+    items = _ITEM.finditer(typed[:MAX_QUERY_LENGTH].translate(_PLAIN_MARKS))
+    names = dict.fromkeys(_operator(item) for item in items if item["operator"])
+    return [name for name in names if name not in RESERVED_NAMES][:_MAX_FILTERS]
+
+
+def first_day(value: str) -> date | None:
+    """Of a year, a month or a day."""
+    try:
+        return date(*map(int, found.groups("1"))) if (found := _DATE.fullmatch(value)) else None
+    except ValueError:
+        return None
+
+
+def _items(text: str, fields: Collection[str]) -> Iterator[re.Match[str]]:
+    position = 0
+    while item := _ITEM.search(text, position):
+        if item["operator"] and not _is_operator(item, fields):
+            item = _TEXT_ITEM.match(text, item.start()) or item
+        yield item
+        position = item.end()
+
+
+def _operator(item: re.Match[str]) -> str:
+    name = (item["operator"] or "").casefold()
+    return "type" if name == "filetype" else name
+
+
+def _is_operator(item: re.Match[str], fields: Collection[str]) -> bool:
+    name, bare = _operator(item), item["bare"] or ""
+    if name in ("after", "before"):
+        return first_day(bare or item["quoted"].strip()) is not None
+    if name == "sort":
+        return bare.lower() == "date" and not item["minus"]
+    if name == "type" or name in fields:
+        return not bare.startswith((":", "//"))  # `type::value`, `http://host`
+    return name in ("site", "title", "lang")
 
 
 def _with_its_minus(part: Part) -> Part:

@@ -27,6 +27,10 @@ class Hit(Struct, frozen=True, kw_only=True):
     section: str  # that section's heading, or ""
     score: float
     fragments: tuple[Fragment, ...]
+    description: str
+    date: str | None  # ISO 8601
+    type: str
+    fields: dict[str, list[str]]
     lang: str
     fetched_at: float
     explanation: dict[str, float] | None = None  # each signal's share of the score, if asked for

@@ -44,13 +44,15 @@ class _Passage(NamedTuple):
     quality: float = 0
 
 
-def snippet_of(page: Page, reading: AnalyzedQuery) -> Snippet:
+def snippet_of(page: Page, analyzed: AnalyzedQuery) -> Snippet:
     analyzer = analyzer_for(page.lang)
-    found = Finder(page.text, analyzer).find(reading)
+    found = Finder(page.text, analyzer).find(analyzed)
     marks = sorted(_Mark(start, end, unit) for unit, spans in enumerate(found) for start, end in spans)
+    if not marks and page.metadata_text and highlights_in(page.metadata_text, page.lang, analyzed):
+        return snippet_of(Page(url=page.url, lang=page.lang, text=page.metadata_text), analyzed)
     worth = [1 + 1 / log(2 + len(spans)) for spans in found]  # what is rare in the page tells more
-    place = named_place(page, reading.label, analyzer, [mark.start for mark in marks])
-    passages = _passages(page, marks, worth, frozenset(reading.forms), place.start if place else None)
+    place = named_place(page, analyzed.label, analyzer, [mark.start for mark in marks])
+    passages = _passages(page, marks, worth, frozenset(analyzed.forms), place.start if place else None)
     definition = _definition(page, place.start, marks) if place else []
     chosen = _choose(page.text, definition, passages, worth) or _opening(page)
     place = place or (section_at(page, chosen[0].start) if passages else None)
@@ -58,8 +60,8 @@ def snippet_of(page: Page, reading: AnalyzedQuery) -> Snippet:
     return Snippet(fragments, place.heading if place else "", place.anchor if place else "")
 
 
-def highlights_in(text: str, lang: str, reading: AnalyzedQuery) -> tuple[Span, ...]:
-    found = Finder(text, analyzer_for(lang)).find(reading)
+def highlights_in(text: str, lang: str, analyzed: AnalyzedQuery) -> tuple[Span, ...]:
+    found = Finder(text, analyzer_for(lang)).find(analyzed)
     return _merged(text, sorted(span for spans in found for span in spans))
 
 

@@ -25,13 +25,13 @@ def corrected(query: Query, index: Index, stemmers: list[str]) -> str | None:
     counts = dict(zip(occurrences, index.count(list(occurrences.values())), strict=True))
     context = tuple(occurrences[word] for word, count in counts.items() if count)
     unknown = [word for word, count in counts.items() if not count][:_MAX_CORRECTIONS]
-    mended = {
+    corrections = {
         word: new for word in unknown if (new := _nearest(words.fold(word).lstrip("-"), context, index))
     }
     text = query.text
     for start, word in reversed(typed):
-        text = text[:start] + mended.get(word, word) + text[start + len(word) :]
-    return text if mended else None
+        text = text[:start] + corrections.get(word, word) + text[start + len(word) :]
+    return text if corrections else None
 
 
 def _correctable(query: Query) -> Iterator[tuple[int, str]]:
@@ -52,19 +52,19 @@ def _in_any_form(word: str, stemmers: list[str]) -> Clause:
     if "_" in word:
         return in_order("forms", tuple(words.split(lowered)))
     stems = {analyzer_named(stemmer).word(lowered)[0] for stemmer in stemmers}
-    places = [Term(field, stem) for stem in sorted(stems) for field in ("main", "margins", "anchors")]
+    places = [Term(field, stem) for stem in sorted(stems) for field in ("main", "boilerplate", "anchors")]
     return Or((Term("forms", words.unaccent(lowered)), *places))
 
 
 def _nearest(form: str, context: tuple[Clause, ...], index: Index) -> str | None:
-    """Finds pages with a similar word, best those with the query's other words, and reads it off them."""
+    """Finds pages with a similar word, best those with the query's other words, and takes that word from their text."""
     field, letter = ("identifiers", r"\w") if "_" in form else ("forms", r"[^\W_]")
     for edits in (1, 2) if len(form) >= _SHORTEST_FOR_TWO_EDITS else (1,):
         hints = (*context, Fuzzy("title", form, edits))
         sample = index.rank(And((ConstantScore(Fuzzy(field, form, edits), 1),), hints), _SAMPLE_PAGES)
         pages_with: Counter[str] = Counter()
         for page in index.get([match.url for match in sample.matches]).values():
-            chunks = set(f"{page.title} {page.text}".lower().split())
+            chunks = set(f"{page.title} {page.text} {page.metadata_text}".lower().split())
             pages_with.update(_similar(form, set(re.findall(f"{letter}+", " ".join(chunks))), edits))
         if pages_with:
             return max(sorted(pages_with), key=lambda word: pages_with[word] * _likelihood(form, word))

@@ -7,7 +7,7 @@ from searchcrawler.analysis import words
 from searchcrawler.extract.page import Page
 from searchcrawler.index.clauses import And, Boost, Clause, ConstantScore, Prefix
 from searchcrawler.index.interface import Index
-from searchcrawler.search.query import parse
+from searchcrawler.search.filters import parse_for
 from searchcrawler.search.ranking import plan
 
 _SHORTEST = 2
@@ -19,7 +19,7 @@ _PROMINENCE = {"title": 8, "headings": 3}  # against 1 for the text
 
 
 def suggest(index: Index, stemmers: list[str], typed: str, limit: int) -> list[str]:
-    query = parse(typed)
+    query = parse_for(index, typed)
     last = _LAST_WORD.search(query.text)
     if not last or not any(0 <= last.start() - part.start < len(part.text) for part in query.parts):
         return []
@@ -29,7 +29,7 @@ def suggest(index: Index, stemmers: list[str], typed: str, limit: int) -> list[s
     if not start or len(joined + start) < _SHORTEST or len(start) > words.MAX_WORD:
         return []
     required: list[Clause] = [ConstantScore(Prefix("forms", start), 1)]
-    if context := plan(parse(before), stemmers):
+    if context := plan(parse_for(index, before), stemmers):
         required.append(context.clause)
     prominent = tuple(Boost(Prefix(field, start), worth) for field, worth in _PROMINENCE.items())
     sample = index.rank(And(tuple(required), prominent), _SAMPLE_PAGES)
@@ -48,7 +48,7 @@ def _texts(page: Page) -> list[tuple[str, int]]:
     return [
         (page.title.lower(), _PROMINENCE["title"]),
         ("\n".join(section.heading for section in page.sections).lower(), _PROMINENCE["headings"]),
-        (page.text[:_SAMPLE_CHARACTERS].lower(), 1),
+        (f"{page.metadata_text}\n{page.text}"[:_SAMPLE_CHARACTERS].lower(), 1),
     ]
 
 

@@ -47,7 +47,7 @@ def test_a_crawl_comes_back_whole_from_another_index(shell, crawled, request, mo
     kite = original[f"{site.url}kite"]
     assert sorted(original) == [site.url, f"{site.url}kite", f"{site.url}owl"]
     assert kite["aliases"] == [f"{site.url}{path}" for path in ("kite-copy", "moved", "moved-again")]
-    assert (kite["format"], kite["main_text"]) == (1, "Kite\nIt soars over hills.")
+    assert (kite["format"], kite["main_text"]) == (2, "Kite\nIt soars over hills.")
     assert all(found)
 
     assert "Exported 3 pages" in shell("export", "out.jsonl.gz")

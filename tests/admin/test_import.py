@@ -12,8 +12,8 @@ from searchcrawler.admin import export_reader
 from searchcrawler.admin.record import Record
 from searchcrawler.admin.validation import BadLine, page_of
 from searchcrawler.extract.page import Section
-from searchcrawler.index.document import fields_of
 from searchcrawler.index.interface import Signals
+from searchcrawler.index.schema import values_of
 
 KITE = {"url": "https://birds.example/kite", "title": "Milan royal", "text": "Le milan plane très haut."}
 OWL = {"url": "https://birds.example/owl", "title": "Owl", "text": "Owls hunt at night."}
@@ -79,7 +79,7 @@ def line_with(**changes):
         (line_with(main=[[0, 9], [0, 9]]), "offsets in main"),
         (line_with(sections=[[-1, "Owls"]]), "offsets in sections"),
         (line_with(aliases=["https://a.example/"] * 10_001), "aliases is over 10,000"),
-        (line_with(format=2, text={"a": "new shape"}), "Upgrade searchcrawler"),
+        (line_with(format=3, text={"a": "new shape"}), "Upgrade searchcrawler"),
         (LINES[0].encode("latin-1"), "UTF-8"),
         (b'{"deep": ' + b"[" * 100_000, "not JSON"),
     ],
@@ -178,7 +178,7 @@ def test_any_record_is_refused_or_becomes_a_sound_page(record):
         page = page_of(record)
     except BadLine:
         return
-    assert fields_of(page, Signals())["host"] == "a.example"
+    assert values_of(page, Signals())["host"] == "a.example"
     assert all(0 <= start <= end <= len(page.text) for start, end in page.main)
     assert not set(page.title + page.text) & set("\x00\x07\x1b\r\x9b")
     assert 0 <= page.fetched_at < time.time() + 3600

@@ -4,15 +4,15 @@ from searchcrawler.analysis import analyzer as analysis
 from searchcrawler.analysis import labels
 from searchcrawler.analysis.analyzer import analyzer_for
 from searchcrawler.extract.page import Page
-from searchcrawler.index.document import fields_of
 from searchcrawler.index.interface import Signals
+from searchcrawler.index.schema import values_of
 
 ENGLISH = analyzer_for("en")
 
 
 def field(name, text, lang="", **page):
     return (
-        fields_of(Page(url="https://example.com/", text=text, lang=lang, **page), Signals())[name]
+        values_of(Page(url="https://example.com/", text=text, lang=lang, **page), Signals())[name]
         .replace(",", "")
         .split()
     )
@@ -65,7 +65,7 @@ def test_the_language_is_guessed_only_when_a_page_names_none(text, lang):
 
 def test_text_outside_the_main_text_is_indexed_apart():
     text = "menu\nbody\nfoot"
-    assert [field(name, text, main=((5, 9),)) for name in ("main", "margins", "forms")] == [
+    assert [field(name, text, main=((5, 9),)) for name in ("main", "boilerplate", "forms")] == [
         ["bodi"],
         ["menu", "foot"],
         ["menu", "body", "foot"],

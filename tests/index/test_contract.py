@@ -125,7 +125,7 @@ def test_every_kind_of_clause_matches_and_scores_alike(index):
     ]
     assert [sorted(index.matching(clause)) for clause, _ in expected] == [urls for _, urls in expected]
     assert index.count([clause for clause, _ in expected]) == [len(urls) for _, urls in expected]
-    assert list(index.sites(owl).items()) == [("example.com", 3), ("example.org:8443", 1)]
+    assert list(index.facet(owl, "host").items()) == [("example.com", 3), ("example.org:8443", 1)]
     assert index.stemmers() == ["english", "german"]
 
     ranking = index.rank(

@@ -65,8 +65,8 @@ def test_pages_become_searchable_while_their_writer_lives_on(folder, writer):
 
 
 def test_a_new_page_is_analysed_once_for_its_signals_and_again_when_it_changes(tmp_path, monkeypatch):
-    analysed, analyse = [], indexer.own_fields
-    monkeypatch.setattr(indexer, "own_fields", lambda page: analysed.append(page.text) or analyse(page))
+    analysed, analyse = [], indexer.page_values
+    monkeypatch.setattr(indexer, "page_values", lambda page: analysed.append(page.text) or analyse(page))
     monkeypatch.setattr(indexer, "_FIRST_COMMIT_SECONDS", 0.1)
     pages = [page("/a", "owl"), page("/b", "wren")]
     with closing(EmbeddedIndex(tmp_path, "test", create=True)) as index:

@@ -3,9 +3,9 @@ from hypothesis import strategies as st
 
 from searchcrawler.analysis.analyzer import analyzer_for
 from searchcrawler.extract.page import Page
-from searchcrawler.index.document import fields_of
 from searchcrawler.index.interface import Signals
-from searchcrawler.search.analyzed_query import read
+from searchcrawler.index.schema import values_of
+from searchcrawler.search.analyzed_query import analyze
 from searchcrawler.search.query import parse
 from searchcrawler.search.snippets import snippet_of
 
@@ -72,7 +72,7 @@ def test_no_query_text_can_crash_a_search(searcher, query):
 def test_a_highlight_lands_on_its_word_whatever_surrounds_it(before, after, word, padding):
     text = f"{before * padding} {word} {after * padding}"
     (fragment,) = snippet_of(
-        Page(url="https://example.com/", text=text), read(parse("heron"), "english")
+        Page(url="https://example.com/", text=text), analyze(parse("heron"), "english")
     ).fragments
     assert [fragment.text[start:end] for start, end in fragment.highlights] == [word]
 
@@ -81,8 +81,8 @@ def test_a_highlight_lands_on_its_word_whatever_surrounds_it(before, after, word
 @given(texts, texts, st.sampled_from(["en", "de", "ar", "tr"]))
 def test_highlights_are_in_order_and_inside_their_fragment(query, other, lang):
     page = Page(url="https://example.com/", text=f"{other} {query} {other}\n" * 3, lang=lang)
-    assert fields_of(page, Signals())["url"] == page.url
-    fragments = snippet_of(page, read(parse(query), analyzer_for(lang).stemmer)).fragments
+    assert values_of(page, Signals())["url"] == page.url
+    fragments = snippet_of(page, analyze(parse(query), analyzer_for(lang).stemmer)).fragments
     assert len(fragments) <= 3
     for fragment in fragments:
         edges = [edge for span in fragment.highlights for edge in span]

@@ -1,7 +1,7 @@
 import pytest
 
 from searchcrawler.extract.page import Page, Section
-from searchcrawler.search.analyzed_query import read
+from searchcrawler.search.analyzed_query import analyze
 from searchcrawler.search.query import parse
 from searchcrawler.search.snippets import snippet_of
 from tests.index.backends import SITE
@@ -12,7 +12,7 @@ def shown(searcher, query):
 
 
 def snippet(query, **page):
-    return snippet_of(Page(url=f"{SITE}/", **page), read(parse(query), "english"))
+    return snippet_of(Page(url=f"{SITE}/", **page), analyze(parse(query), "english"))
 
 
 def test_a_snippet_comes_from_the_main_text_unless_only_a_menu_matches(searcher):

@@ -1,74 +1,79 @@
 """The search server back end behind the index interface."""
 
 import os
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from searchcrawler.analysis import analyzer as analysis
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_fixed
+
 from searchcrawler.errors import NothingCrawled, StoreError, StoreUnavailable
 from searchcrawler.extract.page import Page
-from searchcrawler.index import codec
+from searchcrawler.index import codec, facets
 from searchcrawler.index.clauses import Clause
 from searchcrawler.index.elastic import layout
-from searchcrawler.index.elastic.errors import RequestRejected
+from searchcrawler.index.elastic.layout import WHOLE_PAGE, path_of
+from searchcrawler.index.elastic.migration import migrate
 from searchcrawler.index.elastic.rebuild import rebuild
 from searchcrawler.index.elastic.server import Json, Server
 from searchcrawler.index.elastic.translate import translate
-from searchcrawler.index.interface import MAX_SITES, Counts, IndexGone, Match, Ranking, Signals, Visit
+from searchcrawler.index.interface import Counts, IndexGone, Match, Ranking, Signals, Sort, Visit
 
 _PAGES_AT_ONCE = 100
 _ATTEMPTS = 10
-_CONFLICT = "version_conflict_engine_exception"
+_URL, _TEXT_DIGEST = path_of("url"), "store.text_digest"
 
 
 class ElasticIndex:
     def __init__(self, url: str, collection_name: str, *, create: bool = False) -> None:
         self._server = Server(url)
         self._alias = f"searchcrawler-{collection_name}"
+        self._all = layout.unfiltered(self._alias)
         self._is_writer = create
         self.location = f"{self._server.url}/{self._alias}"
         try:
-            self.identity: str = self._open(collection_name, create)["identity"]
+            found = self._open(collection_name, create)
+            self.identity = found.identity
+            if found.needs_migration:
+                migrate(self._server, self._alias)
             if create:
-                self._wait_for_shards()
+                with suppress(StoreUnavailable):  # the first real request will report it
+                    self._wait_for_shards()
         except BaseException:
             self.close()
             raise
 
-    def _open(self, collection_name: str, create: bool) -> Json:
+    def _open(self, collection_name: str, create: bool) -> layout.Description:
         try:
-            return layout.describe(self._server, self._alias)[1]
+            return layout.describe(self._server, self._alias)
         except IndexGone:
             if not create:
                 raise NothingCrawled(collection_name) from None
-        try:
-            # A fixed name, so that of workers who start together only one succeeds.
-            definition = layout.definition(self._alias, os.urandom(16).hex())
-            self._server.call("indices.create", index=f"{self._alias}.first", body=definition)
-        except RequestRejected as refusal:
-            if refusal.kind != "resource_already_exists_exception":
-                raise
-        return layout.describe(self._server, self._alias)[1]
+        # A fixed name, so that of workers who start together only one succeeds.
+        layout.create_index(
+            self._server, f"{self._alias}.first", layout.aliases(self._alias), os.urandom(16).hex()
+        )
+        return layout.describe(self._server, self._alias)
 
+    @retry(
+        retry=retry_if_exception_type(StoreUnavailable),
+        stop=stop_after_attempt(_ATTEMPTS),
+        wait=wait_fixed(0.1),
+        reraise=True,
+    )
     def _wait_for_shards(self) -> None:
         """An index that another worker is creating can be seen a moment before it can be read."""
-        for _ in range(_ATTEMPTS):
-            with suppress(StoreUnavailable):
-                self._server.documents(self._alias, ["any"], ["key"])
-                return
-            time.sleep(0.1)
+        self._server.documents(self._alias, ["any"], ["store.key"])
 
     def put(self, pages: Sequence[Page]) -> dict[str, str]:
-        packed, refused = codec.pack_pages(pages)
-        new = {page.url: (page, content) for page, content in packed}
+        accepted, refused = codec.storable(pages)
+        new = {page.url: page for page in accepted}
 
         def source_for(url: str, stored: Json | None) -> Json | None:
-            if stored and stored["fetched_at"] > new[url][0].fetched_at:
+            if stored and stored["store"]["fetched_at"] > new[url].fetched_at:
                 return None
-            return layout.page_source(*new[url], layout.signals_in(stored) if stored else Signals())
+            return layout.page_source(new[url], layout.signals_in(stored) if stored else Signals())
 
-        return refused | self._rewrite(list(new), ("fetched_at", "signals"), source_for)
+        return refused | self._rewrite(list(new), ("store.fetched_at", "store.signals"), source_for)
 
     def remove(self, urls: Sequence[str]) -> None:
         self._prepare_to_write()
@@ -77,79 +82,81 @@ class ElasticIndex:
     def visits(self, urls: Sequence[str]) -> dict[str, Visit]:
         return {
             url: codec.unpack_visit(layout.packed_page(source), layout.signals_in(source).duplicate_of)
-            for url, source in self._sources(urls, ("page", "signals"))
+            for url, source in self._sources(urls, ("store.page", "store.signals"))
         }
 
     def get(self, urls: Sequence[str]) -> dict[str, Page]:
-        return {
-            url: codec.unpack_page(layout.packed_page(source))
-            for url, source in self._sources(urls, ("page",))
-        }
+        return {url: layout.page_in(source) for url, source in self._sources(urls, WHOLE_PAGE)}
 
     def pages(self) -> Iterator[Page]:
         self._see_all_writes()
-        stored = {"terms": {"kind": ["page", "copy"]}}
-        for hit in self._server.scan(self._alias, stored, {"_source": ["page"]}, _PAGES_AT_ONCE):
-            yield codec.unpack_page(layout.packed_page(hit["_source"]))
+        stored = {"terms": {"store.kind": ["page", "duplicate"]}}
+        for hit in self._server.scan(self._all, stored, {"_source": WHOLE_PAGE}, _PAGES_AT_ONCE):
+            yield layout.page_in(hit["_source"])
 
     def counts(self) -> Counts:
         self._see_all_writes()
-        kinds = self._tally({"match_all": {}}, "kind")
-        return Counts(kinds.get("page", 0), kinds.get("copy", 0))
+        kinds = self._facet({"match_all": {}}, "store.kind")
+        return Counts(kinds.get("page", 0), kinds.get("duplicate", 0))
 
     def put_signals(self, signals: Mapping[str, Signals]) -> int:
-        stored = self._sources(list(signals), ("signals",))
+        def source_for(url: str, stored: Json | None) -> Json | None:
+            return stored and layout.page_source(layout.page_in(stored), signals[url])
+
+        stored = self._sources(list(signals), ("store.signals",))
         changed = [url for url, source in stored if layout.signals_in(source) != signals[url]]
-        refused = self._rewrite(
-            changed, ("page",), lambda url, stored: stored and layout.with_signals(stored, signals[url])
-        )
-        for url, reason in refused.items():
+        for url, reason in self._rewrite(changed, WHOLE_PAGE, source_for).items():
             raise StoreError(f"Cannot update {url}. {reason}")
         return len(changed)
 
     def put_redirects(self, redirects: Mapping[str, str]) -> None:
         self._prepare_to_write()
         sources = [layout.redirect_source(*pair) for pair in redirects.items()]
-        self._write_all([{"_id": source["key"], "_source": source} for source in sources])
+        self._write_all([{"_id": source["store"]["key"], "_source": source} for source in sources])
 
     def redirects(self) -> Iterator[tuple[str, str]]:
         self._see_all_writes()
-        for hit in self._server.scan(self._alias, {"term": {"kind": "redirect"}}, {"_source": ["redirect"]}):
-            yield hit["_source"]["redirect"]["from"], hit["_source"]["redirect"]["to"]
+        for hit in self._server.scan(
+            self._all, {"term": {"store.kind": "redirect"}}, {"_source": ["store.redirect"]}
+        ):
+            redirect = hit["_source"]["store"]["redirect"]
+            yield redirect["from"], redirect["to"]
 
-    def rank(self, clause: Clause, limit: int) -> Ranking:
+    def rank(self, clause: Clause, limit: int, sort: Sort | None = None) -> Ranking:
         body = {
             "query": self._query(clause),
             "size": limit,
             "track_total_hits": True,
             "stored_fields": "_none_",
-            "docvalue_fields": ["url", "text_digest"],
+            "docvalue_fields": [_URL, _TEXT_DIGEST],
         }
-        found = self._server.search(self._alias, body)["hits"]
+        if sort:
+            body["sort"] = [{path_of(sort.field): "desc" if sort.descending else "asc"}]
+        found = self._server.search(self._all, body)["hits"]
         matches = [
-            Match(hit["fields"]["url"][0], hit["_score"], hit["fields"]["text_digest"][0])
+            Match(hit["fields"][_URL][0], 0.0 if sort else hit["_score"], hit["fields"][_TEXT_DIGEST][0])
             for hit in found["hits"]
         ]
         return Ranking(found["total"]["value"], matches)
 
     def count(self, clauses: Sequence[Clause]) -> list[int]:
         return [
-            self._server.call("count", index=self._alias, body={"query": self._query(clause)})["count"]
+            self._server.call("count", index=self._all, body={"query": self._query(clause)})["count"]
             for clause in clauses
         ]
 
-    def sites(self, clause: Clause) -> dict[str, int]:
-        return self._tally(self._query(clause), "host")
+    def facet(self, clause: Clause, field: str, prefix: str = "") -> dict[str, int]:
+        return self._facet(self._query(clause), path_of(field), prefix)
 
     def matching(self, clause: Clause) -> Iterator[str]:
         for hit in self._server.scan(
-            self._alias, self._query(clause), {"_source": False, "docvalue_fields": ["url"]}
+            self._all, self._query(clause), {"_source": False, "docvalue_fields": [_URL]}
         ):
-            yield hit["fields"]["url"][0]
+            yield hit["fields"][_URL][0]
 
     def stemmers(self) -> list[str]:
         self._check_index()
-        return list(self._tally({"match_all": {}}, "stemmer"))
+        return list(self._facet({"match_all": {}}, path_of("stemmer")))
 
     def publish(self) -> None:
         self._server.call("indices.refresh", index=self._alias)
@@ -160,7 +167,7 @@ class ElasticIndex:
     def destroy(self) -> None:
         for index in (
             *layout.drafts(self._server, self._alias),
-            layout.describe(self._server, self._alias)[0],
+            layout.describe(self._server, self._alias).index,
         ):
             self._server.call("indices.delete", index=index)
         self.close()
@@ -169,12 +176,12 @@ class ElasticIndex:
         self._server.close()
 
     def _check_index(self) -> None:
-        notes = layout.describe(self._server, self._alias)[1]
-        if notes["identity"] != self.identity:
+        found = layout.describe(self._server, self._alias)
+        if found.identity != self.identity:
             raise IndexGone(self.location)
-        if notes["analysis"] != analysis.VERSION:
+        if not found.is_current:
             raise StoreError(
-                f"{self.location} was indexed by a searchcrawler that splits or stems words differently. "
+                f"{self.location} was indexed by a searchcrawler with other fields, or other word stems. "
                 "Use the same version on every machine, and run: searchcrawler reindex"
             )
 
@@ -190,10 +197,9 @@ class ElasticIndex:
     def _query(self, clause: Clause) -> Json:
         return translate(clause, self._server.bm25_factor)
 
-    def _tally(self, query: Json, field: str) -> dict[str, int]:
-        body = {"query": query, "size": 0, "aggs": {"tally": {"terms": {"field": field, "size": MAX_SITES}}}}
-        buckets = self._server.search(self._alias, body)["aggregations"]["tally"]["buckets"]
-        return {bucket["key"]: bucket["doc_count"] for bucket in buckets}
+    def _facet(self, query: Json, path: str, prefix: str = "") -> dict[str, int]:
+        body = {"query": query, "size": 0, "aggs": facets.aggregation(path, prefix)}
+        return facets.counts_in(self._server.search(self._all, body)["aggregations"])
 
     def _sources(self, urls: Sequence[str], fields: Sequence[str]) -> Iterator[tuple[str, Json]]:
         by_key = {layout.key_of(url): url for url in urls}
@@ -201,8 +207,8 @@ class ElasticIndex:
             yield by_key[key], found["_source"]
 
     def _write_all(self, actions: list[Json]) -> None:
-        for refusal in self._server.bulk(self._alias, actions).values():
-            raise refusal
+        for error in self._server.bulk(self._alias, actions).values():
+            raise error
 
     def _rewrite(
         self,
@@ -222,8 +228,10 @@ class ElasticIndex:
                 if (source := source_for(url, stored[key]["_source"] if key in stored else None))
             )
             failures = self._server.bulk(self._alias, actions)
-            refused |= {waiting[key]: str(why) for key, why in failures.items() if why.kind != _CONFLICT}
-            waiting = {key: waiting[key] for key, why in failures.items() if why.kind == _CONFLICT}
+            refused |= {
+                waiting[key]: str(why) for key, why in failures.items() if why.kind != layout.CONFLICT
+            }
+            waiting = {key: waiting[key] for key, why in failures.items() if why.kind == layout.CONFLICT}
             if not waiting:
                 return refused
         raise StoreUnavailable(f"Other workers keep changing the same pages in {self.location}. Try again.")

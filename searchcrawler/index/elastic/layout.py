@@ -1,67 +1,129 @@
-"""Our index on the server: its mapping, and the documents in it."""
+"""Our index on the server: its aliases, its mapping, and the documents in it. docs/index.md shows them."""
 
 import os
 from base64 import b64decode, b64encode
 from hashlib import sha256
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from searchcrawler.analysis import analyzer as analysis
 from searchcrawler.errors import StoreError, check_format
 from searchcrawler.extract.page import Page
-from searchcrawler.index import codec, document
+from searchcrawler.index import codec, schema
+from searchcrawler.index.elastic.errors import RequestRejected
 from searchcrawler.index.elastic.server import Json, Server
 from searchcrawler.index.interface import Signals
+from searchcrawler.index.schema import Kind
 
-FORMAT = 1
+FORMAT = 2
 _PRODUCT = "searchcrawler"
-_TEXT_FIELDS = (*document.WITH_POSITIONS, *document.WITH_COUNTS, *document.WITH_PRESENCE)
+
+CONFLICT = "version_conflict_engine_exception"
+WHOLE_PAGE = ("text", "store.page")  # the parts of `_source` that `page_in` needs
+
+# For other programs. Each is an attribute of `Page`.
+_READABLE: Json = {
+    "url": {"type": "keyword"},
+    "title": {"type": "text"},
+    # Without offsets, one hit of over a million characters fails a whole search with highlighting.
+    "text": {"type": "text", "index_options": "offsets"},
+    "description": {"type": "text"},
+    "date": {"type": "date"},
+    "type": {"type": "keyword"},
+    "lang": {"type": "keyword"},
+    "fields": {"type": "object", "enabled": False},  # or each name would add to the mapping
+}
+_STORE: Json = {
+    "key": {"type": "keyword"},  # the id again, since `_id` cannot be sorted on
+    "kind": {"type": "keyword"},  # page, duplicate or redirect
+    "stamp": {"type": "keyword", "index": False},  # differs for each write
+    "page": {"type": "binary"},  # without its text, if that is in `text`
+    "signals": {"type": "binary"},
+    "redirect": {"type": "object", "enabled": False},
+    "fetched_at": {"type": "double", "index": False},
+    "text_digest": {"type": "keyword", "index": False},
+}
+_TOKENS = {"type": "text", "analyzer": "whitespace"}
+_MAPPING_OF: dict[Kind, Json] = {
+    Kind.POSITIONS: _TOKENS | {"index_options": "positions"},
+    Kind.FREQUENCIES: _TOKENS | {"index_options": "freqs"},
+    Kind.PRESENCE: {**_TOKENS, "index_options": "docs", "norms": False},
+    Kind.KEYWORD: {"type": "keyword"},
+    Kind.INTEGER: {"type": "long"},
+}
 
 
-def definition(alias: str, identity: str) -> Json:
-    return {
-        "aliases": {alias: {}},
-        "mappings": {
-            "_meta": {
-                "product": _PRODUCT,
-                "format": FORMAT,
-                "analysis": analysis.VERSION,
-                "identity": identity,
-            },
-            "dynamic": "strict",
-            "_source": {"excludes": list(_TEXT_FIELDS)},  # they are derived from `page`
-            "properties": {
-                "key": {"type": "keyword"},  # the id again, since `_id` cannot be sorted on
-                "kind": {"type": "keyword"},  # page, copy or redirect
-                "stamp": {"type": "keyword", "index": False},  # differs for each write
-                "page": {"type": "binary"},
-                "signals": {"type": "binary"},
-                "redirect": {"type": "object", "enabled": False},
-                "fetched_at": {"type": "double", "index": False},
-                "text_digest": {"type": "keyword", "index": False},
-                **{field: {"type": "keyword"} for field in document.KEYWORDS},
-                **{field: _text(field, "positions") for field in document.WITH_POSITIONS},
-                **{field: _text(field, "freqs") for field in document.WITH_COUNTS},
-                **{field: _text(field, "docs") for field in document.WITH_PRESENCE},
-            },
-        },
+class Description(Struct, frozen=True):
+    index: str  # its real name
+    identity: str
+    format: int
+    analysis: str
+    fields: frozenset[str]  # of the schema
+
+    @property
+    def needs_migration(self) -> bool:
+        return self.format < FORMAT or self.fields < schema.FIELDS.keys()
+
+    @property
+    def is_current(self) -> bool:
+        return (self.format, self.analysis, self.fields) == (
+            FORMAT,
+            analysis.VERSION,
+            frozenset(schema.FIELDS),
+        )
+
+
+def path_of(field: str) -> str:
+    """Where a field of the schema is in a document."""
+    return f"ranking.{field}"
+
+
+def unfiltered(alias: str) -> str:
+    """The alias through which duplicates and redirects are seen too."""
+    return f"{alias}.all"
+
+
+def aliases(alias: str) -> Json:
+    return {alias: {"filter": {"term": {"store.kind": "page"}}}, unfiltered(alias): {}}
+
+
+def create_index(server: Server, index: str, its_aliases: Json, identity: str) -> None:
+    """Does nothing if the index exists: another process may have been quicker."""
+    ranking = {name: _MAPPING_OF[field.kind] for name, field in schema.FIELDS.items()}
+    mappings = {
+        "_meta": {"product": _PRODUCT, "format": FORMAT, "analysis": analysis.VERSION, "identity": identity},
+        "dynamic": "strict",
+        "properties": {**_READABLE, "store": {"properties": _STORE}, "ranking": {"properties": ranking}},
     }
+    # The ranking fields can be derived again, so they need not be stored. Elastic Cloud Serverless insists.
+    for source in ({"_source": {"excludes": ["ranking"]}}, {}):
+        try:
+            server.call(
+                "indices.create", index=index, body={"aliases": its_aliases, "mappings": mappings | source}
+            )
+            return
+        except RequestRejected as error:
+            if error.kind == "resource_already_exists_exception":
+                return
+            if not source or "excludes" not in str(error):
+                raise
 
 
-def _text(field: str, detail: str) -> Json:
-    return {"type": "text", "analyzer": "whitespace", "index_options": detail, "norms": detail != "docs"}
-
-
-def describe(server: Server, alias: str) -> tuple[str, Json]:
-    """The index behind our alias, and what we noted in it. Refuses one that we did not make."""
+def describe(server: Server, alias: str) -> Description:
+    """The index behind our alias. Refuses one that we did not make, or of a newer format."""
     found = server.call("indices.get_mapping", index=alias)
     name = next(iter(found), "")
-    notes = found[name]["mappings"].get("_meta", {}) if name else {}
-    if len(found) != 1 or name == alias or notes.get("product") != _PRODUCT:
+    mappings = found[name]["mappings"] if name else {}
+    meta = mappings.get("_meta", {})
+    if len(found) != 1 or name == alias or meta.get("product") != _PRODUCT:
         raise StoreError(
             f"{server.url} has an index {alias} that searchcrawler did not make, and will not touch. "
             "Use another collection name."
         )
-    check_format(f"The index {alias} at {server.url}", notes["format"], FORMAT)
-    return name, notes
+    check_format(f"The index {alias} at {server.url}", meta["format"], FORMAT)
+    fields = frozenset(mappings["properties"].get("ranking", {}).get("properties", ()))
+    return Description(name, meta["identity"], meta["format"], meta["analysis"], fields)
 
 
 def drafts(server: Server, alias: str) -> list[str]:
@@ -80,36 +142,37 @@ def key_of(url: str) -> str:
     return sha256(url.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
-def page_source(page: Page, packed: bytes, signals: Signals) -> Json:
-    return {
+def page_source(page: Page, signals: Signals) -> Json:
+    """A duplicate has only `store`, so that no query finds it."""
+    store = {
         "key": key_of(page.url),
-        "kind": "copy" if signals.duplicate_of else "page",
+        "kind": "duplicate" if signals.duplicate_of else "page",
         "stamp": os.urandom(8).hex(),
-        "page": b64encode(packed).decode(),
+        "page": b64encode(codec.pack_page(page if signals.duplicate_of else replace(page, text=""))).decode(),
         "signals": b64encode(codec.pack_signals(signals)).decode(),
         "fetched_at": page.fetched_at,
         "text_digest": page.text_digest,
-        **({} if signals.duplicate_of else document.fields_of(page, signals)),
     }
+    if signals.duplicate_of:
+        return {"store": store}
+    ranking = schema.values_of(page, signals)
+    readable = {name: getattr(page, name) for name in _READABLE}
+    return readable | {"date": page.date or None, "lang": ranking["lang"], "store": store, "ranking": ranking}
 
 
 def redirect_source(source: str, target: str) -> Json:
-    return {
-        "key": key_of(f"redirect {source}"),
-        "kind": "redirect",
-        "stamp": os.urandom(8).hex(),
-        "redirect": {"from": source, "to": target},
-    }
+    store = {"key": key_of(f"redirect {source}"), "kind": "redirect", "stamp": os.urandom(8).hex()}
+    return {"store": {**store, "redirect": {"from": source, "to": target}}}
 
 
 def packed_page(source: Json) -> bytes:
-    return b64decode(source["page"])
+    return b64decode(source["store"]["page"])
+
+
+def page_in(source: Json) -> Page:
+    page = codec.unpack_page(packed_page(source))
+    return replace(page, text=source["text"]) if "text" in source else page
 
 
 def signals_in(source: Json) -> Signals:
-    return codec.unpack_signals(b64decode(source["signals"]))
-
-
-def with_signals(source: Json, signals: Signals) -> Json:
-    packed = packed_page(source)
-    return page_source(codec.unpack_page(packed), packed, signals)
+    return codec.unpack_signals(b64decode(source["store"]["signals"]))

@@ -115,7 +115,7 @@ class Server:
 
     def scan(self, index: str, query: Json, what: Json, batch: int = _SCAN_BATCH) -> Iterator[Json]:
         """Every hit, in the order of its key."""
-        body = {"query": query, "sort": ["key"], "size": batch, "track_total_hits": False, **what}
+        body = {"query": query, "sort": ["store.key"], "size": batch, "track_total_hits": False, **what}
         while hits := self.search(index, body)["hits"]["hits"]:
             yield from hits
             body["search_after"] = hits[-1]["sort"]

@@ -11,9 +11,11 @@ from searchcrawler.index.clauses import (
     Or,
     Phrase,
     Prefix,
+    Range,
     Term,
     TermSet,
 )
+from searchcrawler.index.elastic.layout import path_of
 from searchcrawler.index.elastic.server import Json
 
 
@@ -25,23 +27,33 @@ def translate(clause: Clause, bm25_factor: float, boost: float = 1) -> Json:
 
     match clause:
         case Term(field, token):
-            return {"term": {field: {"value": token, "boost": boost * bm25_factor}}}
+            return {"term": {path_of(field): {"value": token, "boost": boost * bm25_factor}}}
         case Phrase(field, tokens, slop):
             return {
                 "match_phrase": {
-                    field: {"query": " ".join(tokens), "slop": slop, "boost": boost * bm25_factor}
+                    path_of(field): {"query": " ".join(tokens), "slop": slop, "boost": boost * bm25_factor}
                 }
             }
         case Prefix(field, start):
-            return {"prefix": {field: {"value": start, "boost": boost}}}
+            return {"prefix": {path_of(field): {"value": start, "boost": boost}}}
         case Fuzzy(field, token, edits):
             return {
                 "fuzzy": {
-                    field: {"value": token, "fuzziness": edits, "rewrite": "constant_score", "boost": boost}
+                    path_of(field): {
+                        "value": token,
+                        "fuzziness": edits,
+                        "rewrite": "constant_score",
+                        "boost": boost,
+                    }
                 }
             }
         case TermSet(field, tokens):
-            return {"constant_score": {"filter": {"terms": {field: list(tokens)}}, "boost": 0}}
+            return {"constant_score": {"filter": {"terms": {path_of(field): list(tokens)}}, "boost": 0}}
+        case Range(field, None, None):
+            return {"constant_score": {"filter": {"exists": {"field": path_of(field)}}, "boost": 0}}
+        case Range(field, start, stop):
+            bounds = {"range": {path_of(field): {"gte": start, "lt": stop}}}
+            return {"constant_score": {"filter": bounds, "boost": 0}}
         case Boost(inner, factor):
             return translate(inner, bm25_factor, boost * factor)
         case ConstantScore(inner, score):

@@ -8,13 +8,22 @@ from typing import TYPE_CHECKING, cast
 
 import tantivy
 
-from searchcrawler.analysis import analyzer as analysis
 from searchcrawler.errors import NothingCrawled, StoreError
 from searchcrawler.extract.page import Page
+from searchcrawler.index import facets
 from searchcrawler.index.clauses import Clause
-from searchcrawler.index.embedded.engine import SCHEMA, open_engine, plain_errors, translate
+from searchcrawler.index.embedded.engine import SCHEMA, engine_version, open_engine, plain_errors
 from searchcrawler.index.embedded.store import PageStore
-from searchcrawler.index.interface import MAX_SITES, Counts, IndexGone, Match, Ranking, Signals, Visit
+from searchcrawler.index.embedded.translate import translate
+from searchcrawler.index.interface import (
+    Counts,
+    IndexGone,
+    Match,
+    Ranking,
+    Signals,
+    Sort,
+    Visit,
+)
 
 if TYPE_CHECKING:
     from searchcrawler.index.embedded.indexer import Indexer
@@ -71,14 +80,17 @@ class EmbeddedIndex:
     def redirects(self) -> Iterator[tuple[str, str]]:
         return self._store.redirects()
 
-    def rank(self, clause: Clause, limit: int) -> Ranking:
+    def rank(self, clause: Clause, limit: int, sort: Sort | None = None) -> Ranking:
         searcher = self._searcher()
+        order = tantivy.Order.Asc if sort and not sort.descending else tantivy.Order.Desc
         with plain_errors(self._folder):
-            result = searcher.search(translate(clause), limit)
+            result = searcher.search(
+                translate(clause, searcher), limit, order_by_field=sort.field if sort else None, order=order
+            )
             ids = _ids(searcher, result)
         known = self._store.identify(ids)
         matches = [
-            Match(known[id_][0], score, known[id_][1])
+            Match(known[id_][0], 0.0 if sort else score, known[id_][1])
             for id_, (score, _) in zip(ids, result.hits, strict=True)
             if id_ in known
         ]
@@ -87,18 +99,21 @@ class EmbeddedIndex:
     def count(self, clauses: Sequence[Clause]) -> list[int]:
         searcher = self._searcher()
         with plain_errors(self._folder):
-            return [_total(searcher.search(translate(clause), 1, order_by_field="id")) for clause in clauses]
+            return [
+                _total(searcher.search(translate(clause, searcher), 1, order_by_field="id"))
+                for clause in clauses
+            ]
 
-    def sites(self, clause: Clause) -> dict[str, int]:
+    def facet(self, clause: Clause, field: str, prefix: str = "") -> dict[str, int]:
         searcher = self._searcher()
         with plain_errors(self._folder):
-            found = searcher.aggregate(
-                translate(clause), {"hosts": {"terms": {"field": "host", "size": MAX_SITES}}}
+            return facets.counts_in(
+                searcher.aggregate(translate(clause, searcher), facets.aggregation(field, prefix))
             )
-        return {bucket["key"]: bucket["doc_count"] for bucket in found["hosts"]["buckets"]}
 
     def matching(self, clause: Clause) -> Iterator[str]:
-        searcher, query, last = self._searcher(), translate(clause), 0
+        searcher = self._searcher()
+        query, last = translate(clause, searcher), 0
         while True:
             with plain_errors(self._folder):
                 later = tantivy.Query.range_query(SCHEMA, "id", tantivy.FieldType.Integer, last + 1)
@@ -142,7 +157,7 @@ class EmbeddedIndex:
             self._started_indexer.close()
 
     def _check_still_there(self) -> None:
-        """SQLite would go on using a deleted file without a word."""
+        """SQLite would go on using a deleted file silently."""
         try:
             if self._file.stat().st_ino == self._inode:
                 return
@@ -160,7 +175,9 @@ class EmbeddedIndex:
 
     def _is_usable(self) -> bool:
         state = self._store.state()
-        return state.analysis == analysis.VERSION and (self._folder / state.engine / "meta.json").exists()
+        return (
+            state.engine_version == engine_version() and (self._folder / state.engine / "meta.json").exists()
+        )
 
     def _searcher(self) -> tantivy.Searcher:
         """A view of the last commit."""

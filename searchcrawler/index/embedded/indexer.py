@@ -13,14 +13,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from searchcrawler.analysis import analyzer as analysis
 from searchcrawler.index import codec
-from searchcrawler.index.document import fields_of, own_fields, with_link_fields
-from searchcrawler.index.embedded.engine import create_engine, open_engine, plain_errors
-from searchcrawler.index.embedded.memo import FieldMemo
+from searchcrawler.index.embedded.engine import create_engine, engine_version, open_engine, plain_errors
 from searchcrawler.index.embedded.store import PageStore, Searchable
+from searchcrawler.index.embedded.value_cache import ValueCache
 from searchcrawler.index.embedded.writer import EngineWriter
 from searchcrawler.index.interface import Signals
+from searchcrawler.index.schema import Values, page_values, values_of, with_link_values
 
 # Each commit makes a segment that must later be merged, so a long crawl commits less often than a short one.
 _FIRST_COMMIT_SECONDS, _LATER_COMMIT_SECONDS = 3.0, 10.0
@@ -31,7 +30,7 @@ _MAX_BACKLOG = 2_000  # what a search may have to index first after a crash
 class Indexer:
     def __init__(self, store: PageStore, folder: Path, is_usable: Callable[[], bool]) -> None:
         self._store, self._folder, self._is_usable = store, folder, is_usable
-        self._memo = FieldMemo(folder)
+        self._cache = ValueCache(folder)
         self._guard = threading.Lock()
         self._thread: threading.Thread | None = None
         self._failure: BaseException | None = None
@@ -56,7 +55,7 @@ class Indexer:
             self._hurry.set()
             self.follow()
             time.sleep(_POLL_SECONDS / 5)
-        self._memo.forget()
+        self._cache.clear()
 
     def catch_up(self) -> None:
         """Index what a dead process left behind, unless a live one is at work."""
@@ -72,7 +71,7 @@ class Indexer:
         self._hurry.set()
         if thread := self._thread:
             thread.join()
-        self._memo.forget()
+        self._cache.clear()
 
     def _raise_failure(self) -> None:
         failure, self._failure = self._failure, None
@@ -158,12 +157,12 @@ class Indexer:
         for id_ in set(changes.values()):
             writer.delete(id_)
         for entry in self._store.searchable(changes.values()):
-            writer.add(entry.id, with_link_fields(self._own_fields(entry), entry.signals))
+            writer.add(entry.id, with_link_values(self._page_values(entry), entry.signals))
         return max(changes, default=after)
 
     def _commit(self, writer: EngineWriter, last_change: int) -> None:
         writer.commit()
-        self._store.mark_published(last_change, self._store.state().engine, analysis.VERSION)
+        self._store.mark_published(last_change, self._store.state().engine, engine_version())
 
     def _rebuild(self) -> None:
         last_change = self._store.state().last_change
@@ -171,21 +170,21 @@ class Indexer:
         writer = EngineWriter(create_engine(self._folder / name))
         try:
             for entry in self._store.searchable():
-                writer.add(entry.id, fields_of(codec.unpack_page(entry.packed_page), entry.signals))
+                writer.add(entry.id, values_of(codec.unpack_page(entry.packed_page), entry.signals))
                 if writer.is_full:
                     writer.commit()
             writer.commit()
         finally:
             writer.close()
-        self._store.mark_published(last_change, name, analysis.VERSION)
+        self._store.mark_published(last_change, name, engine_version())
         for old in self._folder.glob("tantivy-*"):
             if old.name != name:
                 shutil.rmtree(old, ignore_errors=True)  # Windows keeps files that a reader has open
 
-    def _own_fields(self, entry: Searchable) -> dict[str, str]:
-        if fields := self._memo.recall(entry.id, entry.digest):
-            return fields
-        fields = own_fields(codec.unpack_page(entry.packed_page))
+    def _page_values(self, entry: Searchable) -> Values:
+        if values := self._cache.get(entry.id, entry.digest):
+            return values
+        values = page_values(codec.unpack_page(entry.packed_page))
         if self._thread and entry.digest and entry.signals == Signals():  # a search runs no link pass
-            self._memo.keep(entry.id, entry.digest, fields)
-        return fields
+            self._cache.put(entry.id, entry.digest, values)
+        return values

@@ -1,10 +1,10 @@
 CREATE TABLE state (
-    identity  TEXT NOT NULL,
-    engine    TEXT NOT NULL,     -- the folder of the Tantivy index in use, or '' before the first
-    analysis  TEXT NOT NULL,     -- the version that it was built with
-    published INTEGER NOT NULL,  -- counts its commits, so that readers know when to reload
-    stored    INTEGER NOT NULL,
-    copies    INTEGER NOT NULL
+    identity       TEXT NOT NULL,
+    engine         TEXT NOT NULL,     -- the folder of the Tantivy index in use, or '' before the first
+    engine_version TEXT NOT NULL,     -- the analysis and the fields that it was built with
+    published      INTEGER NOT NULL,  -- counts its commits, so that readers know when to reload
+    stored         INTEGER NOT NULL,
+    duplicates     INTEGER NOT NULL
 );
 INSERT INTO state VALUES (lower(hex(randomblob(16))), '', '', 0, 0, 0);
 
@@ -34,11 +34,11 @@ END;
 CREATE TRIGGER page_changed AFTER UPDATE ON pages
 WHEN new.digest != old.digest OR new.digest = '' OR new.signals != old.signals BEGIN
     INSERT INTO changes (id) VALUES (new.id);
-    UPDATE state SET copies = copies + (new.duplicate_of != '') - (old.duplicate_of != '');
+    UPDATE state SET duplicates = duplicates + (new.duplicate_of != '') - (old.duplicate_of != '');
 END;
 
 CREATE TRIGGER page_removed AFTER DELETE ON pages BEGIN
     INSERT INTO changes (id) VALUES (old.id);
     DELETE FROM contents WHERE id = old.id;
-    UPDATE state SET stored = stored - 1, copies = copies - (old.duplicate_of != '');
+    UPDATE state SET stored = stored - 1, duplicates = duplicates - (old.duplicate_of != '');
 END

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from searchcrawler.extract.page import Page
 from searchcrawler.index import codec
+from searchcrawler.index.embedded.migration import MIGRATIONS
 from searchcrawler.index.interface import Counts, Signals, Visit
 from searchcrawler.utils.sqlite import Database
 
-FORMAT = 1
+FORMAT = 2
 _BATCH = 100
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -25,7 +26,7 @@ _SEARCHABLE = "SELECT id, digest, page, signals FROM pages JOIN contents USING (
 
 class State(NamedTuple):
     engine: str
-    analysis: str
+    engine_version: str
     published: int
     first_change: int  # 0 when none is waiting
     last_change: int
@@ -41,16 +42,17 @@ class Searchable(NamedTuple):
 class PageStore:
     def __init__(self, file: Path) -> None:
         schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-        self._writer = Database(file, schema, FORMAT)
-        self._reader = Database(file, schema, FORMAT)  # so that a read never waits for a write
+        self._writer = Database(file, schema, FORMAT, migrations=MIGRATIONS)
+        self._reader = Database(file, schema, FORMAT, migrations=MIGRATIONS)  # a read never waits for a write
         self.identity: str = self._read("SELECT identity FROM state")[0][0]
 
     def put(self, pages: Sequence[Page]) -> dict[str, str]:
-        packed, refused = codec.pack_pages(pages)
-        rows = [(p.url, p.fetched_at, p.digest, p.text_digest, codec.NO_SIGNALS) for p, _ in packed]
+        pages, refused = codec.storable(pages)
+        rows = [(p.url, p.fetched_at, p.digest, p.text_digest, codec.NO_SIGNALS) for p in pages]
+        contents = [(codec.pack_page(page), page.url, page.fetched_at) for page in pages]
         with self._writer.writing() as db:
             db.executemany(_PUT_PAGE, rows)
-            db.executemany(_PUT_CONTENT, [(content, page.url, page.fetched_at) for page, content in packed])
+            db.executemany(_PUT_CONTENT, contents)
         return refused
 
     def remove(self, urls: Sequence[str]) -> None:
@@ -72,7 +74,7 @@ class PageStore:
             yield codec.unpack_page(page)
 
     def counts(self) -> Counts:
-        return Counts(*self._read("SELECT stored - copies, copies FROM state")[0])
+        return Counts(*self._read("SELECT stored - duplicates, duplicates FROM state")[0])
 
     def put_signals(self, signals: Mapping[str, Signals]) -> int:
         rows = [(codec.pack_signals(new), new.duplicate_of, url) for url, new in signals.items()]
@@ -95,7 +97,7 @@ class PageStore:
 
     def state(self) -> State:
         first, last = (f"(SELECT ifnull({end}(number), 0) FROM changes)" for end in ("min", "max"))
-        return State(*self._read(f"SELECT engine, analysis, published, {first}, {last} FROM state")[0])
+        return State(*self._read(f"SELECT engine, engine_version, published, {first}, {last} FROM state")[0])
 
     def changes(self, after: int) -> dict[int, int]:
         """The next few changes: page ids by the number of the change."""
@@ -111,11 +113,12 @@ class PageStore:
         for id_, digest, page, signals in rows:
             yield Searchable(id_, digest, page, codec.unpack_signals(signals))
 
-    def mark_published(self, last_change: int, engine: str, analysis: str) -> None:
+    def mark_published(self, last_change: int, engine: str, version: str) -> None:
         with self._writer.writing() as db:
             db.execute("DELETE FROM changes WHERE number <= ?", [last_change])
             db.execute(
-                "UPDATE state SET published = published + 1, engine = ?, analysis = ?", [engine, analysis]
+                "UPDATE state SET published = published + 1, engine = ?, engine_version = ?",
+                [engine, version],
             )
 
     def _read(self, select: str, *values: object) -> list[Any]:

@@ -6,6 +6,7 @@ import sys
 import tantivy
 
 from searchcrawler.index.embedded.engine import SCHEMA
+from searchcrawler.index.schema import Values
 
 _HEAP_BYTES = 48_000_000
 _MOST_UNCOMMITTED = 40_000_000  # characters
@@ -26,9 +27,9 @@ class EngineWriter:
     def is_full(self) -> bool:
         return self._uncommitted > _MOST_UNCOMMITTED
 
-    def add(self, id_: int, fields: dict[str, str]) -> None:
-        self._writer.add_document(tantivy.Document.from_dict({"id": id_, **fields}, SCHEMA))
-        self._uncommitted += sum(map(len, fields.values()))
+    def add(self, id_: int, values: Values) -> None:
+        self._writer.add_document(tantivy.Document.from_dict({"id": id_, **values}, SCHEMA))
+        self._uncommitted += sum(len(value) for value in values.values() if isinstance(value, str))
 
     def delete(self, id_: int) -> None:
         self._writer.delete_documents_by_term("id", id_)

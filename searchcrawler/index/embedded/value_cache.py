@@ -1,4 +1,4 @@
-"""Saves analysing a new page again when the link pass gives it its first signals."""
+"""Saves analyzing a new page again when the link pass gives it its first signals."""
 
 import threading
 from array import array
@@ -11,13 +11,15 @@ from typing import IO
 import zstandard
 from msgspec import msgpack
 
+from searchcrawler.index.schema import Values
+
 _LENGTH_BYTES = 4
 _UNKNOWN = -1
-_decode = msgpack.Decoder(tuple[str, dict[str, str]]).decode
+_decode = msgpack.Decoder(tuple[str, Values]).decode
 
 
-class FieldMemo:
-    """A nameless file, so that it costs eight bytes of memory a page and goes with the process."""
+class ValueCache:
+    """A temporary file, so that it costs eight bytes of memory a page and goes with the process."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -25,8 +27,8 @@ class FieldMemo:
         self._file: IO[bytes] | None = None
         self._offsets = array("q")  # by page id
 
-    def keep(self, id_: int, digest: str, fields: dict[str, str]) -> None:
-        packed = zstandard.compress(msgpack.encode((digest, fields)), 1)
+    def put(self, id_: int, digest: str, values: Values) -> None:
+        packed = zstandard.compress(msgpack.encode((digest, values)), 1)
         with self._guard:
             self._file = self._file or TemporaryFile(dir=self._folder)  # noqa: SIM115
             self._offsets.extend(array("q", [_UNKNOWN]) * (id_ + 1 - len(self._offsets)))
@@ -34,16 +36,16 @@ class FieldMemo:
             self._file.write(len(packed).to_bytes(_LENGTH_BYTES) + packed)
             self._offsets[id_] = offset
 
-    def recall(self, id_: int, digest: str) -> dict[str, str] | None:
+    def get(self, id_: int, digest: str) -> Values | None:
         with self._guard:
             if not self._file or id_ >= len(self._offsets) or self._offsets[id_] == _UNKNOWN:
                 return None
             self._file.seek(self._offsets[id_])
             packed = self._file.read(int.from_bytes(self._file.read(_LENGTH_BYTES)))
-        kept_digest, fields = _decode(zstandard.decompress(packed))
-        return fields if kept_digest == digest else None
+        kept_digest, values = _decode(zstandard.decompress(packed))
+        return values if kept_digest == digest else None
 
-    def forget(self) -> None:
+    def clear(self) -> None:
         with self._guard:
             file, self._file, self._offsets = self._file, None, array("q")
         if file:

@@ -1,0 +1,77 @@
+"""Copies one of our indexes into a draft of the next, and moves the aliases over."""
+
+from collections.abc import Iterator
+from heapq import merge
+from itertools import groupby
+
+from searchcrawler.errors import StoreError
+from searchcrawler.index.elastic import layout
+from searchcrawler.index.elastic.server import Json, Server
+from searchcrawler.index.migration import page_from_format_1
+from searchcrawler.utils.batching import batches
+
+_BATCH = 100
+
+
+class Draft:
+    """An index that is being filled. It is written through an alias that goes when it is put in use,
+    so that a second process that is filling it cannot overwrite what is stored after that."""
+
+    def __init__(self, server: Server, old: layout.Description, index: str) -> None:
+        self._server, self._old, self._index = server, old, index
+        self._alias = f"{index}.draft"
+        layout.create_index(server, index, {self._alias: {}}, old.identity)
+
+    def catch_up(self) -> None:
+        """Copy what differs, indexing each page anew. After a crash it goes on where it was."""
+        self._server.call("indices.refresh", index=f"{self._old.index},{self._alias}")
+        for batch in batches(self._differences(), _BATCH):
+            found = self._server.documents(self._old.index, [key for key, _ in batch], ["*"])
+            actions = [
+                {"_id": key, "_op_type": operation, "_source": self._converted(found[key]["_source"])}
+                if key in found
+                else {"_id": key, "_op_type": "delete"}
+                for key, operation in batch
+            ]
+            for error in self._server.bulk(self._alias, actions).values():
+                if error.kind != layout.CONFLICT:  # else another process has just copied it
+                    raise StoreError(f"{error}. The old index is still in use.")
+
+    def put_in_use(self, alias: str, *, delete_old: bool) -> None:
+        """One atomic step."""
+        self._server.call("indices.refresh", index=self._index)
+        actions: list[Json] = [{"remove": {"index": self._index, "alias": self._alias}}]
+        for name, options in layout.aliases(alias).items():
+            actions.append({"add": {"index": self._index, "alias": name, **options}})
+            if not delete_old:
+                actions.append({"remove": {"index": self._old.index, "alias": name}})
+        if delete_old:
+            actions.append({"remove_index": {"index": self._old.index}})
+        self._server.call("indices.update_aliases", body={"actions": actions})
+
+    def _differences(self) -> Iterator[tuple[str, str]]:
+        """The key of each document that is not the same in both, and the operation that writes it."""
+        old = self._stamps(self._old.index, "" if self._old.format == 1 else "store.")
+        for key, group in groupby(merge(old, self._stamps(self._alias, "store.")), lambda pair: pair[0]):
+            stamps = [stamp for _, stamp in group]
+            if len(stamps) == 1:
+                yield key, "create"
+            elif stamps[0] != stamps[1]:
+                yield key, "index"
+
+    def _stamps(self, index: str, prefix: str) -> Iterator[tuple[str, str]]:
+        what = {"sort": [f"{prefix}key"], "_source": False, "docvalue_fields": [f"{prefix}stamp"]}
+        for hit in self._server.scan(index, {"match_all": {}}, what):
+            yield hit["_id"], hit["fields"][f"{prefix}stamp"][0]
+
+    def _converted(self, source: Json) -> Json:
+        if self._old.format == 1:  # its documents were what `store` is now
+            source = {"store": source}
+        if source["store"]["kind"] == "redirect":
+            return source
+        page = layout.page_in(source)
+        new = layout.page_source(
+            page_from_format_1(page) if self._old.format == 1 else page, layout.signals_in(source)
+        )
+        new["store"]["stamp"] = source["store"]["stamp"]
+        return new

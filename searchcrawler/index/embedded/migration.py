@@ -1,0 +1,20 @@
+"""Brings `pages.sqlite` from each format to the next. Each step runs in one transaction."""
+
+import sqlite3
+
+from searchcrawler.index import codec
+from searchcrawler.index.migration import page_from_format_1
+
+
+def _from_format_1(db: sqlite3.Connection) -> None:
+    db.execute("ALTER TABLE state RENAME COLUMN copies TO duplicates")
+    # This also stops a 0.1.0 that is still running, which would rebuild the Tantivy index its own way.
+    db.execute("ALTER TABLE state RENAME COLUMN analysis TO engine_version")
+    for (id_,) in db.execute("SELECT id FROM pages ORDER BY id"):
+        old = codec.unpack_page(db.execute("SELECT page FROM contents WHERE id = ?", [id_]).fetchone()[0])
+        if (new := page_from_format_1(old)) is not old:
+            db.execute("UPDATE contents SET page = ? WHERE id = ?", (codec.pack_page(new), id_))
+            db.execute("UPDATE pages SET digest = ? WHERE id = ?", (new.digest, id_))
+
+
+MIGRATIONS = (_from_format_1,)

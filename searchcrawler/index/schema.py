@@ -1,0 +1,158 @@
+"""The table of indexed fields. Both back ends build their schema and their documents from it.
+
+A new field is one row: an index that lacks it is rebuilt when it is next opened.
+After a change to an existing row, raise `analysis.VERSION`.
+"""
+
+from bisect import bisect
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
+from enum import Enum
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from searchcrawler.analysis import labels, words
+from searchcrawler.analysis.analyzer import FORMS, IDENTIFIERS, STEMS, Analyzer, analyzer_for
+from searchcrawler.extract.metadata import MAX_VALUE
+from searchcrawler.extract.page import Page
+from searchcrawler.index.analyzed_page import FILLER, AnalyzedPage
+from searchcrawler.index.interface import Signals
+
+Value = str | int | list[str] | None  # None and [] mean that the page has no value
+Values = dict[str, Value]
+
+# Small numbers, indexed as the bits that are set, so that a constant score for each bit adds up to them.
+BITS = {"popularity": 4, "prose": 2}
+MAX_POPULARITY = 2 ** BITS["popularity"] - 1
+
+
+class Kind(Enum):
+    # Text: tokens separated by spaces. The kind says what is recorded of each token.
+    POSITIONS = "positions"  # for phrases and BM25
+    FREQUENCIES = "frequencies"  # for BM25
+    PRESENCE = "presence"
+    # Whole values, which ranges, sorting and facets need.
+    KEYWORD = "keyword"  # a string, or a list of them
+    INTEGER = "integer"
+
+
+class PageField(Struct, frozen=True):
+    kind: Kind
+    value: Callable[[AnalyzedPage], Value]
+    # BM25 favours short fields so much that a mention on a stub beats a reference page.
+    # Shorter text is padded to this many tokens.
+    min_length: int = 1
+
+
+class LinkField(Struct, frozen=True):
+    """Computed from what the link pass found, so it can change while the page does not."""
+
+    kind: Kind
+    value: Callable[[Signals, Analyzer], Value]
+    min_length: int = 1
+
+
+FIELDS: dict[str, PageField | LinkField] = {
+    # Text is stemmed, except in `forms` and `identifiers`.
+    "forms": PageField(Kind.POSITIONS, lambda p: " ".join(map(FORMS, p.everything)), 300),
+    "title": PageField(Kind.POSITIONS, lambda p: " ".join(map(STEMS, p.title))),
+    "main": PageField(Kind.FREQUENCIES, lambda p: " ".join(map(STEMS, p.title + p.main + p.metadata)), 1_000),
+    "boilerplate": PageField(Kind.FREQUENCIES, lambda p: " ".join(map(STEMS, p.boilerplate))),
+    "headings": PageField(Kind.FREQUENCIES, lambda p: p.analyzer.stems(" ".join(p.headings))),
+    "address": PageField(Kind.FREQUENCIES, lambda p: p.analyzer.stems(unquote(p.path))),
+    "identifiers": PageField(Kind.FREQUENCIES, lambda p: " ".join(filter(None, map(IDENTIFIERS, p.everything))), 200),
+    "title_labels": PageField(Kind.PRESENCE, lambda p: " ".join(labels.of_heading(p.page.title, p.analyzer))),
+    "heading_labels": PageField(Kind.PRESENCE, lambda p: " ".join(p.heading_labels)),
+    "term_labels": PageField(Kind.PRESENCE, lambda p: " ".join(p.labels_of(labels.of_term, labels.defined_terms(p.page)))),
+    # Site generators make an id of each heading, which adds nothing to the heading.
+    "id_labels": PageField(Kind.PRESENCE, lambda p: " ".join(p.labels_of(labels.of_id, p.ids) - p.heading_labels)),
+    "entry_labels": PageField(Kind.PRESENCE, lambda p: " ".join(_entry_labels(p))),
+    "domains": PageField(Kind.PRESENCE, lambda p: " ".join(_domains(p.host))),
+    "prose": PageField(Kind.PRESENCE, lambda p: _bits(_prose(p))),
+    "url": PageField(Kind.KEYWORD, lambda p: p.page.url),
+    "host": PageField(Kind.KEYWORD, lambda p: p.host),
+    "lang": PageField(Kind.KEYWORD, lambda p: p.lang),
+    "stemmer": PageField(Kind.KEYWORD, lambda p: p.analyzer.stemmer),
+    "type": PageField(Kind.KEYWORD, lambda p: p.page.type),
+    "date": PageField(Kind.INTEGER, lambda p: unix_time(p.page.date) if p.page.date else None),
+    # The owner's fields share two rows, so that no number of names can grow a server's mapping.
+    "field_names": PageField(Kind.KEYWORD, lambda p: [name.casefold() for name in p.page.fields]),
+    "field_values": PageField(Kind.KEYWORD, lambda p: _field_tokens(p.page)),
+    "anchors": LinkField(Kind.FREQUENCIES, lambda s, a: _voted(s.anchors + s.menu_anchors, a.stems)),
+    "anchor_labels": LinkField(Kind.FREQUENCIES, lambda s, a: _voted(_anchor_labels(s, a), str)),
+    "exact_anchors": LinkField(Kind.FREQUENCIES, lambda s, a: _voted(s.anchors, labels.verbatim)),
+    "popularity": LinkField(Kind.PRESENCE, lambda s, a: _bits(s.popularity)),
+}  # fmt: skip
+
+
+def values_of(page: Page, signals: Signals) -> Values:
+    return with_link_values(page_values(page), signals)
+
+
+def page_values(page: Page) -> Values:
+    analyzed = AnalyzedPage(page)
+    return {name: field.value(analyzed) for name, field in FIELDS.items() if isinstance(field, PageField)}
+
+
+def with_link_values(of_page: Values, signals: Signals) -> Values:
+    """The whole document, given `page_values`."""
+    analyzer = analyzer_for(str(of_page["lang"]))
+    document: Values = {}
+    for name, field in FIELDS.items():
+        value = field.value(signals, analyzer) if isinstance(field, LinkField) else of_page[name]
+        if field.kind in (Kind.POSITIONS, Kind.FREQUENCIES):
+            value = _padded(str(value).strip(), field.min_length)
+        if value is not None:
+            document[name] = value
+    return document
+
+
+def field_token(name: str, value: str) -> str:
+    """A value of an owner's field as `field_values` holds it: without case, accents or double quotes."""
+    folded = words.fold(value).translate(dict.fromkeys(map(ord, words.DOUBLE_QUOTES)))
+    return f"{name.casefold()}={' '.join(folded.split())[:MAX_VALUE]}"
+
+
+def unix_time(date: str) -> int:
+    """A day starts at midnight UTC."""
+    return int(datetime.fromisoformat(date).replace(tzinfo=UTC).timestamp())
+
+
+def _padded(tokens: str, min_length: int) -> str:
+    """Never empty: Lucene counts only the pages that have a field when it weighs a word, and Tantivy all."""
+    return tokens + f" {FILLER}" * (min_length - (tokens.count(" ") + 1 if tokens else 0))
+
+
+def _field_tokens(page: Page) -> list[str]:
+    return sorted({field_token(name, value) for name, values in page.fields.items() for value in values})
+
+
+def _entry_labels(p: AnalyzedPage) -> set[str]:
+    return set(map(p.analyzer.label, labels.entries(p.page, p.ids) - p.link_texts))
+
+
+def _anchor_labels(signals: Signals, analyzer: Analyzer) -> list[tuple[str, int]]:
+    return [(label, votes) for text, votes in signals.anchors for label in labels.of_heading(text, analyzer)]
+
+
+def _voted(anchors: Iterable[tuple[str, int]], tokens_of: Callable[[str], str]) -> str:
+    """Each link text's tokens, once for each of its votes."""
+    return "".join(f"{tokens_of(text)} " * votes for text, votes in anchors)
+
+
+def _prose(p: AnalyzedPage) -> int:
+    """From 0 for a bare list of links to 3. The constants keep a short page with few links in the middle."""
+    return bisect((20, 45, 100), (len(p.main) + 1_000) / (len({link.url for link in p.page.links}) + 5))
+
+
+def _bits(number: int) -> str:
+    return " ".join(str(bit) for bit in range(number.bit_length()) if number >> bit & 1)
+
+
+def _domains(host: str) -> set[str]:
+    """Every name by which `site:` matches the host."""
+    name = host if host.endswith("]") else host.rsplit(":", 1)[0]
+    parts = name.split(".")
+    parents = [] if parts[-1].isdigit() else [".".join(parts[start:]) for start in range(len(parts))]
+    return {host, name, *parents}
