@@ -59,7 +59,7 @@ class Indexer:
 
     def catch_up(self) -> None:
         """Index what a dead process left behind, unless a live one is at work."""
-        self._take_turn(self._index_backlog)
+        self._with_lock(self._index_backlog)
 
     def rebuild(self) -> None:
         with plain_errors(self._folder), self._lock("wanted"), self._lock("turn"):
@@ -81,39 +81,40 @@ class Indexer:
     def _run(self) -> None:
         try:
             while True:
-                self._take_turn(self._index_while_busy)
+                self._with_lock(self._index_while_busy)
                 with self._guard:
                     if self._closing or (not self._store.state().last_change and self._is_usable()):
                         self._thread = None
                         return
                 time.sleep(_POLL_SECONDS)
-        except BaseException as error:  # a panic in Tantivy is no Exception
+        except BaseException as error:  # a panic in Tantivy is not an Exception
             with self._guard:
                 self._thread, self._failure = None, error
 
     def _lock(self, name: str) -> FileLock:
         return FileLock(self._folder / f"indexer-{name}.lock")
 
-    def _should_give_way(self) -> bool:
-        """A busy crawl would keep its turn for good, so a rebuild signals that it is waiting."""
+    def _is_rebuild_waiting(self) -> bool:
+        """A busy crawl would hold the lock for ever, so a rebuild signals that it wants it."""
         try:
             with self._lock("wanted").acquire(blocking=False):
                 return False
         except Timeout:
             return True
 
-    def _take_turn(self, work: Callable[[EngineWriter], None]) -> None:
+    def _with_lock(self, work: Callable[[EngineWriter], None]) -> None:
         with plain_errors(self._folder):
             try:
-                turn = self._lock("turn").acquire(blocking=False)
+                held = self._lock("turn").acquire(blocking=False)
             except Timeout:
                 return
-            with turn:
-                if self._should_give_way():
+            with held:
+                if self._is_rebuild_waiting():
                     return
                 if not self._is_usable():
                     self._rebuild()
                 if (state := self._store.state()).last_change:
+                    self._delete_other_engines(state.engine)  # left by a rebuild that was killed
                     writer = EngineWriter(open_engine(self._folder / state.engine))
                     try:
                         work(writer)
@@ -133,11 +134,11 @@ class Indexer:
         while (added := self._add_until_due(writer, committed, interval)) > committed:
             self._commit(writer, added)
             committed, interval = added, min(interval + 1, _LATER_COMMIT_SECONDS)
-            if self._closing or self._should_give_way():
+            if self._closing or self._is_rebuild_waiting():
                 return
 
     def _add_until_due(self, writer: EngineWriter, after: int, interval: float) -> int:
-        """A lull ends the interval early, as another process may be waiting for the commit."""
+        """A pause in the changes ends the interval early, as another process may be waiting for the commit."""
         added = self._added = after
         began = busy_at = time.monotonic()
         while (
@@ -177,8 +178,11 @@ class Indexer:
         finally:
             writer.close()
         self._store.mark_published(last_change, name, engine_version())
+        self._delete_other_engines(name)
+
+    def _delete_other_engines(self, in_use: str) -> None:
         for old in self._folder.glob("tantivy-*"):
-            if old.name != name:
+            if old.name != in_use:
                 shutil.rmtree(old, ignore_errors=True)  # Windows keeps files that a reader has open
 
     def _page_values(self, entry: Searchable) -> Values:
