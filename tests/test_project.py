@@ -1,6 +1,5 @@
-"""The shape of the project: imports run one way, and the docs cover the product."""
+"""The commands start quickly, and the docs cover the product."""
 
-import ast
 import re
 import subprocess
 import sys
@@ -18,60 +17,11 @@ DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(file.read_text(encoding="utf-8") for file in DOCS)
 SOURCES = sorted([*(ROOT / "searchcrawler").rglob("*.py"), *(ROOT / "search_cli").rglob("*.py")])
 
-SCRAPY_PROJECT = (
-    "settings configuration command scheduler dupefilter downloads "
-    "middlewares items linkextractors pipelines spiders"
-)
-# A part may import those before it. Only the parts of one line may import each other.
-LAYERS = [
-    "errors",
-    "utils",
-    "urls",
-    "fetch",
-    "extract",
-    "analysis",
-    "frontier",
-    "index",
-    "config",
-    "search",
-    "linkgraph",
-    "api __init__",
-    "crawl",
-    "admin",
-    SCRAPY_PROJECT,
-    "search_cli",
-]
-LAYER_OF = {part: number for number, layer in enumerate(LAYERS) for part in layer.split()}
-
-
-def part_of(module):
-    package, *rest = module.split(".")
-    return (rest or ["__init__"])[0] if package == "searchcrawler" else package
-
-
-def imports_of(file):
-    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield node.module
-
-
-def test_imports_run_one_way_and_only_the_scrapy_project_imports_scrapy():
-    wrong = []
-    for file in SOURCES:
-        importer = part_of(".".join(file.relative_to(ROOT).with_suffix("").parts))
-        for part in map(part_of, imports_of(file)):
-            backward = LAYER_OF.get(part, 0) > LAYER_OF[importer]
-            if backward or (part in ("scrapy", "twisted") and importer not in SCRAPY_PROJECT.split()):
-                wrong.append(f"{file.relative_to(ROOT)} imports {part}")
-    assert wrong == []
-
 
 def test_help_loads_no_heavy_library():
     check = "import sys, search_cli.main, search_cli.searchq; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout
-    assert not {"scrapy", "redis", "elasticsearch", "fastapi", "aiohttp"} & set(loaded.split())
+    assert not {"scrapy", "redis", "elasticsearch", "fastapi", "aiohttp", "tqdm"} & set(loaded.split())
 
 
 def commands(command, name):

@@ -1,11 +1,16 @@
-"""Words for a terminal. Text from pages and servers stays text."""
+"""Output to a terminal: escaping, counts, times and progress."""
 
 import re
 import shutil
 import sys
+import threading
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING, NoReturn
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 Progress = Callable[[str, int, int], object]  # a stage's name, the pages done and their total
 
@@ -14,7 +19,7 @@ _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def printable(text: str) -> str:
-    """Made harmless, and kept at its length."""
+    """Each unsafe character becomes a space, so offsets stay valid."""
     return _UNSAFE.sub(" ", text)
 
 
@@ -33,27 +38,51 @@ class Console:
         self._live = sys.stderr.isatty()
         self._interval = 0.1 if self._live else 10.0
         self._shown_at = time.monotonic()
-        self._line_open = False
+        self._bar: tqdm[NoReturn] | None = None
+        self._stage = ("", 0)
+        self._lock = threading.RLock()  # the link pass reports from another thread
 
     def progress(self, line: str) -> None:
+        self._show(line)
+
+    def stage(self, stage: str, done: int, total: int) -> None:
+        self._show(f"{stage}: {done:,} of {total:,}" if total else f"{stage}: {done:,}", stage, done, total)
+
+    def _show(self, line: str, stage: str = "", done: int = 0, total: int = 0) -> None:
         if time.monotonic() - self._shown_at < self._interval:
             return
         self._shown_at = time.monotonic()
-        if self._live:
-            self._line_open = True
-            width = shutil.get_terminal_size().columns - 1
-            print(f"\r{printable(line)[:width]:<{width}}", end="", file=sys.stderr, flush=True)
-        else:
+        if not self._live:
             self.say(line)
-
-    def stage(self, stage: str, done: int, total: int) -> None:
-        self.progress(f"{stage}: {done:,} of {total:,}" if total else f"{stage}: {done:,}")
+            return
+        with self._lock:
+            if self._bar is not None and self._stage == (stage, total):
+                self._bar.n, self._bar.ncols = min(done, total), _width()
+                self._bar.set_description_str(printable(line))
+            else:
+                self.clear()
+                self._bar, self._stage = _new_bar(printable(line), min(done, total), total), (stage, total)
 
     def clear(self) -> None:
-        if self._line_open:
-            self._line_open = False
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        with self._lock:
+            if self._bar is not None:
+                self._bar.close()
+                self._bar = None
 
     def say(self, message: str) -> None:
         self.clear()
         print(printable(message), file=sys.stderr, flush=True)
+
+
+def _width() -> int:
+    return shutil.get_terminal_size().columns - 1
+
+
+def _new_bar(line: str, done: int, total: int) -> "tqdm[NoReturn]":
+    from tqdm import tqdm  # here, so that searchq starts without it
+
+    # tqdm's default lock is shared between processes, and its monitor thread is of no use here.
+    tqdm.monitor_interval = 0
+    tqdm.set_lock(threading.RLock())
+    layout = "{desc} |{bar}| {remaining} left" if total else "{desc}"
+    return tqdm(desc=line, total=total, initial=done, bar_format=layout, ncols=_width(), nrows=2, leave=False)
