@@ -1,4 +1,4 @@
-"""Show which saved pages would be merged as copies, so that the merges can be read.
+"""Show which saved pages would be merged as duplicates, so that the merges can be read.
 
     python -m benchmarks.duplicates [--show] FOLDER...
 
@@ -28,8 +28,8 @@ def measure(folder: Path, show: bool) -> None:
         started = time.process_time()
         try:
             pages[url] = read(url, "text/html", body).page
-        except Unreadable as refusal:
-            print(f"  {file} was not read: {refusal}")
+        except Unreadable as error:
+            print(f"  {file} was not read: {error}")
         reading += time.process_time() - started
     if not pages:
         raise SystemExit(f"{folder} holds no readable .html file.")
@@ -37,21 +37,21 @@ def measure(folder: Path, show: bool) -> None:
     started = time.process_time()
     with closing(sqlite3.connect("")) as db:
         found = find_duplicates(pages.values(), lambda _: pages, db)
-        merges = [(pages[copy], pages[kept]) for copy, kept in found]
+        merges = [(pages[page], pages[kept]) for page, kept in found]
     comparing = time.process_time() - started
-    near = [(copy, kept) for copy, kept in merges if copy.text_digest != kept.text_digest]
+    near = [(page, kept) for page, kept in merges if page.text_digest != kept.text_digest]
     in_main = sum(len(page.main_text) for page in pages.values()) / sum(
         len(page.text) for page in pages.values()
     )
     print(
-        f"{folder}: {len(pages)} pages, {len(merges) - len(near)} exact copies, {len(near)} near copies "
-        f"({sum(copy.main_text != kept.main_text for copy, kept in near)} with another main text); "
+        f"{folder}: {len(pages)} pages, {len(merges) - len(near)} exact duplicates, {len(near)} near duplicates "
+        f"({sum(page.main_text != kept.main_text for page, kept in near)} with another main text); "
         f"{in_main:.0%} of text is main; CPU ms a page: {1000 * reading / len(pages):.2f} to read, "
         f"{1000 * comparing / len(pages):.2f} to compare"
     )
-    for copy, kept in merges if show else ():
-        lost = sorted(set(copy.text.split("\n")) - set(kept.text.split("\n")))
-        print(f"  {copy.url.removeprefix(ORIGIN)} -> {kept.url.removeprefix(ORIGIN)}, losing {lost}")
+    for page, kept in merges if show else ():
+        lost = sorted(set(page.text.split("\n")) - set(kept.text.split("\n")))
+        print(f"  {page.url.removeprefix(ORIGIN)} -> {kept.url.removeprefix(ORIGIN)}, losing {lost}")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from benchmarks.harness import crawl_command, environment, measure, redis_server
 
 
 def workers_rate(workers: int) -> float:
-    """Each worker has 32 URLs in hand, on hosts that take a second to answer."""
+    """Each worker holds 32 leases, on hosts that take a second to answer."""
     with redis_server() as port, serving(40, hosts=64, latency=1.0, words=200) as hosts, scratch() as home:
         command = crawl_command(hosts.seeds, REDIS_URL=f"redis://127.0.0.1:{port}", CONCURRENT_REQUESTS=32)
         with ThreadPoolExecutor(workers) as pool:
@@ -25,7 +25,7 @@ def workers_rate(workers: int) -> float:
 
 
 def distant(port: int, seconds: float) -> int:
-    """A port that leads to the same Redis, with each request held up."""
+    """A port that leads to the same Redis, with each request delayed."""
     listener = socket.create_server(("127.0.0.1", 0))
 
     def copy(source: socket.socket, sink: socket.socket, pause: float) -> None:

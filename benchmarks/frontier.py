@@ -57,16 +57,16 @@ def finish_all(frontier: Frontier) -> None:
         )
 
 
-def run(name: str, frontier: Frontier, weigh: Callable[[], int], large: int) -> None:
+def run(name: str, frontier: Frontier, size: Callable[[], int], large: int) -> None:
     frontier.join("benchmark")
     frontier.activate([1])
-    empty = weigh()
+    empty = size()
     add_pages(frontier, SMALL)
     small_rate, held = add_pages(frontier, TIMED), SMALL + TIMED
-    queued = (weigh() - empty) / held
+    queued = (size() - empty) / held
     finish_all(frontier)
     print(
-        f"{name}: {queued:.0f} bytes a queued URL, {(weigh() - empty) / held:.0f} a finished one, at {held:,}"
+        f"{name}: {queued:.0f} bytes a queued URL, {(size() - empty) / held:.0f} a finished one, at {held:,}"
     )
     while held < large:
         frontier.exchange("benchmark", Report(found=[links(1000) for _ in range(20)]), 0)
@@ -75,7 +75,7 @@ def run(name: str, frontier: Frontier, weigh: Callable[[], int], large: int) -> 
     print(
         f"    {small_rate:,.0f} URLs/s at {SMALL:,}; {large_rate:,.0f} at {held:,} ({large_rate / small_rate:.0%})"
     )
-    print(f"    {(weigh() - empty) / (held + TIMED):.0f} bytes a URL at {held:,}")
+    print(f"    {(size() - empty) / (held + TIMED):.0f} bytes a URL at {held:,}")
 
 
 def longest_script(frontier: Frontier, client: Any) -> None:

@@ -1,4 +1,4 @@
-"""What the benchmarks share: servers on loopback, and commands that are timed and weighed."""
+"""What the benchmarks share: servers on loopback, and commands whose time and memory are measured."""
 
 import os
 import socket
@@ -23,7 +23,7 @@ class Cost:
     cpu_seconds: float  # child processes included
     own_megabytes: float  # the most that the process itself held, not counting mapped files
     output: str
-    most_disk_bytes: int  # what it added to the temporary folder's disk at the peak, nameless files included
+    peak_disk_bytes: int  # what it added to the temporary folder's disk at the peak, nameless files included
     cpu_by_part: Counter[str]
 
 
@@ -118,7 +118,7 @@ def measure(command: Sequence[object], env: dict[str, str] | None = None, *, che
         seconds, process.returncode = time.monotonic() - started, os.waitstatus_to_exitcode(ended[1])
         output.seek(0)
         cpu = ended[2].ru_utime + ended[2].ru_stime
-        cost = Cost(seconds, cpu, most / 1024, output.read(), sampler.most_disk_bytes, sampler.cpu_by_part())
+        cost = Cost(seconds, cpu, most / 1024, output.read(), sampler.peak_disk_bytes, sampler.cpu_by_part())
     if check and process.returncode:
         sys.exit(f"{command[0]} failed:\n{cost.output[-3000:]}")
     return cost

@@ -13,7 +13,7 @@ _TANTIVY = {"thrd-tantivy": "Tantivy's indexing", "merge_thread": "Tantivy's mer
 
 class Sampler:
     def __init__(self, folder: Path) -> None:
-        self.most_disk_bytes = 0
+        self.peak_disk_bytes = 0
         self._folder, self._used_before = folder, shutil.disk_usage(folder).used
         self._threads: dict[Path, tuple[str, float]] = {}
         self._due = time.monotonic() + _EVERY
@@ -23,18 +23,18 @@ class Sampler:
             return
         self._due = time.monotonic() + _EVERY
         added = shutil.disk_usage(self._folder).used - self._used_before
-        self.most_disk_bytes = max(self.most_disk_bytes, added)
+        self.peak_disk_bytes = max(self.peak_disk_bytes, added)
         main = Path(f"/proc/{pid}/task/{pid}")
         with suppress(OSError):  # a thread has just ended
             for thread in main.parent.iterdir():
-                self._note(
+                self._record(
                     thread,
                     "Scrapy, HTTP and the frontier" if thread == main else "analysis, storing and links",
                 )
             for child in (main / "children").read_text().split():
-                self._note(Path("/proc", child), "parsing and main text")
+                self._record(Path("/proc", child), "parsing and main text")
 
-    def _note(self, thread: Path, part: str) -> None:
+    def _record(self, thread: Path, part: str) -> None:
         name, _, rest = (thread / "stat").read_text().partition("(")[2].rpartition(")")
         ticks = sum(map(int, rest.split()[11:13]))
         self._threads[thread] = _TANTIVY.get(name[:12], part), ticks / os.sysconf("SC_CLK_TCK")

@@ -56,7 +56,7 @@ def run(size: int) -> Cost:
         print(
             f"{size:,} pages: {cost.seconds:.0f} s ({size / cost.seconds:.0f} pages/s), {link_pass:.0f} s of it after "
             f"the last request; {cost.own_megabytes:.0f} MB; {bytes_in(home) / size:,.0f} bytes a page on disk, "
-            f"{cost.most_disk_bytes / size:,.0f} at the peak"
+            f"{cost.peak_disk_bytes / size:,.0f} at the peak"
         )
         time_queries(home, size)
     return cost

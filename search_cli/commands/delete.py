@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from searchcrawler.admin.deletion import Deletion
     from searchcrawler.config.stores import Stores
 
-_MOST_LISTED = 10
+_MAX_LISTED = 10
 
 
 @click.command()
@@ -39,14 +39,14 @@ def delete(url: str | None, site: str | None, everything: bool, yes: bool, colle
             gone = deletion.delete_collection(stores)
             click.echo("Deleted." if gone else f"Deleted. Other files stay in {stores.collection.folder}")
             return
-        doomed = deletion.plan_page(stores, url or "") if site is None else deletion.plan_site(stores, site)
-        _confirm(_deletion_lines(stores, doomed), yes)
+        plan = deletion.plan_page(stores, url or "") if site is None else deletion.plan_site(stores, site)
+        _confirm(_deletion_lines(stores, plan), yes)
         console = Console()
         try:
-            deletion.carry_out(stores, doomed, console.stage)
+            deletion.apply(stores, plan, console.stage)
         finally:
             console.clear()
-        click.echo(f"Deleted {counted(len(doomed.pages) + len(doomed.copies), 'page')}.")
+        click.echo(f"Deleted {counted(len(plan.pages) + len(plan.duplicates), 'page')}.")
         if stores.frontier:
             click.echo(
                 "A later crawl brings back a page that is still linked, unless -a deny=REGEX keeps it out."
@@ -64,25 +64,25 @@ def _confirm(lines: Iterable[str], yes: bool) -> None:
     click.confirm("Delete?", abort=True, err=True)
 
 
-def _deletion_lines(stores: "Stores", doomed: "Deletion") -> Iterator[str]:
+def _deletion_lines(stores: "Stores", plan: "Deletion") -> Iterator[str]:
     yield f"From the collection '{stores.collection.name}', this deletes:"
-    yield from _listed(counted(len(doomed.pages), "page"), doomed.pages)
-    yield from _listed(f"{counted(len(doomed.copies), 'copy', 'copies')} of it", doomed.copies)
-    yield from _listed(counted(len(doomed.seeds), "seed"), [seed.url for seed in doomed.seeds])
+    yield from _listed(counted(len(plan.pages), "page"), plan.pages)
+    yield from _listed(f"{counted(len(plan.duplicates), 'duplicate')} of it", plan.duplicates)
+    yield from _listed(counted(len(plan.seeds), "seed"), [seed.url for seed in plan.seeds])
     if stores.frontier:
-        yield f"  the crawl's record of {counted(len(doomed.known), 'URL')}"
-    if doomed.heirs or doomed.originals:
+        yield f"  the crawl's record of {counted(len(plan.known), 'URL')}"
+    if plan.promoted or plan.originals:
         yield "It keeps:"
-    yield from _listed("copies elsewhere, which take the place of these pages in results", doomed.heirs)
-    yield from _listed("the page that this one is a copy of", doomed.originals)
+    yield from _listed("duplicates elsewhere, which take the place of these pages in results", plan.promoted)
+    yield from _listed("the page that this one is a duplicate of", plan.originals)
 
 
 def _listed(heading: str, urls: list[str]) -> Iterator[str]:
     if urls:
         yield f"  {heading}"
-        yield from (f"    {url}" for url in urls[:_MOST_LISTED])
-    if len(urls) > _MOST_LISTED:
-        yield f"    …and {len(urls) - _MOST_LISTED:,} more"
+        yield from (f"    {url}" for url in urls[:_MAX_LISTED])
+    if len(urls) > _MAX_LISTED:
+        yield f"    …and {len(urls) - _MAX_LISTED:,} more"
 
 
 def _collection_lines(stores: "Stores") -> Iterator[str]:

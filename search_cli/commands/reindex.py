@@ -11,9 +11,9 @@ from searchcrawler.utils.terminal import Console, counted
 def reindex(collection: str | None) -> None:
     """Rebuild the index from the stored pages.
 
-    Nothing is fetched, and searches go on meanwhile. Copies and link signals are worked out anew.
+    Nothing is fetched, and searches go on meanwhile. Duplicates and link signals are computed again.
     """
-    from searchcrawler.admin.link_pass import run_link_pass_after_change
+    from searchcrawler.admin.link_pass import update_link_graph
     from searchcrawler.config.stores import open_stores
 
     console = Console()
@@ -23,7 +23,7 @@ def reindex(collection: str | None) -> None:
         console.say(f"Rebuilding the index at {stores.index.location}")
         stores.index.rebuild()
         try:
-            run_link_pass_after_change(stores, console.stage)
+            update_link_graph(stores, console.stage)
         finally:
             console.clear()
         click.echo(f"{counted(stores.index.counts().searchable, 'page')} can be searched.")

@@ -12,7 +12,7 @@ from searchcrawler.utils.terminal import counted, printable
 if TYPE_CHECKING:
     from searchcrawler.admin.status import CollectionStatus, FailedUrl, SeedStatus
 
-_MOST_LISTED = 15
+_MAX_LISTED = 15
 
 
 @click.command()
@@ -53,16 +53,17 @@ def _status_lines(report: "CollectionStatus") -> Iterator[str]:
     yield from _block("Warning", filter(None, [report.warning]))
     yield from _block("Seeds", map(_seed_line, report.seeds))
     yield from _block(
-        "Workers", (f"{w.name}, since {w.since}, {counted(w.leases, 'URL')} in hand" for w in report.workers)
+        "Workers", (f"{w.name}, since {w.since}, {counted(w.leases, 'URL')} leased" for w in report.workers)
     )
     if report.hosts:
         yield "\nHosts"
-    for host in report.hosts[:_MOST_LISTED]:
+    for host in report.hosts[:_MAX_LISTED]:
         yield f"  {host.host}: {_counts(host.urls) or 'no pages'}"
         yield from (f"  {reason.count:>9,}  {reason.status}: {reason.label}" for reason in host.reasons)
-        yield from (f"      {trouble}" for trouble in [host.trouble] if trouble)
-    if len(report.hosts) > _MOST_LISTED:
-        yield f"  …and {len(report.hosts) - _MOST_LISTED:,} more; --json lists all."
+        if host.error:
+            yield f"      {host.error}"
+    if len(report.hosts) > _MAX_LISTED:
+        yield f"  …and {len(report.hosts) - _MAX_LISTED:,} more; --json lists all."
     if len(report.hosts) > 1:
         yield f"  In all: {_counts(report.urls)}"
     stores = {"Frontier": report.frontier, "Index": report.index}
@@ -74,9 +75,9 @@ def _block(heading: str, lines: Iterable[str]) -> Iterator[str]:
     listed = list(lines)
     if listed:
         yield f"\n{heading}"
-        yield from (f"  {line}" for line in listed[:_MOST_LISTED])
-    if len(listed) > _MOST_LISTED:
-        yield f"  …and {len(listed) - _MOST_LISTED:,} more; --json lists all."
+        yield from (f"  {line}" for line in listed[:_MAX_LISTED])
+    if len(listed) > _MAX_LISTED:
+        yield f"  …and {len(listed) - _MAX_LISTED:,} more; --json lists all."
 
 
 def _counts(urls: dict[str, int]) -> str:

@@ -21,7 +21,7 @@ def stop(collection: str | None) -> None:
     from searchcrawler.frontier.interface import SILENCE_LIMIT
 
     named = Collection.named(collection)
-    # A worker that died elsewhere counts until it falls silent.
+    # A worker that died on another machine counts as live until its heartbeat expires.
     deadline = time.monotonic() + SILENCE_LIMIT + 10
     seen: set[str] = set()
     # An imported collection has no frontier. A mistyped name is still an error.

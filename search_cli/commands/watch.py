@@ -77,10 +77,10 @@ def remove(name: str, collection: str | None) -> None:
     from searchcrawler.admin.watches import Watches, named_watches
 
     named = Collection.named(collection)
-    [doomed] = named_watches(named, [name])
+    [removed] = named_watches(named, [name])
     with closing(Watches(named)) as watches:
-        watches.remove(doomed)
-    click.echo(printable(f"Removed {doomed.name}: {doomed.query}"))
+        watches.remove(removed)
+    click.echo(printable(f"Removed {removed.name}: {removed.query}"))
 
 
 @watch.command()

@@ -1,4 +1,4 @@
-"""Puts the routes together, behind the guards that every answer passes."""
+"""Builds the application: routes, error pages and security headers."""
 
 import logging
 from functools import lru_cache
@@ -33,7 +33,7 @@ _HEADERS = {
     "Cache-Control": "no-cache",
 }
 _PARAMETERS = {"q": "The query", "url": "The address", "page": "The page number"}
-_FAULTS = {
+_VALIDATION_ERRORS = {
     "missing": ("is missing", "Give it as {name}=."),
     "string_too_long": ("is too long", "Use at most {max_length:,} characters."),
     "less_than_equal": ("is too high", "The highest is {le:,}."),
@@ -52,43 +52,45 @@ def create_app(config: Config) -> ASGIApp:
     if config.crawl_view:
         app.include_router(crawl_view.routes(searchers, render), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    _answer_errors(app, render)
+    _handle_errors(app, render)
     app.add_middleware(GZipMiddleware, compresslevel=4)
     if config.origins:
         app.add_middleware(_ApiCors, origins=config.origins)
     return _WithHeaders(TrustedHostMiddleware(app, config.allowed_hosts, www_redirect=False))
 
 
-def _answer_errors(app: FastAPI, render: Renderer) -> None:
-    def answer(request: Request, status: int, heading: str, advice: str) -> Response:
+def _handle_errors(app: FastAPI, render: Renderer) -> None:
+    def error_response(request: Request, status: int, heading: str, advice: str) -> Response:
         if request.url.path.startswith(("/api/", "/health")):
             return JSONResponse({"error": f"{heading}. {advice}"}, status)
         typed = request.query_params.get("q", "")[:MAX_QUERY_LENGTH]
         return render(request, "problem.html", status, heading=heading, advice=advice, q=typed)
 
     @app.exception_handler(RequestValidationError)
-    async def refuse(request: Request, error: RequestValidationError) -> Response:
+    async def bad_request(request: Request, error: RequestValidationError) -> Response:
         first = error.errors()[0]
         name = _PARAMETERS.get(first["loc"][-1], f"The parameter '{first['loc'][-1]}'")
-        fault, advice = _FAULTS.get(first["type"], ("is not valid", "Check the address."))
-        return answer(
-            request, 400, f"{name} {fault}", advice.format(name=first["loc"][-1], **first.get("ctx", {}))
+        problem, advice = _VALIDATION_ERRORS.get(first["type"], ("is not valid", "Check the address."))
+        return error_response(
+            request, 400, f"{name} {problem}", advice.format(name=first["loc"][-1], **first.get("ctx", {}))
         )
 
     @app.exception_handler(HTTPException)
-    async def decline(request: Request, error: HTTPException) -> Response:
+    async def http_error(request: Request, error: HTTPException) -> Response:
         heading, advice = {
             404: ("There is no such page", "Check the address, or search."),
             405: ("This server only reads", "Use GET."),
         }.get(error.status_code, ("That cannot be shown", error.detail))
-        response = answer(request, error.status_code, heading, advice)
+        response = error_response(request, error.status_code, heading, advice)
         response.headers.update(error.headers or {})
         return response
 
     @app.exception_handler(SearchcrawlerError)
-    async def apologise(request: Request, error: SearchcrawlerError) -> Response:
+    async def unavailable(request: Request, error: SearchcrawlerError) -> Response:
         _log_once(str(error), int(monotonic() // 60))  # it names paths and servers, so readers never see it
-        return answer(request, 503, "Search is not available just now", "Please try again in a moment.")
+        return error_response(
+            request, 503, "Search is not available just now", "Please try again in a moment."
+        )
 
 
 @lru_cache(maxsize=32)

@@ -1,4 +1,4 @@
-"""How a server is set up, and what follows from who can reach it."""
+"""A server's options, and the defaults that depend on who can reach it."""
 
 from dataclasses import dataclass
 from ipaddress import ip_address
@@ -36,7 +36,7 @@ class Config:
 
     @property
     def allowed_hosts(self) -> list[str]:
-        """On loopback, any other name is a web page that has pointed its own domain at this machine."""
+        """On loopback, other names are refused, which prevents DNS rebinding."""
         if not self.on_loopback:
             return ["*"]
         public = [URL(self.public_url).hostname] if self.public_url else []

@@ -1,4 +1,4 @@
-"""The page that readers see, and what browsers and robots ask about it."""
+"""The search page, its OpenSearch description and robots.txt."""
 
 from typing import Annotated
 from urllib.parse import urlencode
@@ -57,6 +57,6 @@ def routes(searchers: SearcherCache, render: Renderer) -> APIRouter:
 
 
 def page_numbers(current: int, last: int) -> range:
-    """A run of the same length wherever the current page is."""
+    """The page numbers to link to: equally many, wherever the current page is."""
     first = max(1, min(current - _NEIGHBOURS, last - 2 * _NEIGHBOURS))
     return range(first, min(last, first + 2 * _NEIGHBOURS) + 1)

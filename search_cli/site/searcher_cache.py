@@ -1,4 +1,4 @@
-"""The collection behind a server. It may not exist yet, and its stores may come and go."""
+"""Caches a server's searcher. The collection may not exist yet, and its stores may be unreachable."""
 
 import threading
 from collections.abc import Iterator
@@ -14,14 +14,14 @@ class SearcherCache:
     def __init__(self, collection: str) -> None:
         self._collection = collection
         self._searcher: Searcher | None = None
-        self._choosing = threading.Lock()
+        self._lock = threading.Lock()
 
     def searcher(self) -> Searcher:
         """Raises NothingCrawled or StoreError, and tries again the next time."""
         if self._searcher:
             return self._searcher
-        opened = Searcher.open(self._collection)  # outside the lock: a silent server must not form a queue
-        with self._choosing:
+        opened = Searcher.open(self._collection)  # outside the lock: a hung server must not block others
+        with self._lock:
             kept = self._searcher = self._searcher or opened
         if kept is not opened:
             opened.close()
@@ -31,7 +31,7 @@ class SearcherCache:
         """How many pages can be searched."""
         try:
             searcher = self.searcher()
-            searcher.search("")  # reopens a collection that was made anew
+            searcher.search("")  # reopens a collection that was recreated
             return searcher.index.counts().searchable
         except NothingCrawled:
             return 0

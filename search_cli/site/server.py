@@ -25,7 +25,7 @@ def run(config: Config, listener: socket.socket) -> None:
     settings = uvicorn.Config(
         create_app(config),
         log_level="warning",
-        access_log=False,  # what readers search for is their own business
+        access_log=False,  # it would record readers' queries
         server_header=False,
         ws="none",
         timeout_graceful_shutdown=5,

@@ -1,11 +1,11 @@
-"""Works out what deleting a page or a site would remove, and removes it. Or removes a whole collection."""
+"""Plans and applies the deletion of a page, a site or a whole collection."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from searchcrawler.admin.link_pass import announce_change, run_link_pass_after_change
+from searchcrawler.admin.link_pass import mark_index_changed, update_link_graph
 from searchcrawler.admin.watches import Watches
 from searchcrawler.config.stores import Stores
 from searchcrawler.crawl.heartbeat import reap_dead_workers
@@ -27,31 +27,31 @@ class Deletion:
     pages: list[str]
     known: list[str]  # the URLs that the frontier will forget
     seeds: list[Seed]
-    copies: list[str]  # go too, or one would take the place of its page
-    heirs: list[str]  # copies outside the site, which stay and can then be found
-    originals: list[str]  # stay, though their copies go
+    duplicates: list[str]  # deleted too, or one would replace its page in results
+    promoted: list[str]  # duplicates outside the site, which are kept and become searchable
+    originals: list[str]  # kept, though their duplicates are deleted
 
 
 def plan_page(stores: Stores, typed: str) -> Deletion:
-    url = _address(typed)
+    url = _parse_url(typed)
     stored = _stored(stores, lambda other: other == url)
     if url not in stored and not (stores.frontier and stores.frontier.entry(url)):
         raise SearchcrawlerError(
             f"{url} is not in the collection '{stores.collection.name}'. "
             "Give a page's address as searchq prints it, or add --site for all that is under it."
         )
-    copies = [other for other in stored if other != url]
+    duplicates = [other for other in stored if other != url]
     pages = [url] if url in stored else []
-    return Deletion(pages, [url, *copies], [], copies, [], [stored[url]] if stored.get(url) else [])
+    return Deletion(pages, [url, *duplicates], [], duplicates, [], [stored[url]] if stored.get(url) else [])
 
 
 def plan_site(stores: Stores, typed: str) -> Deletion:
     """A host, or a folder of it, under http and https alike. Subdomains and other ports are other sites."""
-    site = _address(typed).partition("://")[2].rstrip("/")
+    site = _parse_url(typed).partition("://")[2].rstrip("/")
 
     def is_inside(url: str) -> bool:
-        place = url.partition("://")[2]
-        return place == site or place.startswith((f"{site}/", f"{site}?"))
+        path = url.partition("://")[2]
+        return path == site or path.startswith((f"{site}/", f"{site}?"))
 
     stored = _stored(stores, is_inside)
     pages = [url for url in stored if is_inside(url)]
@@ -74,20 +74,20 @@ def plan_site(stores: Stores, typed: str) -> Deletion:
     return Deletion(pages, known, seeds, [], [url for url in stored if not is_inside(url)], [])
 
 
-def carry_out(stores: Stores, deletion: Deletion, progress: Progress) -> None:
-    """The frontier forgets first, so that it never calls a page indexed that has gone."""
+def apply(stores: Stores, deletion: Deletion, progress: Progress) -> None:
+    """The frontier goes first, so that it never lists a removed page as indexed."""
     refuse_while_crawling(stores)
-    announce_change(stores)
+    mark_index_changed(stores)
     if stores.frontier:
         for batch in batches(deletion.known, _BATCH):
             stores.frontier.forget(batch)
         if deletion.seeds:
             drop_seeds(stores.frontier, deletion.seeds)
     if stores.index:
-        for batch in batches(deletion.copies + deletion.pages, _BATCH):
+        for batch in batches(deletion.duplicates + deletion.pages, _BATCH):
             stores.index.remove(batch)
         stores.index.publish()
-    run_link_pass_after_change(stores, progress)
+    update_link_graph(stores, progress)
 
 
 def delete_collection(stores: Stores) -> bool:
@@ -117,7 +117,7 @@ def refuse_while_crawling(stores: Stores) -> None:
             )
 
 
-def _address(typed: str) -> str:
+def _parse_url(typed: str) -> str:
     if url := normalize(with_scheme(typed)):
         return url
     raise SearchcrawlerError(
@@ -129,12 +129,12 @@ def _urls(stores: Stores) -> Iterator[str]:
     return (page.url for page in (stores.index.pages() if stores.index else ()))
 
 
-def _stored(stores: Stores, is_meant: Callable[[str], bool]) -> dict[str, str]:
-    """The pages that are meant and their copies, each with the page that stands for it, or ""."""
+def _stored(stores: Stores, is_selected: Callable[[str], bool]) -> dict[str, str]:
+    """The selected pages and their duplicates, each with the page that it duplicates, or ""."""
     found = {}
     for urls in batches(_urls(stores)):
         assert stores.index
         for url, visit in stores.index.visits(urls).items():
-            if is_meant(url) or (visit.duplicate_of and is_meant(visit.duplicate_of)):
+            if is_selected(url) or (visit.duplicate_of and is_selected(visit.duplicate_of)):
                 found[url] = visit.duplicate_of
     return dict(sorted(found.items()))

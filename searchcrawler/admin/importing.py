@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from msgspec import msgpack
 
 from searchcrawler.admin.export_reader import Incoming
-from searchcrawler.admin.link_pass import announce_change, run_link_pass_after_change
+from searchcrawler.admin.link_pass import mark_index_changed, update_link_graph
 from searchcrawler.admin.scratch import scratch_database
 from searchcrawler.config.collection import Collection
 from searchcrawler.config.stores import open_stores
@@ -52,11 +52,11 @@ def import_pages(collection: Collection, pages: Iterable[Incoming], progress: Pr
             index = stores.index
             assert index
             collection.remember()
-            announce_change(stores)
+            mark_index_changed(stores)
             for batch in _batches(db):
                 _merge(index, batch, outcome)
                 progress("storing", done := done + len(batch), total)
-            run_link_pass_after_change(stores, progress)
+            update_link_graph(stores, progress)
             outcome.searchable = index.counts().searchable
         return outcome
 

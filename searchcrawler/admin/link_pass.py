@@ -1,4 +1,4 @@
-"""Runs the link pass after a change that no crawl made."""
+"""Runs the link pass after an import, a deletion or a rebuild."""
 
 from searchcrawler.config.stores import Stores
 from searchcrawler.crawl.finish import settle
@@ -7,13 +7,13 @@ from searchcrawler.linkgraph import run_link_pass
 from searchcrawler.utils.terminal import Progress
 
 
-def announce_change(stores: Stores) -> None:
-    """Call it first: if this process dies, the next crawl still runs the link pass."""
+def mark_index_changed(stores: Stores) -> None:
+    """Call it before the change: if this process dies, the next crawl still runs the link pass."""
     if stores.frontier:
         mark_unsettled(stores.frontier)
 
 
-def run_link_pass_after_change(stores: Stores, progress: Progress) -> None:
+def update_link_graph(stores: Stores, progress: Progress) -> None:
     if stores.index and stores.frontier:
         mark_unsettled(stores.frontier)
         settle(stores.frontier, stores.index, stores.collection.folder, progress)

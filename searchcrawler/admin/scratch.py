@@ -1,4 +1,4 @@
-"""Room for work that must not grow in memory with the collection."""
+"""A temporary database, for work that would otherwise grow in memory with the collection."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from searchcrawler.errors import StoreError
 
 @contextmanager
 def scratch_database(schema: str) -> Iterator[sqlite3.Connection]:
-    """A nameless file, which goes with the process however that ends."""
+    """Its file has no name, so nothing is left even if the process is killed."""
     try:
         with closing(sqlite3.connect("")) as db:
             db.executescript(schema)

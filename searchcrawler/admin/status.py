@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from msgspec import Struct
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from searchcrawler.config.stores import Stores
 from searchcrawler.crawl.heartbeat import reap_dead_workers
@@ -15,7 +16,7 @@ from searchcrawler.frontier.records import Status, Tally
 from searchcrawler.index.interface import Counts
 from searchcrawler.utils.terminal import moment
 
-_MOST_SOURCES = 20
+_MAX_SOURCES = 20
 
 
 class ReasonCount(Struct, frozen=True):
@@ -29,7 +30,7 @@ class HostStatus(Struct, frozen=True):
     host: str
     urls: dict[str, int]
     reasons: list[ReasonCount]
-    trouble: str | None
+    error: str | None = field(name="trouble")  # its key in JSON
 
 
 class SeedStatus(Struct, frozen=True):
@@ -73,39 +74,29 @@ class FailedUrl(Struct, frozen=True):
 def status_of(stores: Stores) -> CollectionStatus:
     frontier, index = stores.frontier, stores.index
     counts = index.counts() if index else Counts(0, 0)
-    name, location = stores.collection.name, index.location if index else None
+    status = CollectionStatus(
+        collection=stores.collection.name,
+        state="imported",
+        pages=counts.searchable,
+        duplicates=counts.duplicates,
+        index=index.location if index else None,
+    )
     if not frontier:
-        return CollectionStatus(
-            collection=name,
-            state="imported",
-            pages=counts.searchable,
-            duplicates=counts.duplicates,
-            index=location,
-        )
+        return status
     reap_dead_workers(frontier, stores.collection.folder)
     tally, workers = frontier.tally(), frontier.workers()
     urls = _by_status(tally)
-    return CollectionStatus(
-        collection=name,
+    return replace(
+        status,
         state="running" if workers else "unfinished" if urls["queued"] + urls["fetching"] else "complete",
-        pages=counts.searchable,
-        duplicates=counts.duplicates,
-        index=location,
         frontier=frontier.location,
-        warning=_mismatch(stores, frontier, counts, 0 if workers else urls["indexed"]),
+        warning=_index_warning(stores, frontier, counts, 0 if workers else urls["indexed"]),
         urls=urls,
         reasons=_by_reason(tally),
         hosts=_hosts(frontier),
         seeds=[
-            SeedStatus(
-                seed.url,
-                seed.rules.scope,
-                seed.rules.allow,
-                seed.rules.deny,
-                seed.rules.max_depth,
-                seed.finished,
-            )
-            for _, seed in sorted(Plan.load(frontier).seeds.items())
+            SeedStatus(s.url, s.rules.scope, s.rules.allow, s.rules.deny, s.rules.max_depth, s.finished)
+            for _, s in sorted(Plan.load(frontier).seeds.items())
         ],
         workers=[WorkerStatus(worker.name, moment(worker.since), worker.leases) for worker in workers],
         history=load_history(frontier),
@@ -118,20 +109,15 @@ def failed_urls(stores: Stores) -> list[FailedUrl]:
     sources = {entry.url: dict.fromkeys(filter(None, [entry.found_on])) for entry in entries}
     for page in stores.index.pages() if stores.index and entries else ():
         for link in page.links:
-            if link.url in sources and len(sources[link.url]) < _MOST_SOURCES:
+            if link.url in sources and len(sources[link.url]) < _MAX_SOURCES:
                 sources[link.url][page.url] = None
     return [
-        FailedUrl(
-            entry.url,
-            entry.status.value,
-            reasons.sentence(entry.reason, entry.detail),
-            sorted(sources[entry.url]),
-        )
-        for entry in entries
+        FailedUrl(e.url, e.status.value, reasons.sentence(e.reason, e.detail), sorted(sources[e.url]))
+        for e in entries
     ]
 
 
-def _mismatch(stores: Stores, frontier: Frontier, counts: Counts, indexed: int) -> str | None:
+def _index_warning(stores: Stores, frontier: Frontier, counts: Counts, indexed: int) -> str | None:
     fed = load_fed_index(frontier)
     if fed and (not stores.index or fed.identity != stores.index.identity):
         return f"The crawl fed another index, at {fed.location}. Pages that it calls indexed may not be found here."
@@ -162,9 +148,9 @@ def _hosts(frontier: Frontier) -> list[HostStatus]:
     rows: dict[str, list[Tally]] = defaultdict(list)
     for row in frontier.tally(by_host=True):
         rows[row.host].append(row)
-    trouble = {host.host: reasons.host_error(host) for host in frontier.unhealthy_hosts()}
+    errors = {host.host: reasons.host_error(host) for host in frontier.unhealthy_hosts()}
     hosts = [
-        HostStatus(host, _by_status(tally), _by_reason(tally), trouble.get(host))
+        HostStatus(host, _by_status(tally), _by_reason(tally), errors.get(host))
         for host, tally in rows.items()
     ]
     return sorted(hosts, key=lambda host: (-sum(host.urls.values()), host.host))

@@ -1,4 +1,4 @@
-"""Why a URL is or is not in the index. What the index holds outranks what the frontier believes."""
+"""Why a URL is or is not in the index. Where the index and the frontier disagree, the index is right."""
 
 from msgspec import Struct
 
@@ -44,11 +44,11 @@ def explain(stores: Stores, typed: str) -> Explanation:
     elif not frontier:
         status, reason = "unknown", "It is not in the index, and this collection was never crawled."
     elif not entry:
-        status, reason = "unknown", _keeps_out(frontier, url) or _NEVER_FOUND
+        status, reason = "unknown", _excluding_rule(frontier, url) or _NEVER_FOUND
     elif entry.status == Status.INDEXED:
         status, reason = "unknown", "It was indexed, but this index does not hold it. Run the crawl again."
     else:
-        status, reason = entry.status.value, _reason_of(frontier, entry) + _kept_copy(entry, visit)
+        status, reason = entry.status.value, _reason_of(frontier, entry) + _stored_version(entry, visit)
         other = entry.detail if entry.status == Status.REDIRECT else None
     return Explanation(
         url,
@@ -81,45 +81,45 @@ def _reason_of(frontier: Frontier, entry: Entry) -> str:
     for host in frontier.unhealthy_hosts():
         if host.host == host_of(entry.url):
             return f"It waits for its host. {reasons.host_error(host)}"
-    return f"It waits for another try. {sentence}" if sentence else "It waits for its turn."
+    return f"It waits for another try. {sentence}" if sentence else "It waits in the queue."
 
 
-def _kept_copy(entry: Entry, visit: Visit | None) -> str:
+def _stored_version(entry: Entry, visit: Visit | None) -> str:
     if not visit:
         return ""
     if entry.reason in reasons.REMOVING:
-        return " The stored copy leaves the index when the refresh ends, unless most of its site would go with it."
-    return " The copy from an earlier visit stays in the index."
+        return " The stored page leaves the index when the refresh ends, unless most of its site would go with it."
+    return " The page from an earlier visit stays in the index."
 
 
 def _end_of_redirects(frontier: Frontier, entry: Entry) -> str:
-    passed = {entry.url}
-    while len(passed) <= MAX_REDIRECTS:
+    seen = {entry.url}
+    while len(seen) <= MAX_REDIRECTS:
         target = frontier.entry(entry.detail)
         if not target:
-            return f"{entry.detail} was not followed. {_keeps_out(frontier, entry.detail)}"
+            return f"{entry.detail} was not followed. {_excluding_rule(frontier, entry.detail)}"
         if target.status != Status.REDIRECT:
             return (
-                f"(that {'page' if len(passed) == 1 else f'leads to {target.url}, which'} is {target.status})"
+                f"(that {'page' if len(seen) == 1 else f'leads to {target.url}, which'} is {target.status})"
             )
-        if target.url in passed:
+        if target.url in seen:
             return "and the redirects go round in a loop."
-        passed.add(target.url)
+        seen.add(target.url)
         entry = target
     return ""
 
 
-def _keeps_out(frontier: Frontier, url: str) -> str:
+def _excluding_rule(frontier: Frontier, url: str) -> str:
     """The rule that would keep a URL out, or ""."""
     refusals = [(seed, seed.refusal(url, 1)) for seed in Plan.load(frontier).seeds.values()]
     if refusals and all(refusal for _, refusal in refusals):
-        # The seed that comes nearest to taking it.
+        # Report the seed whose rules come closest to allowing it.
         seed, refusal = min(
             refusals,
             key=lambda pair: (pair[1] and pair[1].reason == "scope", host_of(pair[0].root) != host_of(url)),
         )
         assert refusal
         return f"{reasons.sentence(*refusal)} (seed {seed.url})"
-    note = load_robots(frontier, origin_of(url))
-    line = Robots(note.text).refusal(url) if note else None
+    robots = load_robots(frontier, origin_of(url))
+    line = Robots(robots.text).refusal(url) if robots else None
     return reasons.sentence("robots", line) if line else ""

@@ -1,4 +1,4 @@
-"""What the collection as a whole says about each page: its copies, and the links to it."""
+"""Signals that depend on the whole collection: duplicates, anchor texts and popularity."""
 
 from searchcrawler.linkgraph.link_pass import run_link_pass
 

@@ -24,7 +24,7 @@ _BATCH = 200
 def run_link_pass(
     index: Index, redirects: Iterable[tuple[str, str]], folder: Path, progress: Progress
 ) -> int:
-    """Mark copies, give each page its link signals and publish. Returns how many pages changed.
+    """Mark duplicates, give each page its link signals and publish. Returns how many pages changed.
 
     `redirects` are (from, to) pairs, added to those that the index remembers. Scratch files go in
     `folder`.
@@ -52,14 +52,14 @@ def _update(
 ) -> int:
     total = index.counts().stored
 
-    def reported(stage: str, items: Iterable[T]) -> Iterator[T]:
+    def with_progress(stage: str, items: Iterable[T]) -> Iterator[T]:
         for done, item in enumerate(items):
             if done % _BATCH == 0:
                 progress(stage, min(done, total), total)
             yield item
         progress(stage, total, total)
 
-    def noted(pages: Iterable[Page]) -> Iterator[Page]:
+    def added_to_table(pages: Iterable[Page]) -> Iterator[Page]:
         for page in pages:
             table.add_page(page)
             yield page
@@ -69,10 +69,12 @@ def _update(
     for batch in batches((pair for pair in redirects if not table.is_known_redirect(*pair)), _BATCH):
         index.put_redirects(dict(batch))
         table.add_redirects(batch)
-    for copy, kept in find_duplicates(noted(reported("finding copies", index.pages())), index.get, db):
-        table.mark_copy(copy, kept)
-    for _ in reported("counting links", table.count_links()):
+    for duplicate, kept in find_duplicates(
+        added_to_table(with_progress("finding duplicates", index.pages())), index.get, db
+    ):
+        table.mark_duplicate(duplicate, kept)
+    for _ in with_progress("counting links", table.count_links()):
         pass
     return sum(
-        index.put_signals(dict(batch)) for batch in batches(reported("ranking", table.signals()), _BATCH)
+        index.put_signals(dict(batch)) for batch in batches(with_progress("ranking", table.signals()), _BATCH)
     )

@@ -17,15 +17,15 @@ from searchcrawler.urls.normalize import hostname_of
 from searchcrawler.urls.scope import domain_of
 
 _COUNTED_IN_MEMORY = 100_000
-_LONGEST_MARGIN = 10_000
-_Vote = tuple[str, str, bool]  # a URL, the link's text, and whether it is in a menu
-_Counts = dict[str, tuple[Counter[_Vote], Counter[_Vote]]]  # by site: `pages` and `voters` of link_counts
-_decode_links = msgspec.msgpack.Decoder(list[_Vote]).decode
-_site_of = lru_cache(maxsize=4096)(domain_of)  # subdomains are free, so they vote as one
+_MAX_BOILERPLATE = 10_000
+_Link = tuple[str, str, bool]  # a URL, the link's text, and whether it is in a menu
+_Counts = dict[str, tuple[Counter[_Link], Counter[_Link]]]  # by site: `pages` and `voters` of link_counts
+_decode_links = msgspec.msgpack.Decoder(list[_Link]).decode
+_site_of = lru_cache(maxsize=4096)(domain_of)  # anyone can add subdomains, so they count as one site
 
 _SOURCES = "SELECT site, links FROM link_sources JOIN link_pages USING (id) WHERE duplicate_of = ''"
-_TALLIES = """
-    SELECT page, text, in_menu, site, sum(pages), sum(voters) FROM link_counts CROSS JOIN link_ends USING (url)
+_LINK_COUNTS = """
+    SELECT page, text, in_menu, site, sum(pages), sum(voters) FROM link_counts CROSS JOIN link_targets USING (url)
     GROUP BY page, text, in_menu, site ORDER BY page, text, in_menu, site
 """
 
@@ -38,7 +38,7 @@ class LinkTable:
     def add_page(self, page: Page) -> None:
         added = self._db.execute("INSERT OR IGNORE INTO link_pages (url) VALUES (?)", [page.url])
         if added.rowcount:
-            row = added.lastrowid, _site_of(hostname_of(page.url)), msgspec.msgpack.encode(_votes_of(page))
+            row = added.lastrowid, _site_of(hostname_of(page.url)), msgspec.msgpack.encode(_links_of(page))
             self._db.execute("INSERT INTO link_sources VALUES (?, ?, ?)", row)
 
     def add_redirects(self, redirects: Iterable[tuple[str, str]]) -> None:
@@ -48,11 +48,11 @@ class LinkTable:
         select = "SELECT 1 FROM link_redirects WHERE source = ? AND target = ?"
         return self._db.execute(select, [source, target]).fetchone() is not None
 
-    def mark_copy(self, copy: str, kept: str) -> None:
-        self._db.execute("UPDATE link_pages SET duplicate_of = ? WHERE url = ?", [kept, copy])
+    def mark_duplicate(self, duplicate: str, kept: str) -> None:
+        self._db.execute("UPDATE link_pages SET duplicate_of = ? WHERE url = ?", [kept, duplicate])
 
     def count_links(self) -> Iterator[None]:
-        """Yields once for each page that links. Copies do not."""
+        """Yields once for each page that links. Duplicates are left out."""
         counts: _Counts = defaultdict(lambda: (Counter(), Counter()))
         size = 0
         for site, packed in self._db.execute(_SOURCES):
@@ -67,7 +67,7 @@ class LinkTable:
                 size = 0
             yield
         self._save(counts)
-        self._run("ends.sql")
+        self._run("targets.sql")
 
     def _save(self, counts: _Counts) -> None:
         rows = (
@@ -80,7 +80,7 @@ class LinkTable:
 
     def signals(self) -> Iterator[tuple[str, Signals]]:
         """In the order in which the pages were added. Old segments of an index then empty one by one, unmerged."""
-        linked = groupby(self._db.execute(_TALLIES), itemgetter(0))
+        linked = groupby(self._db.execute(_LINK_COUNTS), itemgetter(0))
         next_linked, rows = next(linked, (0, iter(())))
         for id_, url, kept in self._db.execute("SELECT id, url, duplicate_of FROM link_pages ORDER BY id"):
             if id_ == next_linked:
@@ -93,10 +93,9 @@ class LinkTable:
         self._db.executescript(Path(__file__).with_name(script).read_text(encoding="utf-8"))
 
 
-def _votes_of(page: Page) -> list[_Vote]:
-    """A link whose text stands before or after the main text is taken for part of a menu."""
+def _links_of(page: Page) -> list[_Link]:
+    """A link whose text appears before or after the main text counts as a menu link."""
     start, end = (page.main[0][0], page.main[-1][1]) if page.main else (0, len(page.text))
-    margins = f" {page.text[:start][:_LONGEST_MARGIN]} {page.text[end:][-_LONGEST_MARGIN:]} ".replace(
-        "\n", " "
-    )
-    return [(link.url, link.text, f" {link.text} " in margins) for link in page.links]
+    before, after = page.text[:start][:_MAX_BOILERPLATE], page.text[end:][-_MAX_BOILERPLATE:]
+    boilerplate = f" {before} {after} ".replace("\n", " ")
+    return [(link.url, link.text, f" {link.text} " in boilerplate) for link in page.links]

@@ -1,4 +1,4 @@
-"""Whether two pages that are not exact copies are still one page.
+"""Whether two pages whose texts differ are near duplicates.
 
 A wrong merge loses a page, and a similarity score cannot tell a changed time stamp from a changed
 product number. So these tests look at what differs, not only at how much.
@@ -13,12 +13,12 @@ from searchcrawler.extract.page import Page
 _WORD = re.compile(r"\w+")
 _IDENTIFIER = re.compile(r"[\d_]|[a-z][A-Z]")
 _NAME_WITHIN_SENTENCE = re.compile(r"[^.!?] +\W?(\w)")
-_STAMP_CUE = re.compile(
+_TIMESTAMP_CUE = re.compile(
     r"\b(?:updated|modified|generated|rendered|served|printed|retrieved|cached|built|views|visitors?|visits)\b"
     r"|\d:\d\d:\d\d",
     re.IGNORECASE,
 )
-_STAMP_VALUE = re.compile(
+_TIMESTAMP_VALUE = re.compile(
     r"\d{4}-\d\d-\d\d(?:T[\d:.+-]+Z?)?|\d\d?[./]\d\d?[./]\d{4}|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?"
     r"|\b(?:\d\d? )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?,? (?:\d\d?,? )?\d{4}"
     r"|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b"
@@ -26,71 +26,83 @@ _STAMP_VALUE = re.compile(
     r"|\b(?:views|visitors?|visits)\W{1,3}(?:number )?\d[\d.,]*",
     re.IGNORECASE,
 )
-_LONGEST_STAMP = 120  # characters
-_LEAST_CONTENT = 80  # characters that two pages must share before any difference is overlooked
-_LONGEST_REMARK = 200
+_MAX_TIMESTAMP_LINE = 120  # characters
+_MIN_CONTENT = 80  # characters that two pages must share before any difference is ignored
+_MAX_REMARK = 200
 _FEW_WORDS = 3  # as in a name
 
 
-class Wording(NamedTuple):
+class PageText(NamedTuple):
     title: str
     content: frozenset[str]  # the lines of the main text, and top headings
-    frame: frozenset[str]  # the other lines
+    boilerplate: frozenset[str]  # the other lines
     link_texts: str
 
 
-def wording_of(page: Page) -> Wording:
+def page_text(page: Page) -> PageText:
     lines = frozenset(page.text.split("\n"))
     top_headings = (section.heading for section in page.sections if section.level == 1)
     content = frozenset(page.main_text.split("\n") if page.main else ()).union(top_headings)
-    if _size(content) < _LEAST_CONTENT:  # the extractor found too little to be trusted
+    if _size(content) < _MIN_CONTENT:  # the extractor found too little to be trusted
         content = lines
-    return Wording(page.title, content, lines - content, " ".join([link.text for link in page.links]))
+    return PageText(page.title, content, lines - content, " ".join([link.text for link in page.links]))
 
 
-def mostly_alike(one: Wording, other: Wording) -> bool:
-    """For two spellings of one address, where a rotating notice or a token is the likely difference."""
-    ours, theirs = _words(map(_unstamped, one.content)), _words(map(_unstamped, other.content))
+def mostly_same_words(one: PageText, other: PageText) -> bool:
+    """For two forms of one URL, where a rotating notice or a token is the likely difference."""
+    ours, theirs = (
+        _words(map(_without_timestamps, one.content)),
+        _words(map(_without_timestamps, other.content)),
+    )
     return one.title == other.title and 5 * len(ours ^ theirs) <= len(ours & theirs)
 
 
-def same_content(one: Wording, other: Wording) -> bool:
+def same_content(one: PageText, other: PageText) -> bool:
     """They differ only in time stamps and in their menus."""
-    return one.title == other.title and _differs_by_remarks(one, other, share=0) and _frames_agree(one, other)
-
-
-def adds_a_remark(one: Wording, other: Wording) -> bool:
-    """One also has a line or two that name nothing, such as "Printed copy"."""
     return (
-        one.title == other.title and _differs_by_remarks(one, other, share=0.1) and _frames_agree(one, other)
+        one.title == other.title
+        and _differs_by_remarks(one, other, share=0)
+        and _boilerplate_agrees(one, other)
     )
 
 
-def bears_out_canonical(copy: Wording, target: Wording) -> bool:
-    """The author's word counts, so a title may gain a word and a printable page may lose its frame."""
-    ours, theirs = _words([copy.title.casefold()]), _words([target.title.casefold()])
+def adds_a_remark(one: PageText, other: PageText) -> bool:
+    """One also has a line or two that name nothing, such as "Printed copy"."""
+    return (
+        one.title == other.title
+        and _differs_by_remarks(one, other, share=0.1)
+        and _boilerplate_agrees(one, other)
+    )
+
+
+def confirms_canonical(page: PageText, target: PageText) -> bool:
+    """The site names the target itself, so a title may gain a word and a printable page may lose its boilerplate."""
+    ours, theirs = _words([page.title.casefold()]), _words([target.title.casefold()])
     return (
         (ours <= theirs or theirs <= ours)
         and not _identifiers(ours - theirs)
-        and _differs_by_remarks(copy, target, share=0.25)
-        and (not _difference(copy.frame, target.frame | target.content)[0] or _frames_agree(copy, target))
+        and _differs_by_remarks(page, target, share=0.25)
+        and (
+            not _difference(page.boilerplate, target.boilerplate | target.content)[0]
+            or _boilerplate_agrees(page, target)
+        )
     )
 
 
-def _differs_by_remarks(one: Wording, other: Wording, share: float) -> bool:
+def _differs_by_remarks(one: PageText, other: PageText, share: float) -> bool:
     shared = _size(one.content & other.content)
-    if shared < _LEAST_CONTENT:
+    if shared < _MIN_CONTENT:
         return False
-    ours, theirs = _difference(one.content - other.frame, other.content - one.frame)
+    ours, theirs = _difference(one.content - other.boilerplate, other.content - one.boilerplate)
     if ours and theirs:
         return False
     added = ours or theirs
-    return _size(added) <= min(share * shared, _LONGEST_REMARK) and not any(map(_names_something, added))
+    return _size(added) <= min(share * shared, _MAX_REMARK) and not any(map(_names_something, added))
 
 
-def _frames_agree(one: Wording, other: Wording) -> bool:
+def _boilerplate_agrees(one: PageText, other: PageText) -> bool:
     """The extractor may have taken a page's one distinguishing line for a menu, so look there too."""
-    our_lines, their_lines = _difference(one.frame - other.content, other.frame - one.content)
+    our_lines, their_lines = _difference(one.boilerplate - other.content, other.boilerplate - one.content)
     if 2 * max(_size(our_lines), _size(their_lines)) > _size(one.content):
         return False
     our_words, their_words = _words(our_lines), _words(their_lines)
@@ -103,19 +115,23 @@ def _frames_agree(one: Wording, other: Wording) -> bool:
     return only_menus_differ and min(len(ours), len(theirs)) > _FEW_WORDS
 
 
-def _unlinked(lines: set[str], page: Wording) -> set[str]:
+def _unlinked(lines: set[str], page: PageText) -> set[str]:
     linked = _words([page.link_texts]) if lines else set()
     return {line for line in lines if not _words([line]) <= linked}
 
 
 def _difference(one: frozenset[str], other: frozenset[str]) -> tuple[set[str], set[str]]:
     """The lines that each has alone, apart from their dates, times and counters."""
-    ours, theirs = set(map(_unstamped, one - other)), set(map(_unstamped, other - one))
+    ours, theirs = set(map(_without_timestamps, one - other)), set(map(_without_timestamps, other - one))
     return ours - theirs, theirs - ours
 
 
-def _unstamped(line: str) -> str:
-    return _STAMP_VALUE.sub("", line) if len(line) <= _LONGEST_STAMP and _STAMP_CUE.search(line) else line
+def _without_timestamps(line: str) -> str:
+    return (
+        _TIMESTAMP_VALUE.sub("", line)
+        if len(line) <= _MAX_TIMESTAMP_LINE and _TIMESTAMP_CUE.search(line)
+        else line
+    )
 
 
 def _names_something(line: str) -> bool:

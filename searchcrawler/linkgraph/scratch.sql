@@ -1,4 +1,4 @@
--- The link pass's own tables. They are thrown away, so nothing need reach the disk safely.
+-- The link pass's own tables. They are thrown away, so they need no journal.
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
 PRAGMA cache_size = -16000;
@@ -7,8 +7,8 @@ CREATE TABLE link_pages (id INTEGER PRIMARY KEY, url TEXT UNIQUE, duplicate_of T
 CREATE TABLE link_sources (id INTEGER PRIMARY KEY, site TEXT NOT NULL, links BLOB NOT NULL);
 CREATE TABLE link_redirects (source TEXT PRIMARY KEY, target TEXT NOT NULL) WITHOUT ROWID;
 
--- The searchable page that each stored or redirected URL stands for.
-CREATE TABLE link_ends (url TEXT PRIMARY KEY, page INTEGER NOT NULL) WITHOUT ROWID;
+-- The searchable page that each stored or redirected URL resolves to.
+CREATE TABLE link_targets (url TEXT PRIMARY KEY, page INTEGER NOT NULL) WITHOUT ROWID;
 
 -- How many pages of a site link to a URL with a text. A page may use several texts, so it is a voter in one row only.
 CREATE TABLE link_counts (

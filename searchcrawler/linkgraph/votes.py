@@ -1,4 +1,4 @@
-"""What links are worth. A site has little more than one vote, however many of its pages link."""
+"""Anchor texts and popularity from link counts. A site has little more than one vote, however many of its pages link."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,9 @@ _MAX_TEXTS = 1_000  # for one page, the most voted first
 _MAX_REPEATS = 8  # BM25 gives next to nothing for more
 _EXTRA_VOTES_FOR_HALF_POPULARITY = 2
 
-Tally = tuple[int, str, bool, str, int, int]  # page, text, in_menu, site, pages and voters: see scratch.sql
+LinkCount = tuple[
+    int, str, bool, str, int, int
+]  # page, text, in_menu, site, pages and voters: see scratch.sql
 
 
 def _votes_of_a_site(linking_pages: int) -> float:
@@ -22,12 +24,12 @@ def _votes_of_a_site(linking_pages: int) -> float:
     return 1 + log(linking_pages) / 4
 
 
-def signals_from(tallies: Iterable[Tally]) -> Signals:
-    """From one page's tallies, in order. Signals are coarse, so that a few new links seldom change them."""
+def signals_from(counts: Iterable[LinkCount]) -> Signals:
+    """From one page's counts, in order. Signals are coarse, so that a few new links seldom change them."""
     voters: Counter[str] = Counter()
 
     def voted_texts() -> Iterator[tuple[str, bool, float]]:
-        for (text, in_menu), sites in groupby(tallies, itemgetter(1, 2)):
+        for (text, in_menu), sites in groupby(counts, itemgetter(1, 2)):
             votes = 0.0
             for _, _, _, site, pages, new_voters in sites:
                 votes += _votes_of_a_site(pages)

@@ -1,4 +1,4 @@
-"""Addresses that are safe to print and to store."""
+"""Removes passwords from URLs, so that they are safe to print and to store."""
 
 import re
 

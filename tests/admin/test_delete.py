@@ -38,11 +38,11 @@ def test_at_a_terminal_it_asks_and_the_default_is_no(shell, user):
         assert kept(shell) == left
 
 
-def test_a_page_goes_with_its_copies_and_a_copy_goes_alone(shell):
+def test_a_page_goes_with_its_duplicates_and_a_duplicate_goes_alone(shell):
     shell.add(*(page(f"a.example/{name}", "A secret plan.") for name in ("plan", "plan-copy", "plan-print")))
-    assert "the page that this one is a copy of" in shell("delete", "-y", "a.example/plan-print")
+    assert "the page that this one is a duplicate of" in shell("delete", "-y", "a.example/plan-print")
     assert shell.finds("secret") == ["https://a.example/plan"]
-    assert "1 copy of it\n    https://a.example/plan-copy" in shell("delete", "-y", "a.example/plan")
+    assert "1 duplicate of it\n    https://a.example/plan-copy" in shell("delete", "-y", "a.example/plan")
     assert shell.finds("secret") == kept(shell) == []
 
 
@@ -54,7 +54,7 @@ def test_a_site_ends_at_its_host_and_folder(shell):
     assert kept(shell) == others
 
 
-def test_a_copy_on_another_site_is_announced_and_takes_over(shell):
+def test_a_duplicate_on_another_site_is_announced_and_takes_over(shell):
     shell.add(page("a.example/", "The same story."), page("mirror.example/", "The same story."))
     assert "in results\n    https://mirror.example/" in shell("delete", "-y", "--site", "a.example")
     assert shell.finds("story") == ["https://mirror.example/"]

@@ -127,6 +127,13 @@ def test_a_retry_waits_while_other_urls_go_on(frontier):
     assert (again.url, again.tries, again.visited) == (f"{SITE}/1", 1, False)
 
 
+def test_a_url_that_was_taken_over_in_the_queue_still_waits_for_its_retry(frontier):
+    add(frontier, "/1", "/2")
+    add(frontier, "/1", request="new")
+    end(frontier, take(frontier)[0], Status.QUEUED, tries=1, retry_in=100)
+    assert paths(take(frontier)) == ["/2"]
+
+
 def test_a_host_that_is_down_keeps_its_urls_but_not_the_run(frontier):
     add(frontier, "/1")
     down = Health(6, backoff=100, down=True, error="unreachable refused")

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from searchcrawler.linkgraph import duplicates
+from searchcrawler.linkgraph import near_duplicates
 from searchcrawler.linkgraph.duplicates import find_duplicates
 from tests.extract.samples import PROSE, page
 
@@ -16,14 +16,16 @@ def fetch_from(pages):
     return lambda urls: {page.url: page for page in pages if page.url in urls}
 
 
-def copies(site):
-    """The merges among {address: markup}, which must be the same in any order."""
+def merges(site):
+    """The duplicates among {address: markup}, which must be the same in any order."""
     pages = [page(markup, url if "://" in url else SITE + url) for url, markup in site.items()]
     results = []
     for order in (pages, pages[::-1], random.Random(1).sample(pages, len(pages))):
         with closing(sqlite3.connect(":memory:")) as db:
             pairs = find_duplicates(iter(order), fetch_from(pages), db)
-            results.append({copy.removeprefix(SITE): kept.removeprefix(SITE) for copy, kept in pairs})
+            results.append(
+                {duplicate.removeprefix(SITE): kept.removeprefix(SITE) for duplicate, kept in pairs}
+            )
     assert results[0] == results[1] == results[2]
     assert not set(results[0]) & set(results[0].values())
     return results[0]
@@ -33,24 +35,26 @@ def canonical(url):
     return f'<link rel="canonical" href="{url}">'
 
 
-def test_exact_copies_go_under_the_best_address():
+def test_exact_duplicates_go_under_the_best_address():
     others = ["/d/index.html", "/d/?ref=mail", "http://example.com/d/", "/mirror/d/"]
-    assert copies(dict.fromkeys([*others, "/d/"], "<p>avocet")) == dict.fromkeys(others, "/d/")
+    assert merges(dict.fromkeys([*others, "/d/"], "<p>avocet")) == dict.fromkeys(others, "/d/")
 
 
 @pytest.mark.parametrize("own", ["", canonical("/the/long/one")])
 def test_the_address_that_the_site_names_is_the_best(own):
     site = {"/a": canonical("/the/long/one") + LONG, "/the/long/one": own + LONG}
-    assert copies(site) == {"/a": "/the/long/one"}
+    assert merges(site) == {"/a": "/the/long/one"}
 
 
-@pytest.mark.parametrize("twin", ["/d/", "/d/index.php", "http://example.com/d", "https://www.example.com/d"])
-def test_two_spellings_of_an_address_are_one_page_despite_a_token(twin):
-    assert copies({"/d": f"{LONG}<p>Ticket a81f", twin: f"{LONG}<p>Ticket 77c0"}) == {twin: "/d"}
+@pytest.mark.parametrize(
+    "variant", ["/d/", "/d/index.php", "http://example.com/d", "https://www.example.com/d"]
+)
+def test_two_spellings_of_an_address_are_one_page_despite_a_token(variant):
+    assert merges({"/d": f"{LONG}<p>Ticket a81f", variant: f"{LONG}<p>Ticket 77c0"}) == {variant: "/d"}
 
 
 def test_two_spellings_of_an_address_with_other_content_are_two_pages():
-    assert copies({"/d": LONG, "/d/": "<p>A list of the files in this folder"}) == {}
+    assert merges({"/d": LONG, "/d/": "<p>A list of the files in this folder"}) == {}
 
 
 @pytest.mark.parametrize(
@@ -70,8 +74,8 @@ def test_two_spellings_of_an_address_with_other_content_are_two_pages():
         ),
     ],
 )
-def test_near_copies_differ_in_stamps_menus_or_a_remark(one, other):
-    assert copies({"/a": LONG + one, "/copy": LONG + other}) == {"/copy": "/a"}
+def test_near_duplicates_differ_in_timestamps_menus_or_a_remark(one, other):
+    assert merges({"/a": LONG + one, "/copy": LONG + other}) == {"/copy": "/a"}
 
 
 @pytest.mark.parametrize("text", ["", LONG], ids=["short", "long"])
@@ -91,49 +95,49 @@ def test_near_copies_differ_in_stamps_menus_or_a_remark(one, other):
 )
 def test_pages_that_differ_in_one_name_are_never_merged(text, claim, names, place):
     one, other = (f"{claim}{place.format(name)}<p>In stock now.</p>{text}" for name in names)
-    assert copies({"/p": one, "/p?id=2": other}) == {}
+    assert merges({"/p": one, "/p?id=2": other}) == {}
 
 
 @pytest.mark.parametrize("line", ["Part 4471", "Written by Alice", "Colour: red", "Bob"])
 def test_a_line_that_names_something_makes_another_page(line):
-    assert copies({"/p": LONG, "/p?v=2": f"{canonical('/p')}{LONG}<p>{line}"}) == {}
+    assert merges({"/p": LONG, "/p?v=2": f"{canonical('/p')}{LONG}<p>{line}"}) == {}
 
 
-def test_many_pages_with_a_remark_each_are_not_copies_of_their_template():
-    assert copies({"/": LONG, "/a": f"{LONG}<p>In red wool", "/b": f"{LONG}<p>In blue silk"}) == {}
+def test_many_pages_with_a_remark_each_are_not_duplicates_of_their_template():
+    assert merges({"/": LONG, "/a": f"{LONG}<p>In red wool", "/b": f"{LONG}<p>In blue silk"}) == {}
 
 
-def test_a_canonical_is_followed_when_the_content_bears_it_out():
+def test_a_canonical_is_followed_when_the_content_confirms_it():
     site = {
         "/birds/guide": f"<title>Guide</title><p>{PROSE}</p><footer>© 2024 Birds Ltd</footer>",
         "/p": f"<title>Print guide</title>{canonical('/birds/guide')}<p>{PROSE}</p><p>Printed copy</p>",
     }
-    assert copies(site) == {"/p": "/birds/guide"}
+    assert merges(site) == {"/p": "/birds/guide"}
 
 
 def test_a_canonical_is_ignored_when_the_content_differs_or_its_target_is_missing():
     site = {"/": LONG, "/a": f"{canonical('/')}<p>{PROSE}", "/b": f"{canonical('/gone')}<p>merlin"}
-    assert copies(site) == {}
+    assert merges(site) == {}
 
 
 def test_pages_that_name_each_other_keep_one():
     site = {"/a": canonical("/b") + LONG, "/b": f"{canonical('/a')}{LONG}<p>Printed copy"}
-    assert copies(site) == {"/b": "/a"}
+    assert merges(site) == {"/b": "/a"}
 
 
-def test_the_copies_of_a_copy_follow_it():
+def test_the_duplicates_of_a_duplicate_follow_it():
     printed = f"{LONG}<p>Printed copy"
-    assert copies({"/a": LONG, "/b/1": printed, "/b/2": printed}) == {"/b/1": "/a", "/b/2": "/a"}
+    assert merges({"/a": LONG, "/b/1": printed, "/b/2": printed}) == {"/b/1": "/a", "/b/2": "/a"}
 
 
 def test_pages_with_no_text_are_never_merged():
-    assert copies({"/a": "<img src=a>", "/a/": "<img src=b>"}) == {}
+    assert merges({"/a": "<img src=a>", "/a/": "<img src=b>"}) == {}
 
 
 def test_comparisons_grow_in_step_with_the_pages_of_one_template(monkeypatch):
     compared = []
-    alike = duplicates.same_content
-    monkeypatch.setattr(duplicates, "same_content", lambda *pair: compared.append(1) or alike(*pair))
+    alike = near_duplicates.same_content
+    monkeypatch.setattr(near_duplicates, "same_content", lambda *pair: compared.append(1) or alike(*pair))
     pages = [page(f"<p>{PROSE}<p>Item {n}", f"{SITE}/{n}") for n in range(300)]
     with closing(sqlite3.connect(":memory:")) as db:
         assert list(find_duplicates(pages, fetch_from(pages), db)) == []

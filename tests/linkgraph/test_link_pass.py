@@ -46,7 +46,7 @@ def test_a_page_is_found_first_by_what_links_call_it(index, run):
     steps = []
     assert run(progress=lambda *step: steps.append(step)) == 1
     assert paths(index, "expense policy")[0] == "/t"
-    assert (steps[0], steps[-1]) == (("finding copies", 0, 3), ("ranking", 3, 3))
+    assert (steps[0], steps[-1]) == (("finding duplicates", 0, 3), ("ranking", 3, 3))
     assert run() == 0
     index.remove([f"{SITE}/a", f"{SITE}/b"])
     assert run() == 1
@@ -60,7 +60,7 @@ def test_links_count_through_redirects_which_the_index_remembers(index, run):
     assert (paths(index, "fishhawk"), paths(index, "nowhere")) == (["/t", "/a"], ["/b"])
 
 
-def test_a_copy_gives_its_links_to_the_kept_page_and_takes_over_when_that_goes(index, run):
+def test_a_duplicate_gives_its_links_to_the_kept_page_and_takes_over_when_that_goes(index, run):
     index.put(
         [page("/t/index.html", ARTICLE), page("/t/", ARTICLE), linking("/a", "/t/index.html", "fishhawk")]
     )
@@ -74,7 +74,7 @@ def test_a_copy_gives_its_links_to_the_kept_page_and_takes_over_when_that_goes(i
     assert (paths(index, "osprey"), index.counts()) == (["/t/index.html"], Counts(2, 0))
 
 
-def test_a_copys_own_links_do_not_count(index, run):
+def test_a_duplicates_own_links_do_not_count(index, run):
     index.put(
         [
             page("/a", ARTICLE),

@@ -13,7 +13,7 @@ async function refresh() {
 }
 
 async function tick() {
-  // A server that is away is simply asked again.
+  // If the server is down, the next poll tries again.
   if (follow.control.checked && !document.hidden) await refresh().catch(() => {});
   setTimeout(tick, EVERY_MS);
 }

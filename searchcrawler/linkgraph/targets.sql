@@ -1,4 +1,4 @@
-INSERT INTO link_ends
+INSERT INTO link_targets
 SELECT page.url, coalesce(kept.id, page.id)
 FROM link_pages AS page LEFT JOIN link_pages AS kept ON kept.url = page.duplicate_of
 ORDER BY page.url;
@@ -11,5 +11,5 @@ WITH RECURSIVE chain (source, target, hops) AS (
     FROM chain JOIN link_redirects AS next ON next.source = chain.target
     WHERE hops < 20 AND chain.target NOT IN (SELECT url FROM link_pages)
 )
-INSERT INTO link_ends
-SELECT source, page FROM chain JOIN link_ends ON url = target;
+INSERT INTO link_targets
+SELECT source, page FROM chain JOIN link_targets ON url = target;
