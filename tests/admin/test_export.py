@@ -67,7 +67,7 @@ def test_a_crawl_comes_back_whole_from_another_index(shell, crawled, request, mo
     assert ranking(back) == found
 
 
-def test_a_copy_is_exported_while_the_page_that_stood_for_it_is_missing(shell, user):
+def test_a_duplicate_is_exported_while_the_page_that_stood_for_it_is_missing(shell, user):
     shell.add(*({"url": f"https://a.example/{name}", "text": "The same words."} for name in ("a", "copy")))
     assert list(shell.exported()) == ["https://a.example/a"]
     with user.stores() as stores:

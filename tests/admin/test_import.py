@@ -79,6 +79,9 @@ def line_with(**changes):
         (line_with(main=[[0, 9], [0, 9]]), "offsets in main"),
         (line_with(sections=[[-1, "Owls"]]), "offsets in sections"),
         (line_with(aliases=["https://a.example/"] * 10_001), "aliases is over 10,000"),
+        (line_with(date="May"), "not ISO 8601"),
+        (line_with(fields={"site": "a"}), "reserved"),
+        (line_with(fields={"a": {"b": 1}}), "Give a string"),
         (line_with(format=3, text={"a": "new shape"}), "Upgrade searchcrawler"),
         (LINES[0].encode("latin-1"), "UTF-8"),
         (b'{"deep": ' + b"[" * 100_000, "not JSON"),
@@ -106,7 +109,7 @@ def test_a_file_that_is_cut_short_or_empty_is_an_error(shell):
     assert "holds no pages" in shell("import", "empty", status=2)
 
 
-def test_the_newer_copy_wins_in_either_order_and_twice_changes_nothing(shell):
+def test_the_newer_version_wins_in_either_order_and_twice_changes_nothing(shell):
     old, new = OWL | {"fetched_at": 1000}, OWL | {"text": "Owls sleep by day.", "fetched_at": 2000}
     shell.add(old)
     assert "1 replaced" in shell.add(new, old)
@@ -154,6 +157,20 @@ def test_addresses_and_text_are_cleaned_as_a_crawl_would(shell):
     assert page["text"] == "Menu\nOwls hunt.\nThey hoot.\nImprint"
     assert page["main_text"] == "Owls hunt.\nThey hoot."
     assert page["links"] == [[KITE["url"], "kite"]]
+
+
+def test_metadata_comes_back_from_an_export_and_what_a_refresh_needs_is_never_imported(shell, user):
+    given = {"description": "At\nnight", "date": "2024-05-17T12:00+02:00", "type": "DOCX", "fields": {"n": 2}}
+    shell.add(OWL | given | {"extractor_version": "1", "followed": [[KITE["url"], ""]]})
+    exported = shell.exported()[OWL["url"]]
+    assert [exported[key] for key in given] == ["At night", "2024-05-17T10:00:00Z", "docx", {"n": ["2"]}]
+    assert not {"extractor_version", "followed"} & exported.keys()
+    assert "1 unchanged" in shell.add(exported)
+    assert "1 replaced" in shell.add(exported | {"fields": {"n": 3}})
+    assert (shell.finds("n:3 type:docx after:2024"), shell.finds("n:2")) == ([OWL["url"]], [])
+    with user.stores() as stores:
+        visit = stores.index.visits([OWL["url"]])[OWL["url"]]
+    assert (visit.extractor_version, visit.followed) == ("", None)
 
 
 OFFSETS = st.integers(-1, 12)

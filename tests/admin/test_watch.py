@@ -107,3 +107,9 @@ def test_a_store_from_a_newer_version_is_refused(shell):
     with closing(sqlite3.connect(Collection.named().folder / "watches.sqlite")) as db:
         db.execute("PRAGMA user_version = 2")
     assert "Upgrade searchcrawler" in shell("watch", "list", status=2)
+
+
+def test_a_watch_on_a_field_may_be_saved_before_any_page_has_it(shell):
+    shell("watch", "add", "hers", "author:noor")
+    shell.add(story("a") | {"fields": {"author": "Noor"}}, story("b", "The author, Noor, denies it."))
+    assert news(shell) == [("hers", "a")]

@@ -94,3 +94,17 @@ def test_importing_the_package_loads_no_parser():
         "import sys, searchcrawler.extract; print({'resiliparse', 'pypdfium2', 'w3lib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    ("name", "content_type", "body", "expected"),
+    [
+        ("a.md", "text/html", b"<p>x", "html"),
+        ("a", "application/pdf", pdf(["x"]), "pdf"),
+        ("a", "text/plain", b"x", "txt"),
+        ("a", "text/markdown; charset=utf-8", b"x", "md"),
+        ("README.MD?raw=1", "text/plain", b"x", "md"),
+    ],
+)
+def test_a_page_has_the_type_of_its_file(name, content_type, body, expected):
+    assert read(f"{URL}/{name}", content_type, body).page.type == expected

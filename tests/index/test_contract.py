@@ -1,15 +1,29 @@
 """What the index interface promises, on every back end."""
 
 import threading
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from msgspec.structs import replace
 
 from searchcrawler.errors import NothingCrawled, StoreUnavailable
 from searchcrawler.extract.page import Page
-from searchcrawler.index.clauses import And, Boost, ConstantScore, Fuzzy, Or, Phrase, Prefix, Term, TermSet
-from searchcrawler.index.interface import Counts, IndexGone, Signals, Visit
+from searchcrawler.index.clauses import (
+    And,
+    Boost,
+    ConstantScore,
+    Fuzzy,
+    Or,
+    Phrase,
+    Prefix,
+    Range,
+    Term,
+    TermSet,
+)
+from searchcrawler.index.interface import Counts, IndexGone, Signals, Sort, Visit
+from searchcrawler.index.schema import FIELDS, Kind, values_of
 from tests.index.backends import SITE, page
 
 A, B, C = (f"{SITE}/{name}" for name in "abc")
@@ -48,7 +62,7 @@ def test_a_stored_page_comes_back_whole_and_at_once_to_anyone(collection, index)
     assert index.counts() == Counts(1, 0)
 
 
-def test_the_newest_copy_of_a_page_wins_until_it_is_removed(index):
+def test_the_newest_version_of_a_page_wins_until_it_is_removed(index):
     index.put(
         [page("/a", "middle", fetched_at=2.0), page("/a", "first", fetched_at=1.0), page("/b", "other")]
     )
@@ -70,7 +84,7 @@ def test_a_refused_page_fails_alone_with_a_reason(index):
     assert found(index, "owl") == [A, long]
 
 
-def test_signals_are_rewritten_only_when_they_change_and_outlive_a_new_copy(index):
+def test_signals_are_rewritten_only_when_they_change_and_outlive_a_new_version(index):
     index.put([page("/a", "owl"), page("/b", "owl too")])
     signals = {
         A: Signals(anchors=(("night bird", 1),), popularity=3),
@@ -193,3 +207,63 @@ def test_an_index_that_vanished_is_an_error_and_is_not_made_anew(collection, ind
     collection.open_index(create=True).close()
     with pytest.raises(IndexGone):
         index.put([page("/a", "owl")])
+
+
+DATED = [
+    page("/a", "owl", date="2024-01-01", type="pdf", fields={"a.b<c": ("X",), "tag": ("Night", "bird")}),
+    page("/b", "owl", date="1960-01-01T12:00:00Z", fields={"tag": ("bird",), "aXb<c": ("y",)}),
+    page("/c", "owl", type="md"),
+    page("https://example.org/d", "<html lang=de>owl", date="2030-01-01"),
+]
+OWL = Term("forms", "owl")
+
+
+def test_every_keyword_and_integer_field_filters_ranges_sorts_and_counts(index):
+    index.put(DATED)
+    index.publish()
+    documents = {one.url: values_of(one, Signals()) for one in DATED}
+    for name in [name for name, field in FIELDS.items() if field.kind in (Kind.KEYWORD, Kind.INTEGER)]:
+        given = {url: document.get(name, []) for url, document in documents.items()}
+        values = {url: value if isinstance(value, list) else [value] for url, value in given.items()}
+        counts = Counter(value for some in values.values() for value in some)
+        low, high = min(counts), max(counts)
+        assert index.facet(OWL, name) == {str(value): count for value, count in counts.items()}
+        for clause, kept in (
+            (Term(name, high), {high}),
+            (Range(name), set(counts)),
+            (Range(name, start=high), {high}),
+            (Range(name, stop=low), set()),
+            (Range(name, low, high), set(counts) - {high}),
+        ):
+            assert set(index.matching(clause)) == {url for url in values if kept & set(values[url])}, clause
+        if all(len(some) < 2 for some in values.values()):
+            for descending in (False, True):
+                ranking = index.rank(OWL, 10, Sort(name, descending))
+                expected = sorted(filter(None, values.values()), reverse=descending)
+                assert [values[match.url] for match in ranking.matches] == expected + [[]] * (
+                    4 - len(expected)
+                )
+                assert (ranking.total, {match.score for match in ranking.matches}) == (4, {0})
+
+
+def test_a_facet_counts_the_matches_for_one_of_the_owners_fields_most_first(index):
+    index.put(DATED)
+    index.publish()
+    assert list(index.facet(OWL, "field_values", "tag=").items()) == [("tag=bird", 2), ("tag=night", 1)]
+    assert index.facet(Term("type", "html"), "field_values", "tag=") == {"tag=bird": 1}
+    assert index.facet(OWL, "field_values", "a.b<c=") == {"a.b<c=x": 1}
+    index.remove([A])
+    index.publish()
+    assert index.facet(OWL, "field_names") == {"axb<c": 1, "tag": 1}
+
+
+def test_metadata_is_stored_and_what_a_refresh_needs_is_stored_but_not_indexed(index):
+    followed = ((B, "hidden"),)
+    stored = replace(DATED[0], description="Nocturnal", extractor_version="7", followed=followed)
+    assert list(index.put([stored, page("/b", "owl", date="soon")])) == [B]
+    for signals in (Signals(duplicate_of=C), Signals()):
+        index.put_signals({A: signals})
+        assert index.get([A]) == {A: stored}
+    visit = index.visits([A])[A]
+    assert (visit.extractor_version, visit.followed) == ("7", followed)
+    assert (found(index, "nocturnal"), found(index, "hidden")) == ([A], [])

@@ -1,16 +1,21 @@
+import json
+import re
 from contextlib import closing
+from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from searchcrawler.analysis import analyzer as analysis
 from searchcrawler.errors import NothingCrawled, StoreError, StoreUnavailable
 from searchcrawler.extract.page import Page
 from searchcrawler.index.clauses import Term
 from searchcrawler.index.elastic import ElasticIndex, layout
-from searchcrawler.index.interface import IndexGone
+from searchcrawler.index.interface import IndexGone, Signals
 from tests.index.backends import SITE, page, server_url
 from tests.index.gateway import gateway_to
 
+DOCS = (Path(__file__).parents[2] / "docs" / "index.md").read_text("utf-8")
 OWL = Term("forms", "owl")
 
 
@@ -61,7 +66,7 @@ def test_a_change_of_analysis_asks_for_a_rebuild(name, monkeypatch):
         assert (index.stemmers(), index.count([OWL])) == (["english"], [1])
 
 
-def test_a_rebuild_cut_short_while_writes_are_blocked_is_mended_by_the_next(server, name):
+def test_a_rebuild_cut_short_while_writes_are_blocked_is_finished_by_the_next(server, name):
     with gateway_to(server_url()) as gateway, closing(ElasticIndex(gateway.url, name, create=True)) as index:
         index.put([page("/a", "owl")])
         gateway.before = lambda path: "_aliases" in path and setattr(gateway, "is_away", True)
@@ -74,3 +79,53 @@ def test_a_rebuild_cut_short_while_writes_are_blocked_is_mended_by_the_next(serv
         index.put([page("/b", "owl")])
         assert index.counts().searchable == 2
     assert len(server.call("indices.get", index=f"searchcrawler-{name}*")) == 1
+
+
+def test_another_program_reads_searches_and_highlights_pages_and_sees_nothing_else(server, name):
+    metadata = {"description": "Birds", "date": "2024-05-17", "fields": {"author": ("Noor",)}}
+    kites = page(
+        "/kites", "<html lang=en><title>Red kites</title><p>Kites soar over the valley.</p>", **metadata
+    )
+    with closing(ElasticIndex(server_url(), name, create=True)) as index:
+        index.put([kites, replace(kites, url=f"{SITE}/again")])
+        index.put_signals({f"{SITE}/again": Signals(duplicate_of=kites.url)})
+        index.put_redirects({f"{SITE}/moved": kites.url})
+        index.rebuild()
+
+    def hits(body):
+        return server.search(f"searchcrawler-{name}", body)["hits"]["hits"]
+
+    (everything,) = hits({})
+    stored = everything["_source"].pop("store")
+    assert everything["_source"] == {
+        "url": kites.url, "title": "Red kites", "text": "Kites soar over the valley.", "type": "html", "lang": "en",
+        "description": "Birds", "date": "2024-05-17", "fields": {"author": ["Noor"]},
+    }  # fmt: skip
+    assert layout.page_in({"store": stored}).text == ""
+    (documented,) = hits(json.loads(re.search(r"-d '(.*?)'", DOCS, re.DOTALL)[1]))
+    assert documented["highlight"] == {"text": ["Kites soar over the <em>valley</em>."]}
+    (by_title,) = hits({"query": {"match": {"title": "KITES"}}, "highlight": {"fields": {"title": {}}}})
+    assert by_title["highlight"] == {"title": ["Red <em>kites</em>"]}
+    assert hits({"query": json.loads(re.search(r'`({"term".*?)`', DOCS)[1])})
+    assert hits({"query": {"range": {"date": {"gte": "2024-05"}}}})
+
+
+def test_the_server_highlights_a_text_of_over_a_million_characters(server, name):
+    with closing(ElasticIndex(server_url(), name, create=True)) as index:
+        index.put([Page(url=f"{SITE}/book", text="Kites soar. " * 90_000 + "The valley.")])
+        index.publish()
+    body = {"query": {"match": {"text": "valley"}}, "_source": False, "highlight": {"fields": {"text": {}}}}
+    (hit,) = server.search(f"searchcrawler-{name}", body)["hits"]["hits"]
+    assert "<em>valley</em>" in hit["highlight"]["text"][0]
+
+
+def test_the_owners_field_names_never_reach_the_mapping(server, name):
+    with closing(ElasticIndex(server_url(), name, create=True)) as index:
+        before = server.call("indices.get_mapping", index=f"searchcrawler-{name}")
+        fields = [
+            {f"f{n}.{m}": ("x",) for m in range(97)} | {"a": ("1",), "a.b": ("2",), "a..": ("3",)}
+            for n in range(20)
+        ]
+        assert index.put([page(f"/{n}", "owl", fields=some) for n, some in enumerate(fields)]) == {}
+        assert index.counts().searchable == 20
+    assert server.call("indices.get_mapping", index=f"searchcrawler-{name}") == before

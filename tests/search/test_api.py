@@ -26,7 +26,7 @@ def test_a_page_out_of_reach_is_a_clear_error(searcher, paging):
         searcher.search("pebble", **paging)
 
 
-def test_exact_copies_give_one_hit_even_before_the_link_pass(tmp_path):
+def test_exact_duplicates_give_one_hit_even_before_the_link_pass(tmp_path):
     with new_index("embedded", tmp_path) as index:
         index.put([*(page(f"/copy/{n}", "owl owl") for n in range(300)), page("/other", "An owl flew by.")])
         index.publish()
