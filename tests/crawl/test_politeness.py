@@ -36,7 +36,7 @@ def test_a_long_retry_after_ends_the_run_and_holds_for_the_next(user, serve):
     for _ in range(2):
         assert "asked to be left alone until" in user.crawl(site.url, status=1)
     assert site.paths == ["/"]
-    assert "503" in user.status()["hosts"][0]["trouble"]
+    assert "left alone" in user.status()["hosts"][0]["trouble"]
 
 
 def test_a_seed_with_a_very_long_crawl_delay_is_waited_for(user, serve):
