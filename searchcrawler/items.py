@@ -1,19 +1,27 @@
-"""The item that carries a fetched page through the pipelines."""
+"""The item that carries a page through the pipelines."""
 
-from dataclasses import InitVar, dataclass
+from dataclasses import InitVar, dataclass, field
+from typing import TYPE_CHECKING
 
 from scrapy.http import Response
 
 
 @dataclass
 class PageItem:
-    """CleanPipeline fills the fields. A later pipeline may change `title` and `lang`, or drop the item."""
+    """What the pipelines leave in it is what is stored. Only `url`, the page's key, must stay as it is."""
 
-    source: InitVar[Response]
     url: str
     title: str = ""
+    text: str = ""  # one paragraph a line
     lang: str = ""
-    text: str = ""
+    description: str = ""
+    date: str = ""  # ISO 8601
+    type: str = "html"
+    fields: dict[str, str | list[str]] = field(default_factory=dict)
+    if TYPE_CHECKING:
+        response: Response | None = None
+    else:
+        response: InitVar[Response | None] = None  # not a field, so feed exports leave it out
 
-    def __post_init__(self, source: Response) -> None:
-        self.response = source  # not a field, so feed exports leave it out
+        def __post_init__(self, response: Response | None) -> None:
+            self.response = response

@@ -1,30 +1,189 @@
-"""Lets a request out only when the crawl's rules, robots.txt and the host's health allow it."""
+"""The project's downloader and spider middlewares. A user's own run between these."""
 
-from typing import Self
+import logging
+from collections.abc import AsyncIterator, Iterable
+from functools import partial
+from typing import Any, Self
 
+from cachetools import LRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest
+from scrapy.exceptions import CloseSpider, IgnoreRequest
+from scrapy.http import Response
 
-from searchcrawler.crawl.dispatcher import Job
-from searchcrawler.crawl.worker import Worker
-from searchcrawler.spiders.web import spider_of
+from searchcrawler.config.seeds import parse_seed
+from searchcrawler.crawl import outcome
+from searchcrawler.crawl.parser_pool import ParserPool
+from searchcrawler.crawl.parser_process import ParseResult
+from searchcrawler.crawl.prefetch import PrefetchChecks
+from searchcrawler.crawl.redirects import Redirects
+from searchcrawler.crawl.responses import ResponseHandler
+from searchcrawler.crawl.robots_cache import download_robots
+from searchcrawler.crawl.seed_queue import SeedQueue
+from searchcrawler.engine.callbacks import Callbacks, NothingForSpider
+from searchcrawler.engine.context import CHECKS, JOBS, PARSED, body_of, job_of, result_of
+from searchcrawler.engine.downloader import download_check
+from searchcrawler.engine.requests import encode_request
+from searchcrawler.errors import SearchcrawlerError
+from searchcrawler.extensions import extension_of, parts_of
+from searchcrawler.fetch.credentials import Logins
+from searchcrawler.fetch.result import FetchError
+from searchcrawler.fetch.robots import Robots
+from searchcrawler.frontier import reasons
+from searchcrawler.frontier.policy import MAX_REDIRECTS
+from searchcrawler.urls.normalize import normalize, origin_of
+
+_log = logging.getLogger(__name__)
 
 
-class GateMiddleware:
-    def __init__(self, worker: Worker) -> None:
-        self._worker = worker
+class PrefetchMiddleware:
+    """Lets a leased request out only when the crawl's rules, robots.txt and the host's health allow it."""
+
+    def __init__(self, crawler: Crawler, checks: PrefetchChecks, redirects: Redirects) -> None:
+        self._crawler, self._checks, self._redirects = crawler, checks, redirects
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(spider_of(crawler).worker)
+        worker = parts_of(crawler).worker
+        return cls(crawler, worker.checks, worker.redirects)
 
     async def process_request(self, request: Request) -> None:
-        job: Job = request.meta["job"]
-        if self._worker.over or not await self._worker.gate.lets_pass(job):
-            raise IgnoreRequest
-        await self._worker.leads.borrow_cookies(job)
-        if job.stored and job.stored.etag:
-            request.headers["If-None-Match"] = job.stored.etag
-        if job.stored and job.stored.last_modified:
-            request.headers["If-Modified-Since"] = job.stored.last_modified
+        if job := JOBS.get(request):
+            if not await self._checks.allow(job, partial(download_check, self._crawler, request)):
+                raise NothingForSpider
+            await self._redirects.load_shared_cookies(job)
+            request.headers.update(job.validators)
+
+
+class OutcomeMiddleware:
+    """Parses a leased response, and acts on what it means. A redirect or a retry goes no further."""
+
+    def __init__(self, parsers: ParserPool, responses: ResponseHandler) -> None:
+        self._parsers, self._responses = parsers, responses
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        worker = parts_of(crawler).worker
+        return cls(worker.parsers, worker.responses)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        if not (job := JOBS.get(request)):
+            return response
+        response.request = request
+        result, parsed = result_of(response), None
+        if not job.released:  # a middleware made the response
+            self._responses.downloaded(job, result)
+        if outcome.has_content(result):
+            may_be_sitemap = job.lease.sitemap or job.lease.depth == 0
+            parsed = await self._parsers.parse(body_of(response, may_be_sitemap=may_be_sitemap))
+        PARSED[response] = parsed or ParseResult()
+        await self._responses.handle(job, result, parsed)
+        if not job.is_for_spider and response.status != 304:  # which CLOSESPIDER_PAGECOUNT must count
+            raise NothingForSpider
+        return response
+
+    async def process_exception(self, request: Request, exception: Exception) -> None:
+        if (job := JOBS.get(request)) and isinstance(exception.__cause__, FetchError):
+            await self._responses.act(job, outcome.meaning_of_error(exception.__cause__))
+            if not job.is_for_spider:
+                raise NothingForSpider
+
+
+class UnleasedMiddleware:
+    """robots.txt and redirects for requests that bypass the frontier, as from `scrapy fetch` or a pipeline."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._robots: LRUCache[str, Robots] = LRUCache(1000)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        if request in JOBS or request in CHECKS or not (url := normalize(request.url)):
+            return
+        origin = origin_of(url)
+        try:
+            if origin not in self._robots:
+                text = await download_robots(origin, partial(download_check, self._crawler, request))
+                self._robots[origin] = Robots(text)
+            line = self._robots[origin].refusal(url)
+            refusal = line and reasons.sentence("robots", line)
+        except FetchError as error:
+            refusal = reasons.sentence(error.reason, error.detail)
+        if refusal:
+            _log.warning("%s was not fetched. %s", url, refusal)
+            raise IgnoreRequest(refusal)
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        meta = request.meta
+        is_wanted = meta.get("handle_httpstatus_all") or response.status in meta.get(
+            "handle_httpstatus_list", ()
+        )
+        if meta.get("dont_redirect") or is_wanted or meta.get("redirect_times", 0) >= MAX_REDIRECTS:
+            return response
+        location = result_of(response).location
+        if not (target := location and normalize(location, request.url)):
+            return response
+        redirected = request.replace(
+            url=target, meta=meta | {"redirect_times": meta.get("redirect_times", 0) + 1}
+        )
+        if response.status not in (307, 308) and request.method != "HEAD":
+            redirected = redirected.replace(method="GET", body=b"")
+        if origin_of(target) != origin_of(
+            normalize(request.url) or target
+        ):  # any of them may be a credential
+            redirected = redirected.replace(headers=None, cookies=None)
+        return redirected
+
+
+class JobSpiderMiddleware:
+    """Makes seeds of the start requests, and ties what a callback gives to its job."""
+
+    def __init__(self, crawler: Crawler, callbacks: Callbacks, seeds: SeedQueue, logins: Logins) -> None:
+        self._crawler, self._callbacks, self._seeds, self._logins = crawler, callbacks, seeds, logins
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        worker, callbacks = parts_of(crawler)
+        return cls(crawler, callbacks, worker.seeds, extension_of(crawler).fetcher.logins)
+
+    async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        assert self._crawler.spider
+        try:
+            async for one in start:
+                if isinstance(one, Request):
+                    await self._seeds.put(
+                        parse_seed(one.url, self._logins), encode_request(one, self._crawler.spider)
+                    )
+                else:
+                    yield one
+        except CloseSpider:
+            raise
+        except SearchcrawlerError as error:
+            self._callbacks.raised(None, error)
+        except Exception as error:
+            self._callbacks.raised(
+                None, SearchcrawlerError(f"The spider's start() raised {error!r}. Mend it.")
+            )
+            raise
+        else:
+            self._seeds.is_closed = True
+
+    def process_spider_input(self, response: Response) -> None:
+        if (job := job_of(response)) and not job.is_for_spider:
+            raise NothingForSpider(response)
+
+    async def process_spider_output(
+        self, response: Response, result: AsyncIterator[Any]
+    ) -> AsyncIterator[Any]:
+        job = job_of(response)
+        async for one in self._callbacks.output_of(job, response, result) if job else result:
+            yield one
+
+    def process_spider_exception(self, response: Response, exception: Exception) -> Iterable[Any] | None:
+        if isinstance(exception, NothingForSpider):
+            return ()
+        self._callbacks.raised(job_of(response), exception)
+        return None

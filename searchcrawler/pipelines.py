@@ -1,62 +1,107 @@
-"""The way of a page: cleaned, its links queued, then stored. Pipelines of your own go between 200 and 1000."""
+"""A page's way to the index. Pipelines of your own run after the first of these and before the other two."""
 
-from typing import Self
+from collections.abc import Callable
+from typing import Any, Self
 
-from itemadapter import ItemAdapter
+from itemadapter import ItemAdapter, is_item
 from msgspec.structs import replace
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
+from scrapy.http import Response
 
-from searchcrawler.crawl.parser_process import Body
+from searchcrawler.crawl.responses import ResponseHandler
+from searchcrawler.crawl.writer import Writer
+from searchcrawler.engine.context import ITEM_RESPONSE, job_of, parsed, url_of
+from searchcrawler.extensions import parts_of
+from searchcrawler.extract import metadata
 from searchcrawler.extract.digests import with_digests
+from searchcrawler.extract.page import Page
+from searchcrawler.frontier import reasons
 from searchcrawler.items import PageItem
-from searchcrawler.spiders.web import WebSpider, spider_of
+from searchcrawler.urls.normalize import normalize
+
+_CLEANERS: dict[str, Callable[[Any], Any]] = {
+    "title": metadata.clean_title,
+    "text": metadata.clean_text,
+    "lang": metadata.clean_lang,
+    "description": metadata.clean_description,
+    "date": metadata.clean_date,
+    "type": metadata.clean_type,
+}
 
 
-class _Pipeline:
-    def __init__(self, spider: WebSpider) -> None:
-        self.spider = spider
+class ExclusionPipeline:
+    """Drops a page that may not be indexed, such as one marked noindex, before any other pipeline sees it."""
+
+    def process_item(self, item: Any) -> Any:
+        job = job_of(ITEM_RESPONSE.get())
+        if job and job.outcome and not job.takes_page:
+            raise DropItem(reasons.sentence(job.outcome.reason, job.outcome.detail))
+        return item
+
+
+class CleanPipeline:
+    """Gives what a callback or a pipeline has changed the guarantees that extracted text has.
+
+    No control characters, single spaces, one paragraph a line, and every field of its type and within its limit.
+    """
+
+    def process_item(self, item: Any) -> Any:
+        if not (response := ITEM_RESPONSE.get()):
+            return item
+        if not is_item(item):
+            raise ValueError(f"a pipeline returned {type(item).__name__}. Return the item, or raise DropItem")
+        given, extracted = ItemAdapter(item), _extracted(response)
+        if given.get("url") != extracted.url and normalize(str(given.get("url"))) != extracted.url:
+            raise ValueError(
+                "the item's url is not its response's. It is the page's key, so leave it as it is"
+            )
+        clean = item if isinstance(item, PageItem) else PageItem(extracted.url, response=response)
+        for name, cleaner in _CLEANERS.items():
+            value = given.get(name, getattr(clean, name))
+            setattr(clean, name, value if value == getattr(extracted, name) else cleaner(value))
+        fields = given.get("fields")
+        clean.fields = {
+            name: values[0] if fields and isinstance(fields[name], str) else list(values)
+            for name, values in metadata.clean_fields(fields).items()
+        }
+        return clean
+
+
+class IndexPipeline:
+    """Hands the page to the bulk writer, and waits while that is full."""
+
+    def __init__(self, responses: ResponseHandler, writer: Writer) -> None:
+        self._responses, self._writer = responses, writer
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(spider_of(crawler))
+        worker = parts_of(crawler).worker
+        return cls(worker.responses, worker.writer)
 
-
-class CleanPipeline(_Pipeline):
-    """Leaves what a reader can see: no scripts, styles, comments, templates or hidden elements."""
-
-    async def process_item(self, item: PageItem) -> PageItem:
-        meta = item.response.meta
-        job, answer = meta["job"], meta["answer"]
-        may_be_sitemap = job.lease.sitemap or job.lease.depth == 0
-        body = Body(item.url, answer.header("content-type"), item.response.body, may_be_sitemap)
-        reading = await self.spider.worker.readers.read(body)
-        document = await self.spider.judge.reading(job, answer, reading)
-        if not document:
-            raise DropItem("not a page")
-        meta["document"] = document
-        meta["gist"] = None if job.stored and job.stored.digest == document.page.digest else reading.gist
-        item.title, item.lang, item.text = document.page.title, document.page.lang, document.page.text
+    async def process_item(self, item: Any) -> Any:
+        response = ITEM_RESPONSE.get()
+        if response and (job := job_of(response)):
+            if job.page:
+                raise ValueError("a response gave two page items. Yield one, or make the other a dict")
+            self._responses.accept(job, _page_of(item, _extracted(response)))
+            await self._writer.wait_for_room()
         return item
 
 
-class FollowPipeline(_Pipeline):
-    """Applies the spider's rules. Links are queued even if a later pipeline drops the page."""
-
-    def process_item(self, item: PageItem) -> PageItem:
-        self.spider.follow_links(item.response)
-        return item
+def _extracted(response: Response) -> Page:
+    document = parsed(response).document
+    return document.page if document else Page(url=url_of(response))
 
 
-class IndexPipeline(_Pipeline):
-    """Hands the page to the batch writer, and waits while that is full."""
+def _page_of(item: PageItem, page: Page) -> Page:
+    values = {name: getattr(item, name) for name in _CLEANERS} | {
+        "fields": metadata.clean_fields(item.fields)
+    }
+    if page.digest and all(value == getattr(page, name) for name, value in values.items()):
+        return page
+    if item.text != page.text:
+        from searchcrawler.extract.editing import with_text  # most crawls edit nothing
 
-    async def process_item(self, item: PageItem) -> PageItem:
-        meta, fields = item.response.meta, ItemAdapter(item)
-        document = meta["document"]
-        page = document.page
-        if (fields["title"], fields["lang"]) != (page.title, page.lang):
-            page = with_digests(replace(page, title=fields["title"], lang=fields["lang"]))
-        if not await self.spider.judge.document(meta["job"], meta["answer"], replace(document, page=page)):
-            raise DropItem("not to be indexed")
-        return item
+        page = with_text(page, item.text)
+    return with_digests(replace(page, **values))

@@ -22,7 +22,7 @@ def crawl(urls: tuple[str, ...], settings: tuple[str, ...], **options: str | boo
     The same as `scrapy crawl web -a seed=URL`. With no URL, it joins or resumes the collection's crawl.
     A seed keeps its scope, allow, deny and max-depth until you give others; an empty value clears one.
     """
-    from searchcrawler.command import run_crawl
+    from searchcrawler.commands import run_crawl
 
     given = {name: value for name, value in options.items() if value is not None and value is not False}
     if urls:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from searchcrawler.config.stores import Stores
 from searchcrawler.crawl.heartbeat import reap_dead_workers
 from searchcrawler.crawl.plan import Plan
-from searchcrawler.crawl.state import Sample, load_fed_index, load_history
+from searchcrawler.crawl.state import Sample, load_history, load_index_identity
 from searchcrawler.frontier import reasons
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.records import Status, Tally
@@ -118,7 +118,7 @@ def failed_urls(stores: Stores) -> list[FailedUrl]:
 
 
 def _index_warning(stores: Stores, frontier: Frontier, counts: Counts, indexed: int) -> str | None:
-    fed = load_fed_index(frontier)
+    fed = load_index_identity(frontier)
     if fed and (not stores.index or fed.identity != stores.index.identity):
         return f"The crawl fed another index, at {fed.location}. Pages that it calls indexed may not be found here."
     if counts.stored < indexed:

@@ -31,20 +31,14 @@ class Options:
     collection: str
     wait: bool
     switch_index: bool
-
-    @property
-    def takes_pushed_seeds(self) -> bool:
-        """The list serves a whole Redis database, so a crawl of named seeds may be another collection's."""
-        return self.wait or not self.seeds
+    spider: str = "web"
+    pipelines: tuple[str, ...] = ()  # the user's own
 
 
 def parse_options(given: Mapping[str, object]) -> Options:
-    values = {name.replace("-", "_"): str(value).strip() for name, value in given.items()}
+    values = {name: str(value).strip() for name, value in given.items()}
     for name in values.keys() - OPTIONS.keys():
-        nearest = get_close_matches(name.lower(), OPTIONS, 1, 0.0)[0]
-        raise SearchcrawlerError(
-            f"There is no option '{name}'. Did you mean '{nearest}'? `searchcrawler crawl --help` lists them all."
-        )
+        raise unknown_option(name)
 
     def parsed(**parsers: tuple[Callable[[str, str], object], object]) -> dict[str, Any]:
         return {
@@ -78,6 +72,13 @@ def parse_options(given: Mapping[str, object]) -> Options:
         collection=values.get("collection", ""),
         wait=_flag("wait", values.get("wait") or "no"),
         switch_index=_flag("switch_index", values.get("switch_index") or "no"),
+    )
+
+
+def unknown_option(name: str) -> SearchcrawlerError:
+    nearest = get_close_matches(name.lower(), OPTIONS, 1, 0.0)[0]
+    return SearchcrawlerError(
+        f"There is no option '{name}'. Did you mean '{nearest}'? `searchcrawler crawl --help` lists them all."
     )
 
 

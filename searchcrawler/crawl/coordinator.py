@@ -1,4 +1,4 @@
-"""The course of a run as one worker follows it: opening the crawl, taking new seeds, and seeing it end.
+"""Takes a worker through a run: starts the crawl, adds new seeds, and finishes it.
 
 Any worker may take these steps, but only while it is the leader.
 """
@@ -12,10 +12,11 @@ from contextlib import asynccontextmanager
 from searchcrawler.config.collection import Collection
 from searchcrawler.config.options import Options
 from searchcrawler.crawl.dispatcher import Dispatcher
-from searchcrawler.crawl.finish import HeldRemoval, close_run
+from searchcrawler.crawl.finish import HeldRemoval, finish_run
 from searchcrawler.crawl.plan import Plan
-from searchcrawler.crawl.prefetch import Gate
-from searchcrawler.crawl.start import open_crawl, take_pushed_seeds
+from searchcrawler.crawl.prefetch import PrefetchChecks
+from searchcrawler.crawl.seed_queue import SeedQueue
+from searchcrawler.crawl.start import add_seeds, start_run, take_pushed_seeds
 from searchcrawler.crawl.store_retry import StoreRetry
 from searchcrawler.crawl.summary import Ending
 from searchcrawler.frontier.interface import Frontier
@@ -25,6 +26,7 @@ from searchcrawler.index.interface import Index
 from searchcrawler.utils.terminal import Console
 
 TICK = 0.03
+_SEED_INTERVAL = 1.0  # seconds between looks for new seeds
 
 
 class Stopped(Exception):
@@ -40,91 +42,104 @@ class Coordinator:
         options: Options,
         plan: Plan,
         dispatcher: Dispatcher,
-        gate: Gate,
-        patience: StoreRetry,
+        checks: PrefetchChecks,
+        retry: StoreRetry,
         console: Console,
     ) -> None:
-        self.stop_asked = self.concluding = False
+        self.stop_asked = self.is_finishing = False
+        self.seeds = SeedQueue()
+        self._takes_pushed_seeds = False
         self.ending = Ending.STOPPED
         self.held: list[HeldRemoval] = []
         self._collection, self._frontier, self._index = collection, frontier, index
         self._options, self._plan, self._dispatcher = options, plan, dispatcher
-        self._gate, self._patience, self._console = gate, patience, console
+        self._checks, self._retry, self._console = checks, retry, console
 
-    async def open(self, number: int) -> None:
+    async def start(self, number: int) -> None:
+        enough = time.monotonic() + _SEED_INTERVAL
+        while not (self.seeds.is_closed or (self.seeds.waiting and time.monotonic() > enough)):
+            await self._pause(0.005)
+        seeds = self.seeds.take()
+        # The list serves a whole Redis database, so a crawl of named seeds must leave it to other collections.
+        self._takes_pushed_seeds = self._options.wait or not seeds
         machine = "" if self._collection.elasticsearch_url else f" on {socket.gethostname()}"
         place, say = self._index.location + machine, self._console.say
         async with self._leading():
-            await self._patience.call(
-                open_crawl, self._frontier, self._index, place, self._options, number, say
+            await self._retry.call(
+                start_run, self._frontier, self._index, place, self._options, seeds, number, say
             )
-            await self._patience.call(take_pushed_seeds, self._frontier, self._options, say)
+        await self._add_new_seeds()
         self._collection.remember()
         await self._dispatcher.fresh_grant()
 
     async def follow(self, on_idle: Callable[[], None], summarize: Callable[[], object]) -> None:
         """Returns when the crawl has ended, unless this worker waits for more. Raises Stopped."""
-        settled = None  # the state of the crawl when this worker last saw it end
+        ended_at = None  # the state of the crawl when this worker last saw it end
         self._dispatcher.leasing = True
         await self._dispatcher.fresh_grant()
-        next_look = time.monotonic() + 1
+        next_poll = time.monotonic() + _SEED_INTERVAL
         while True:
             await self._pause()
             grant = self._dispatcher.grant
             if not self._dispatcher.working and grant.next_in is None:
                 on_idle()
-            if time.monotonic() > next_look:
-                next_look = time.monotonic() + 1
-                await self._take_pushed_seeds()
+            if time.monotonic() > next_poll:
+                next_poll = time.monotonic() + _SEED_INTERVAL
+                await self._add_new_seeds()
             elif (
                 self._ending_of(grant)
-                and settled != (self._plan.version, grant.fetched)
-                and await self._conclude()
+                and ended_at != (self._plan.version, grant.fetched)
+                and await self._finish()
             ):
                 if not self._options.wait:
                     return
-                if settled or self._plan.active_seeds():
-                    await self._patience.call(summarize)
+                if ended_at or self._plan.active_seeds():
+                    await self._retry.call(summarize)
                 self._console.say("Waiting for new seeds.")
                 self.ending = Ending.STOPPED
-                settled = (self._plan.version, self._dispatcher.grant.fetched)
+                ended_at = (self._plan.version, self._dispatcher.grant.fetched)
 
-    def slowest_pace(self) -> float:
+    def longest_delay(self) -> float:
         """A seed's host is waited for, however long its delay."""
-        asked = (self._gate.crawl_delay(seed.root) for seed in self._plan.active_seeds())
+        asked = (self._checks.crawl_delay(seed.root) for seed in self._plan.active_seeds())
         return max([self._plan.run.delay or 0.0, *asked])
 
-    async def _take_pushed_seeds(self) -> None:
-        if not self._options.takes_pushed_seeds:
-            return
-        pushed = await self._patience.call(self._frontier.pushed_seeds, inline=not self._frontier.remote)
-        if pushed:
+    async def _add_new_seeds(self) -> None:
+        frontier, options, say = self._frontier, self._options, self._console.say
+        pushed = []
+        if self._takes_pushed_seeds:
+            pushed = await self._retry.call(frontier.pushed_seeds, inline=not frontier.remote)
+        if pushed or self.seeds.waiting:
             async with self._leading():
-                await self._patience.call(take_pushed_seeds, self._frontier, self._options, self._console.say)
+                if self.seeds.waiting:
+                    await self._retry.call(add_seeds, frontier, options, self.seeds.take(), say)
+                if pushed:
+                    await self._retry.call(take_pushed_seeds, frontier, options, say)
             await self._dispatcher.fresh_grant()
 
     def _ending_of(self, grant: Grant) -> Ending | None:
         if grant.leased:
             return None
-        if grant.next_in is None or (
-            grant.next_in > LONGEST_WAIT and grant.next_in > self.slowest_pace() + 1
-        ):
+        is_idle = grant.next_in is None or (
+            grant.next_in > LONGEST_WAIT and grant.next_in > self.longest_delay() + 1
+        )
+        if is_idle and self.seeds.is_closed and not self.seeds.waiting:
             return Ending.EXHAUSTED
         limit = self._plan.run.max_pages
         return Ending.LIMIT if limit is not None and grant.fetched >= limit else None
 
-    async def _conclude(self) -> bool:
+    async def _finish(self) -> bool:
         """False if there turned out to be more work."""
         async with self._leading(lambda: self._ending_of(self._dispatcher.grant) is not None) as leads:
             self._dispatcher.leasing = False
             ending = self._ending_of(await self._dispatcher.fresh_grant()) if leads else None
             if ending:
-                self.concluding = True
+                self.is_finishing = True
                 stores = (self._frontier, self._index, self._collection.folder)
-                self.held = await self._patience.call(
-                    close_run, *stores, ending == Ending.EXHAUSTED, self._stage
+                self.held = await self._retry.call(
+                    finish_run, *stores, ending == Ending.EXHAUSTED, self._stage
                 )
-                self.ending, self.concluding = ending, False
+                self.ending, self.is_finishing = ending, False
             self._dispatcher.leasing = True
         await self._dispatcher.fresh_grant()
         return ending is not None
@@ -132,10 +147,10 @@ class Coordinator:
     @asynccontextmanager
     async def _leading(self, still_wanted: Callable[[], bool] = lambda: True) -> AsyncIterator[bool]:
         worker = self._dispatcher.worker
-        while not (leads := await self._patience.call(self._frontier.lead, worker)) and still_wanted():
+        while not (leads := await self._retry.call(self._frontier.lead, worker)) and still_wanted():
             await self._pause(0.1)
         yield leads  # after an error, leaving ends the lead
-        await self._patience.call(self._frontier.step_down, worker)
+        await self._retry.call(self._frontier.step_down, worker)
 
     async def _pause(self, seconds: float = TICK) -> None:
         await asyncio.sleep(seconds)

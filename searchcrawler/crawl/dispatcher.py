@@ -1,11 +1,10 @@
-"""A worker's side of the frontier: it gathers news, trades it for leases, and keeps them alive."""
+"""A worker's side of the frontier. In one atomic call, it reports finished URLs and leases new ones."""
 
 import asyncio
 import time
-from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from searchcrawler.crawl.job import Job
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.store_retry import StoreRetry
 from searchcrawler.frontier.interface import PLAN, Frontier
@@ -14,7 +13,6 @@ from searchcrawler.frontier.records import (
     Discovery,
     Grant,
     Health,
-    Lease,
     Outcome,
     Release,
     Report,
@@ -22,46 +20,34 @@ from searchcrawler.frontier.records import (
     Status,
 )
 from searchcrawler.frontier.splitting import split_report
-from searchcrawler.index.interface import Index, Visit
+from searchcrawler.index.interface import Index
 
 _HEARTBEAT = 0.5
-_TURN = 1.5  # seconds between offers to share
-_GATHERING = 0.03
+_YIELD_INTERVAL = 1.5  # seconds
+_BATCHING = 0.03
 _POLL = 0.05  # how soon a worker sees what another has freed
-
-
-@dataclass(eq=False, slots=True)
-class Job:
-    """A lease on its way through the worker."""
-
-    lease: Lease
-    stored: Visit | None = None  # what the index holds for the URL
-    delay: float = 0.0  # the host's pace, which the gate works out
-    concurrency: int = 1
-    released: bool = False
 
 
 class Dispatcher:
     def __init__(
-        self, frontier: Frontier, index: Index, worker: str, plan: Plan, patience: StoreRetry, capacity: int
+        self, frontier: Frontier, index: Index, worker: str, plan: Plan, retry: StoreRetry, capacity: int
     ) -> None:
-        self.ready: deque[Job] = deque()
-        self.on_ready: Callable[[], None] = lambda: None
+        self.on_leased: Callable[[list[Job]], None] = lambda _: None
         self.leasing = False
         self.generation = 0  # goes up when the frontier took back this worker's leases
         self.grant = Grant([], False, 0, 0, None, 1, 0)
         self.working: set[Job] = set()  # not yet finished or waiting for the index
         self.worker = worker
         self._frontier, self._index = frontier, index
-        self._plan, self._patience, self._capacity = plan, patience, capacity
+        self._plan, self._retry, self._capacity = plan, retry, capacity
         self._held: dict[int, Job] = {}
         self._report = Report()
-        self._news = asyncio.Event()
+        self._report_is_due = asyncio.Event()
         self._listeners: list[asyncio.Future[Grant]] = []
         self._to_look_up: asyncio.Queue[list[Job]] = asyncio.Queue()
-        self._rest_until = 0.0
+        self._yield_until = 0.0
 
-    # News. A job whose lease is over, or was lost, has none.
+    # Reports. Those on a job whose lease has ended or expired are ignored.
 
     def holds(self, job: Job) -> bool:
         return self._held.get(job.lease.id) is job
@@ -70,7 +56,7 @@ class Dispatcher:
         if self.holds(job):
             self._report.sent.append(Sent(job.lease.id, time.monotonic()))
             if job.delay:
-                self._news.set()
+                self._report_is_due.set()
 
     def release(self, job: Job, health: Health | None = None) -> None:
         if self.holds(job) and not job.released:
@@ -79,12 +65,12 @@ class Dispatcher:
             self._report.released.append(
                 Release(job.lease.id, job.delay, 1 if suspect else job.concurrency, health)
             )
-            self._news.set()
+            self._report_is_due.set()
 
-    def found(self, job: Job, discovery: Discovery) -> None:
-        if self.holds(job):
+    def found(self, job: Job | None, discovery: Discovery) -> None:
+        if job is None or self.holds(job):
             self._report.found.append(discovery)
-            self._news.set()
+            self._report_is_due.set()
 
     def finish(self, job: Job, outcome: Outcome) -> None:
         if self.holds(job):
@@ -92,21 +78,25 @@ class Dispatcher:
             del self._held[job.lease.id]
             self.working.discard(job)
             self._report.outcomes.append(outcome)
-            self._news.set()
+            self._report_is_due.set()
+
+    def skip(self, job: Job, reason: str, detail: str = "") -> None:
+        """End a job that was not fetched."""
+        self.finish(job, Outcome(job.lease.id, Status.SKIPPED, reason, detail))
 
     def hand_back(self, job: Job) -> None:
         self.finish(job, Outcome(job.lease.id, Status.QUEUED, tries=job.lease.tries))
 
-    def put_aside(self, job: Job) -> None:
+    def mark_storing(self, job: Job) -> None:
         """The job only waits for the index now, so another can take its place."""
         if len(self.working) == self._capacity:
-            self._news.set()
+            self._report_is_due.set()
         self.working.discard(job)
 
     async def fresh_grant(self) -> Grant:
         """The answer to an exchange that starts after this call. The plan is then up to date."""
         self._listeners.append(asyncio.get_running_loop().create_future())
-        self._news.set()
+        self._report_is_due.set()
         return await self._listeners[-1]
 
     # The two loops
@@ -114,29 +104,29 @@ class Dispatcher:
     async def exchange_forever(self) -> None:
         loop = asyncio.get_running_loop()
         while True:
-            self._news.clear()
+            self._report_is_due.clear()
             report = self._next_report()
             listeners, self._listeners = self._listeners, []
-            resting = self._gives_way(report)
-            want = max(0, self._capacity - len(self.working)) if self.leasing and not resting else 0
+            yielding = self._should_yield(report)
+            want = max(0, self._capacity - len(self.working)) if self.leasing and not yielding else 0
             grant = await self._call(report, want)
             if grant.lost:
-                self._forget_leases()
+                self.forget_leases()
             if (listeners or self._plan.version) and grant.plan_version != self._plan.version:
                 since = 0 if grant.lost else self._plan.version
-                self._plan.absorb(*await self._patience.call(self._frontier.read_state, PLAN, since))
+                self._plan.update(*await self._retry.call(self._frontier.read_state, PLAN, since))
             self._take(grant)
             for listener in listeners:
                 if not listener.done():
                     listener.set_result(grant)
-            pause = _POLL if grant.workers > 1 and (grant.leased or resting) else _HEARTBEAT
+            pause = _POLL if grant.workers > 1 and (grant.leased or yielding) else _HEARTBEAT
             if len(grant.leases) < want and grant.next_in is not None:
                 pause = min(pause, grant.next_in + 0.001)
-            alarm = loop.call_later(pause, self._news.set)
-            # A worker with full hands lets news gather, as few large exchanges cost less than many small ones.
-            is_full = self.leasing and not resting and len(grant.leases) == want
-            await asyncio.sleep(min(_GATHERING, self._capacity / 4000) if is_full else 0)
-            await self._news.wait()
+            alarm = loop.call_later(pause, self._report_is_due.set)
+            # A worker at capacity lets reports add up, as few large exchanges cost less than many small ones.
+            is_full = self.leasing and not yielding and len(grant.leases) == want
+            await asyncio.sleep(min(_BATCHING, self._capacity / 4000) if is_full else 0)
+            await self._report_is_due.wait()
             alarm.cancel()
 
     async def look_up_forever(self) -> None:
@@ -144,38 +134,36 @@ class Dispatcher:
             jobs = await self._to_look_up.get()
             while not self._to_look_up.empty():
                 jobs += self._to_look_up.get_nowait()
-            visits = await self._patience.call(self._index.visits, [job.lease.url for job in jobs])
+            visits = await self._retry.call(self._index.visits, [job.lease.url for job in jobs])
             for job in jobs:
                 job.stored = visits.get(job.lease.url)
-            self.ready.extend(jobs)
-            self.on_ready()
+            self.on_leased(jobs)
 
     def _next_report(self) -> Report:
         report, self._report = split_report(self._report)
         if self._report.found:
-            self._news.set()
+            self._report_is_due.set()
         return report
 
     async def _call(self, report: Report, want: int) -> Grant:
         exchange, inline = self._frontier.exchange, not self._frontier.remote
-        return await self._patience.call(
+        return await self._retry.call(
             exchange, self.worker, report, want, self._plan.run.max_pages, inline=inline
         )
 
-    def _gives_way(self, report: Report) -> bool:
+    def _should_yield(self, report: Report) -> bool:
         """Whoever frees a host is the first to lease it again, so a worker could keep a site to itself."""
         now, grant = time.monotonic(), self.grant
         has_too_much = len(self._held) > 1 + 1.2 * grant.leased / grant.workers and grant.next_in != 0
-        if report.released and has_too_much and now > self._rest_until + _TURN:
-            self._rest_until = now + 2 * _POLL
-        return now < self._rest_until
+        if report.released and has_too_much and now > self._yield_until + _YIELD_INTERVAL:
+            self._yield_until = now + 2 * _POLL
+        return now < self._yield_until
 
-    def _forget_leases(self) -> None:
+    def forget_leases(self) -> None:
         self.generation += 1
         self._report = Report()
         self._held.clear()
         self.working.clear()
-        self.ready.clear()
 
     def _take(self, grant: Grant) -> None:
         self.grant = grant
@@ -185,5 +173,4 @@ class Dispatcher:
         if any(job.lease.visited for job in jobs) or (jobs and self._plan.run.index_had_pages):
             self._to_look_up.put_nowait(jobs)
         elif jobs:
-            self.ready.extend(jobs)
-            self.on_ready()
+            self.on_leased(jobs)

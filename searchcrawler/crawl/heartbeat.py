@@ -1,4 +1,4 @@
-"""Which workers of this machine are alive. A lock file tells at once, where silence takes half a minute."""
+"""Which workers of this machine are alive. A lock file tells at once, where a missed heartbeat takes half a minute."""
 
 import os
 import secrets

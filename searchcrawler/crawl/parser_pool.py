@@ -16,29 +16,37 @@ _decode = msgpack.Decoder(ParseResult).decode
 class ParserPool:
     def __init__(self, time_limit: float, count: int = 0) -> None:
         self._time_limit = time_limit
-        self._turns = asyncio.Semaphore(count or max(2, min(4, os.cpu_count() or 1)))
+        self._slots = asyncio.Semaphore(count or max(2, min(4, os.cpu_count() or 1)))
         self._idle: list[Process] = []
         self._running: set[Process] = set()
         self._closed = False
+        self.waiting_bytes = 0  # of the bodies that are not parsed yet
 
     async def warm_up(self) -> None:
         self._idle.append(await self._start())
 
-    async def read(self, body: Body) -> ParseResult:
-        async with self._turns:
+    async def parse(self, body: Body) -> ParseResult:
+        self.waiting_bytes += len(body.data)
+        try:
+            return await self._parse(body)
+        finally:
+            self.waiting_bytes -= len(body.data)
+
+    async def _parse(self, body: Body) -> ParseResult:
+        async with self._slots:
             if self._closed:
                 return ParseResult(reason="broken_file", detail="the crawl ended")
             process = self._idle.pop() if self._idle else await self._start()
             try:
                 async with asyncio.timeout(self._time_limit):
-                    reading = await _ask(process, body)
+                    parsed = await _ask(process, body)
             except TimeoutError:
                 detail = f"reading it took more than {self._time_limit:g} seconds"
             except (asyncio.IncompleteReadError, OSError, RuntimeError):
                 detail = "the parser crashed or ran out of memory"
             else:
                 self._idle.append(process)
-                return reading
+                return parsed
             await self._end(process)
             return ParseResult(reason="broken_file", detail=detail)
 

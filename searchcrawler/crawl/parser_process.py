@@ -1,4 +1,4 @@
-"""A reader process: bodies come in on stdin, and what they mean goes out on stdout."""
+"""A parser process: bodies come in on stdin, and what they mean goes out on stdout."""
 
 import gc
 import os
@@ -9,7 +9,7 @@ from msgspec import Struct, msgpack
 
 from searchcrawler.extract.document import Document, Unreadable
 from searchcrawler.fetch.sitemaps import Sitemap, read_sitemap
-from searchcrawler.urls.traps import Fingerprint, gist
+from searchcrawler.urls.traps import Fingerprint, fingerprint_of
 
 LENGTH_BYTES = 4
 _MEMORY_LIMIT = 2 << 30
@@ -26,7 +26,7 @@ class ParseResult(Struct, frozen=True, omit_defaults=True):
     """A document, a sitemap, or the reason why there is neither."""
 
     document: Document | None = None
-    gist: Fingerprint | None = None
+    fingerprint: Fingerprint | None = None
     sitemap: Sitemap | None = None
     reason: str = ""
     detail: str = ""
@@ -37,7 +37,7 @@ def frame(message: Body | ParseResult) -> bytes:
     return len(packed).to_bytes(LENGTH_BYTES) + packed
 
 
-def read_body(body: Body) -> ParseResult:
+def parse_body(body: Body) -> ParseResult:
     from searchcrawler.extract import read
 
     try:
@@ -46,21 +46,21 @@ def read_body(body: Body) -> ParseResult:
         document = read(body.url, body.content_type, body.data)
     except Unreadable as error:
         return ParseResult(reason=error.code, detail=error.detail)
-    return ParseResult(document, gist(body.url, document.page.text))
+    return ParseResult(document, fingerprint_of(body.url, document.page.text))
 
 
 def serve() -> None:
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a library prints must not pass for an answer
+    results = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what a library prints must not pass for a result
     with suppress(ImportError, ValueError, OSError):  # not every system has the limit
         import resource
 
         resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_LIMIT, _MEMORY_LIMIT))
-    read_body(Body("http://localhost/", "text/html", b"<p>Load the parser before it is needed.", False))
+    parse_body(Body("http://localhost/", "text/html", b"<p>Load the parser before it is needed.", False))
     gc.set_threshold(50_000)  # a page makes many objects, and next to no cycles
     while length := int.from_bytes(sys.stdin.buffer.read(LENGTH_BYTES)):
-        answers.write(frame(read_body(msgpack.decode(sys.stdin.buffer.read(length), type=Body))))
-        answers.flush()
+        results.write(frame(parse_body(msgpack.decode(sys.stdin.buffer.read(length), type=Body))))
+        results.flush()
 
 
 if __name__ == "__main__":

@@ -21,44 +21,47 @@ class RunOptions(Struct, frozen=True, omit_defaults=True):
     confirm_removal: bool = False
     login_origins: tuple[str, ...] = ()  # every worker needs its own credentials for these
     index_had_pages: bool = False  # so even a URL that the frontier never saw may be stored
+    components: str = ""  # the spider and pipelines, which every worker must have
     epoch: str = ""  # a robots.txt from another epoch is read again
 
 
 class Plan:
-    """A worker's copy of the frontier's plan notes."""
+    """A worker's copy of the plan, which the frontier stores."""
 
-    def __init__(self) -> None:
+    def __init__(self, guard: Guard | None = None) -> None:
         self.version = 0
         self.run = RunOptions()
         self.stopped_run = 0
         self.seeds: dict[int, Seed] = {}
-        self.guard = Guard()
-        # Seeds with the same area and rules judge alike, so one of them stands for all.
-        self._judges: dict[str, dict[tuple[str, Rules], int]] = defaultdict(dict)
+        self._guard = guard or Guard()
+        # Seeds with the same area and rules decide alike, so one of them stands for all.
+        self._representatives: dict[str, dict[tuple[str, Rules], int]] = defaultdict(dict)
 
     @classmethod
     def load(cls, frontier: Frontier) -> "Plan":
         plan = cls()
-        plan.absorb(*frontier.read_state(PLAN))
+        plan.update(*frontier.read_state(PLAN))
         return plan
 
-    def absorb(self, notes: dict[str, str], version: int) -> None:
+    def update(self, entries: dict[str, str], version: int) -> None:
         self.version = version
-        if "run" in notes:
-            self.run = json.decode(notes["run"], type=RunOptions)
-        if "stop" in notes:
-            self.stopped_run = int(notes["stop"])
-        for key, note in notes.items():
-            if key.startswith("seed:") and note:
-                self.adopt(json.decode(note, type=Seed))
+        if "run" in entries:
+            self.run = json.decode(entries["run"], type=RunOptions)
+        if "stop" in entries:
+            self.stopped_run = int(entries["stop"])
+        for key, entry in entries.items():
+            if key.startswith("seed:") and entry:
+                self.set_seed(json.decode(entry, type=Seed))
             elif key.startswith("seed:"):
                 self.seeds.pop(int(key.removeprefix("seed:")), None)
 
-    def adopt(self, seed: Seed) -> None:
+    def set_seed(self, seed: Seed) -> None:
         self.seeds[seed.id] = seed
         if seed.run == self.run.number:
-            self.guard.name(seed.url, with_subdomains=seed.rules.scope == "domain")
-            self._judges[host_of(seed.root)][area_of(seed.root, seed.rules.scope), seed.rules] = seed.id
+            self._guard.name(seed.url, with_subdomains=seed.rules.scope == "domain")
+            self._representatives[host_of(seed.root)][area_of(seed.root, seed.rules.scope), seed.rules] = (
+                seed.id
+            )
 
     def active_seeds(self) -> list[Seed]:
         return [seed for seed in self.seeds.values() if seed.run == self.run.number]
@@ -68,7 +71,7 @@ class Plan:
         refusal = found_by.refusal(url, depth)
         if not refusal:
             return found_by
-        for other in self._judges.get(host_of(url), {}).values():
+        for other in self._representatives.get(host_of(url), {}).values():
             seed = self.seeds.get(other)
             if seed and seed is not found_by and not seed.refusal(url, depth):
                 return seed
@@ -77,19 +80,19 @@ class Plan:
     def refusal(self, lease: Lease) -> Refusal | None:
         """The rules may have changed since the URL was queued."""
         seed = self.seeds[lease.seed]
-        taker = self.seed_for(lease.url, lease.depth, seed)
-        if isinstance(taker, Seed) or (lease.sitemap and taker.reason != "deny"):
+        owner = self.seed_for(lease.url, lease.depth, seed)
+        if isinstance(owner, Seed) or (lease.sitemap and owner.reason != "deny"):
             return None
         if lease.visited and any(
             not seed.refusal(lease.url, lease.depth, root) for root in seed.former_roots
         ):
             return None
-        return taker
+        return owner
 
 
-def notes_for(seeds: Iterable[Seed], run: RunOptions | None = None) -> dict[str, str]:
-    notes = {f"seed:{seed.id}": json.encode(seed).decode() for seed in seeds}
-    return {**notes, "run": json.encode(run).decode()} if run else notes
+def plan_entries(seeds: Iterable[Seed], run: RunOptions | None = None) -> dict[str, str]:
+    entries = {f"seed:{seed.id}": json.encode(seed).decode() for seed in seeds}
+    return {**entries, "run": json.encode(run).decode()} if run else entries
 
 
 def request_stop(frontier: Frontier) -> None:

@@ -1,16 +1,17 @@
-"""Decides whether a leased URL may be fetched now.
+"""The checks before a leased URL is fetched.
 
-A lease is one turn at a host. When robots.txt is unknown or the host may be down, the turn is spent
-on finding out, and the URL goes back to the queue. So those requests are as polite as any other.
+A lease allows one request to a host. When robots.txt is unknown or the host may be down, that request
+is spent on finding out, and the URL goes back to the queue. So those requests are as polite as any other.
 """
 
 import re
 from functools import partial
 
-from searchcrawler.crawl.dispatcher import Dispatcher, Job
+from searchcrawler.crawl.dispatcher import Dispatcher
+from searchcrawler.crawl.job import Job
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.robots_cache import RobotsCache
-from searchcrawler.fetch.client import Fetcher, FetchOptions
+from searchcrawler.fetch.client import Download, FetchOptions
 from searchcrawler.fetch.result import FetchError
 from searchcrawler.fetch.robots import Robots
 from searchcrawler.frontier import policy
@@ -23,42 +24,37 @@ _LOGOUT = re.compile(
 )
 
 
-class Gate:
-    def __init__(
-        self, plan: Plan, dispatcher: Dispatcher, robots: RobotsCache, fetcher: Fetcher, traps: TrapDetector
-    ) -> None:
-        self._plan, self._dispatcher, self._robots = plan, dispatcher, robots
-        self._fetcher, self._traps = fetcher, traps
+class PrefetchChecks:
+    def __init__(self, plan: Plan, dispatcher: Dispatcher, robots: RobotsCache, traps: TrapDetector) -> None:
+        self._plan, self._dispatcher, self._robots, self._traps = plan, dispatcher, robots, traps
         self._last_good: dict[str, str] = {}  # by host
         self._crawl_delays: dict[str, float] = {}  # by origin
 
-    def saw_working(self, url: str) -> None:
+    def record_success(self, url: str) -> None:
         self._last_good[host_of(url)] = url
 
     def crawl_delay(self, url: str) -> float:
         """The longest that the host's http and https twins are known to ask for."""
         return max(self._crawl_delays.get(f"{scheme}://{host_of(url)}", 0.0) for scheme in ("http", "https"))
 
-    async def lets_pass(self, job: Job) -> bool:
-        """If not, the job is finished."""
+    async def allow(self, job: Job, download: Download) -> bool:
+        """Whether the URL may be fetched now. If not, the job is finished."""
         lease = job.lease
         robots = await self._robots.known(origin_of(lease.url))
         self._set_pace(job, robots)
         if refusal := self._plan.refusal(lease):
-            self._skip(job, *refusal)
+            self._dispatcher.skip(job, *refusal)
         elif origin_of(lease.url) in self._plan.run.login_origins and _LOGOUT.search(lease.url):
-            self._skip(job, "logout", "")
-        elif not job.stored and self._traps.cuts_queued(lease.url):
-            self._skip(job, "trap", "")
+            self._dispatcher.skip(job, "logout")
+        elif not job.stored and self._traps.has_become_trap(lease.url):
+            self._dispatcher.skip(job, "trap")
         elif not robots:
-            await self._read_robots(job)
+            await self._read_robots(job, download)
         elif line := robots.refusal(lease.url):
-            self._skip(job, "robots", line[:300])
+            self._dispatcher.skip(job, "robots", line[:300])
         elif lease.consecutive_failures >= policy.SUSPECT_AT:
-            await self._probe(job, robots)
-        else:
-            return self._dispatcher.holds(job)
-        return False
+            await self._probe(job, robots, download)
+        return self._dispatcher.holds(job)
 
     def _set_pace(self, job: Job, robots: Robots | None) -> None:
         url, run = job.lease.url, self._plan.run
@@ -67,48 +63,47 @@ class Gate:
         job.delay = policy.delay_for(url, run.delay, self.crawl_delay(url))
         job.concurrency = (run.concurrency or policy.DEFAULT_CONCURRENCY) if robots else 1
 
-    def _skip(self, job: Job, reason: str, detail: str) -> None:
-        self._dispatcher.finish(job, Outcome(job.lease.id, Status.SKIPPED, reason, detail))
-
-    async def _read_robots(self, job: Job) -> None:
-        origin, good = origin_of(job.lease.url), self._last_good.get(host_of(job.lease.url))
+    async def _read_robots(self, job: Job, download: Download) -> None:
+        lease = job.lease
+        origin, good = origin_of(lease.url), self._last_good.get(host_of(lease.url))
         try:
-            robots = await self._robots.fetch(origin, job.delay, partial(self._dispatcher.sent, job))
-        except FetchError as fault:
-            if not fault.is_transient:
-                self._skip(job, fault.reason, fault.detail)
+            robots = await self._robots.fetch(
+                origin, download, job.delay or 0, partial(self._dispatcher.sent, job)
+            )
+        except FetchError as error:
+            if not error.is_transient:
+                self._dispatcher.skip(job, error.reason, error.detail)
             elif good and origin_of(good) != origin:  # only the host's http or https twin is dead
-                self._dispatcher.finish(job, policy.retry_or_fail(job.lease, fault))
+                self._dispatcher.finish(job, policy.retry_or_fail(lease, error))
             else:
-                self._wait_for_host(
-                    job, fault, policy.health_after(job.lease, fault, has_answered=bool(good))
-                )
+                self._wait_for_host(job, error, policy.health_after(lease, error, has_answered=bool(good)))
             return
         self._set_pace(job, robots)
         self._dispatcher.release(job, Health())
         self._dispatcher.hand_back(job)
 
-    async def _probe(self, job: Job, robots: Robots) -> None:
+    async def _probe(self, job: Job, robots: Robots, download: Download) -> None:
         """Tell a host that is down from a few pages that are broken."""
-        origin, root = origin_of(job.lease.url), self._plan.seeds[job.lease.seed].root
+        host, origin, root = (
+            host_of(job.lease.url),
+            origin_of(job.lease.url),
+            self._plan.seeds[job.lease.seed].root,
+        )
         fallback = root if origin_of(root) == origin and not robots.refusal(root) else f"{origin}/robots.txt"
-        wish = FetchOptions(lambda _: 1, partial(self._dispatcher.sent, job), truncate=True)
+        options = FetchOptions(lambda _: 1, partial(self._dispatcher.sent, job), truncate=True)
         try:
-            answer = await self._fetcher.fetch(
-                self._last_good.get(host_of(job.lease.url), fallback), {}, wish
-            )
-            fault = answer.transient_error()
+            error = (await download(self._last_good.get(host, fallback), {}, options)).transient_error()
         except FetchError as raised:
-            fault = raised
-        if fault:
-            self._last_good.pop(host_of(job.lease.url), None)  # it may be that one page that broke
-            self._wait_for_host(job, fault, policy.health_after(job.lease, fault))
+            error = raised
+        if error:
+            self._last_good.pop(host, None)  # it may be that one page that broke
+            self._wait_for_host(job, error, policy.health_after(job.lease, error))
         else:
             self._dispatcher.release(job, Health())
             self._dispatcher.hand_back(job)
 
-    def _wait_for_host(self, job: Job, fault: FetchError, health: Health) -> None:
+    def _wait_for_host(self, job: Job, error: FetchError, health: Health) -> None:
         self._dispatcher.release(job, health)
         self._dispatcher.finish(
-            job, Outcome(job.lease.id, Status.QUEUED, fault.reason, fault.detail, job.lease.tries)
+            job, Outcome(job.lease.id, Status.QUEUED, error.reason, error.detail, job.lease.tries)
         )

@@ -1,7 +1,7 @@
 """Starts, resumes, joins or refreshes a crawl. One worker at a time does this: the leader."""
 
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from msgspec import DecodeError, Struct, json
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from searchcrawler.config.options import Options
 from searchcrawler.config.seeds import parse_seed
 from searchcrawler.crawl import state
-from searchcrawler.crawl.plan import Plan, RunOptions, notes_for
+from searchcrawler.crawl.plan import Plan, RunOptions, plan_entries
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.fetch.credentials import Logins
 from searchcrawler.frontier.interface import PLAN, Frontier
@@ -21,51 +21,48 @@ from searchcrawler.urls.scope import Seed
 from searchcrawler.utils.terminal import counted
 
 Say = Callable[[str], None]
+Seeds = Mapping[str, str]  # each URL with its encoded request
 
 
 class _Pushed(Struct):
     url: str
 
 
-def open_crawl(frontier: Frontier, index: Index, place: str, options: Options, number: int, say: Say) -> None:
+def start_run(
+    frontier: Frontier, index: Index, place: str, options: Options, seeds: Seeds, number: int, say: Say
+) -> None:
     """`place` says where the index is, on which machine; `number` is the run that the worker joined."""
     plan = Plan.load(frontier)
     joining = plan.run.number == number
-    if not (options.seeds or options.wait or plan.seeds or frontier.pushed_seeds()):
+    if not (seeds or options.wait or plan.seeds or frontier.pushed_seeds()):
         raise SearchcrawlerError("There is no crawl to join. Give a seed: -a seed=https://example.com/")
-    if joining and (missing := set(plan.run.login_origins) - options.logins.keys()):
-        raise SearchcrawlerError(
-            f"The running crawl logs in to {min(missing)}. Give this worker the login too: -a credentials=FILE"
-        )
+    if joining:
+        _check_worker(plan.run, options)
     stored = index.counts().stored
-    _check_index(frontier, state.FedIndex(index.identity, place), stored, plan, options, joining, say)
-    if not joining or (options.seeds and state.has_ended(frontier)):
-        state.start_afresh(frontier)
+    _check_index(frontier, state.IndexIdentity(index.identity, place), stored, plan, options, joining, say)
+    if not joining or (seeds and state.has_ended(frontier)):
+        state.reset_run(frontier)
     if not joining:
         plan.run = RunOptions(number, index_had_pages=stored > 0, epoch=secrets.token_hex(4))
-    plan.run = replace(plan.run, **options.run, login_origins=tuple(sorted(options.logins)))
-    if options.seeds:
-        _add_seeds(frontier, plan, options.seeds, options.rules, say)
-        if options.logins and not options.logins.keys() & map(origin_of, options.seeds):
-            say(
-                f"The credentials are for {', '.join(options.logins)}, and no seed has that scheme, host and port."
-            )
-    else:
-        unfinished = [
-            seed.url
-            for seed in (plan.active_seeds() if joining else plan.seeds.values())
-            if not seed.finished
-        ]
-        is_idle = not (unfinished or options.wait or frontier.pushed_seeds())
-        if is_idle and options.rules:
-            raise SearchcrawlerError(f"{min(options.rules)} belongs to a seed. Name it too: -a seed=URL")
-        _add_seeds(frontier, plan, unfinished, {} if options.wait else options.rules, say)
-        if is_idle:
-            say("Nothing is left to crawl. Name a seed to refresh it.")
+    logins = tuple(sorted(options.logins))
+    plan.run = replace(plan.run, **options.run, login_origins=logins, components=_components(options))
+    if not seeds:
+        _resume(frontier, plan, options, plan.active_seeds() if joining else plan.seeds.values(), say)
+        return
+    _add_seeds(frontier, plan, seeds, _rules(options), say)
+    if logins and not options.logins.keys() & map(origin_of, seeds):
+        say(f"The credentials are for {', '.join(logins)}, and no seed has that scheme, host and port.")
+
+
+def add_seeds(frontier: Frontier, options: Options, seeds: Seeds, say: Say) -> None:
+    """To a run that has started."""
+    if seeds and state.has_ended(frontier):
+        state.reset_run(frontier)
+    _add_seeds(frontier, Plan.load(frontier), seeds, _rules(options), say)
 
 
 def take_pushed_seeds(frontier: Frontier, options: Options, say: Say) -> None:
-    while options.takes_pushed_seeds and (pushed := frontier.pushed_seeds()):
+    while pushed := frontier.pushed_seeds():
         urls = []
         for item in pushed:
             logins: Logins = {}
@@ -80,15 +77,50 @@ def take_pushed_seeds(frontier: Frontier, options: Options, say: Say) -> None:
                     f"The password in the pushed seed {url} is not used. Give each worker -a credentials=FILE."
                 )
             urls.append(url)
-        if urls and state.has_ended(frontier):
-            state.start_afresh(frontier)
-        _add_seeds(frontier, Plan.load(frontier), list(dict.fromkeys(urls)), options.rules, say)
+        add_seeds(frontier, options, dict.fromkeys(urls, ""), say)
         frontier.drop_pushed(pushed)
+
+
+def _rules(options: Options) -> dict[str, Any]:
+    return {**options.rules, "spider": options.spider}
+
+
+def _components(options: Options) -> str:
+    return f"the spider '{options.spider}' with {', '.join(options.pipelines) or 'no pipelines of its own'}"
+
+
+def _check_worker(run: RunOptions, options: Options) -> None:
+    """A worker that lacked a pipeline would store what that pipeline takes out."""
+    if missing := set(run.login_origins) - options.logins.keys():
+        raise SearchcrawlerError(
+            f"The running crawl logs in to {min(missing)}. Give this worker the login too: -a credentials=FILE"
+        )
+    if run.components and run.components != _components(options):
+        raise SearchcrawlerError(
+            f"The running crawl uses {run.components}, and this worker {_components(options)}. "
+            "Give every worker the same, or use another collection."
+        )
+
+
+def _resume(frontier: Frontier, plan: Plan, options: Options, seeds: Iterable[Seed], say: Say) -> None:
+    unfinished = [seed for seed in seeds if not seed.finished]
+    ours = {seed.url: seed.request for seed in unfinished if seed.rules.spider == options.spider}
+    is_idle = not (ours or options.wait or frontier.pushed_seeds())
+    if is_idle and unfinished:
+        seed = unfinished[0]
+        raise SearchcrawlerError(
+            f"The unfinished seed {seed.url} belongs to the spider '{seed.rules.spider}'. Run that."
+        )
+    if is_idle and options.rules:
+        raise SearchcrawlerError(f"{min(options.rules)} belongs to a seed. Name it too: -a seed=URL")
+    _add_seeds(frontier, plan, ours, {} if options.wait else options.rules, say)
+    if is_idle:
+        say("Nothing is left to crawl. Name a seed to refresh it.")
 
 
 def _check_index(
     frontier: Frontier,
-    index: state.FedIndex,
+    index: state.IndexIdentity,
     stored: int,
     plan: Plan,
     options: Options,
@@ -96,43 +128,41 @@ def _check_index(
     say: Say,
 ) -> None:
     """A frontier must never call a page indexed that its index does not hold."""
-    fed = state.load_fed_index(frontier)
+    saved = state.load_index_identity(frontier)
     indexed = sum(row.count for row in frontier.tally() if row.status == Status.INDEXED)
-    if fed and fed.identity != index.identity:
+    if saved and saved.identity != index.identity:
         if joining:
             raise SearchcrawlerError(
-                f"The running crawl feeds the index at {fed.location}, not this worker's at {index.location}. "
+                f"The running crawl feeds the index at {saved.location}, not this worker's at {index.location}. "
                 "Give every worker the same SEARCHQ_ELASTICSEARCH_URL, or on one machine the same SEARCHQ_HOME."
             )
-        if indexed and fed.location != index.location and not options.switch_index:
+        if indexed and saved.location != index.location and not options.switch_index:
             raise SearchcrawlerError(
-                f"This crawl feeds the index at {fed.location}, not the one at {index.location}. Use that index "
+                f"This crawl feeds the index at {saved.location}, not the one at {index.location}. Use that index "
                 "(SEARCHQ_ELASTICSEARCH_URL or SEARCHQ_HOME), or add -a switch_index=true to fill this one instead."
             )
-    if indexed and not joining and ((fed and fed.identity != index.identity) or stored < indexed):
+    if indexed and not joining and ((saved and saved.identity != index.identity) or stored < indexed):
         say(
             f"The index at {index.location} is new or was emptied: it holds {counted(stored, 'page')} "
             f"and the crawl had indexed {indexed:,}. Every URL is queued again."
         )
         frontier.revisit(plan.seeds, but="trap")
         plan.seeds = {key: replace(seed, finished=False) for key, seed in plan.seeds.items()}
-        frontier.write_state(PLAN, notes_for(plan.seeds.values()))
-        state.mark_unsettled(frontier)
-    if fed != index and not (joining and fed):
-        state.save_fed_index(frontier, index)
+        frontier.write_state(PLAN, plan_entries(plan.seeds.values()))
+        state.mark_index_changed(frontier)
+    if saved != index and not (joining and saved):
+        state.save_index_identity(frontier, index)
 
 
-def _add_seeds(
-    frontier: Frontier, plan: Plan, urls: Sequence[str], rules: Mapping[str, Any], say: Say
-) -> None:
+def _add_seeds(frontier: Frontier, plan: Plan, urls: Seeds, rules: Mapping[str, Any], say: Say) -> None:
     known = {seed.url: seed for seed in plan.seeds.values()}
     next_id = (
         max((int(key[5:]) for key in frontier.read_state(PLAN)[0] if key.startswith("seed:")), default=0) + 1
     )
     seeds: list[Seed] = []
-    for url in urls:
+    for url, request in urls.items():
         old = known.get(url) or Seed(next_id + len(seeds), (url,))
-        seed = replace(old, rules=replace(old.rules, **rules), run=plan.run.number)
+        seed = replace(old, rules=replace(old.rules, **rules), run=plan.run.number, request=request)
         if url in known and seed.rules != old.rules:  # links that the old rules dropped must be seen again
             seed = replace(seed, finished=True, former_roots=())
         seeds.append(seed)
@@ -144,11 +174,14 @@ def _add_seeds(
         verb = "Refreshing" if stale else going_on
         say(f"{verb} {seeds[0].url}" + (f" and {counted(len(seeds) - 1, 'other seed')}" if seeds[1:] else ""))
     # A seed stays finished until all of it is queued again, so a crash in between only repeats this.
-    frontier.write_state(PLAN, notes_for([seed for seed in seeds if seed != known.get(seed.url)], run))
+    frontier.write_state(PLAN, plan_entries([seed for seed in seeds if seed != known.get(seed.url)], run))
     frontier.activate([seed.id for seed in seeds])
     if stale:
         frontier.revisit([seed.id for seed in stale], but="trap")
-        frontier.write_state(PLAN, notes_for(replace(seed, finished=False) for seed in stale))
+        frontier.write_state(PLAN, plan_entries(replace(seed, finished=False) for seed in stale))
     frontier.admit(
-        [Discovery([seed.url], seed.id, 0, depth_matters=True, reopen=("trap",)) for seed in seeds]
+        [
+            Discovery([seed.url], seed.id, 0, depth_matters=True, reopen=("trap",), request=seed.request)
+            for seed in seeds
+        ]
     )

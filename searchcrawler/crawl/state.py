@@ -1,4 +1,4 @@
-"""What a crawl keeps in the frontier's notes, besides its plan."""
+"""The state that a crawl's workers share through the frontier, besides the plan."""
 
 import secrets
 from collections.abc import Sequence
@@ -8,13 +8,13 @@ from msgspec import Struct, json
 from searchcrawler.frontier.interface import Frontier
 
 
-class RobotsNote(Struct, frozen=True):
+class RobotsFile(Struct, frozen=True):
     text: str
     epoch: str
     fetched_at: float
 
 
-class FedIndex(Struct, frozen=True):
+class IndexIdentity(Struct, frozen=True):
     identity: str
     location: str
 
@@ -28,21 +28,21 @@ class Sample(Struct, frozen=True):
     failed: int
 
 
-def load_robots(frontier: Frontier, origin: str) -> RobotsNote | None:
-    note = frontier.get_state("robots", origin)
-    return json.decode(note, type=RobotsNote) if note else None
+def load_robots(frontier: Frontier, origin: str) -> RobotsFile | None:
+    saved = frontier.get_state("robots", origin)
+    return json.decode(saved, type=RobotsFile) if saved else None
 
 
-def save_robots(frontier: Frontier, origin: str, note: RobotsNote) -> None:
-    frontier.write_state("robots", {origin: json.encode(note).decode()})
+def save_robots(frontier: Frontier, origin: str, saved: RobotsFile) -> None:
+    frontier.write_state("robots", {origin: json.encode(saved).decode()})
 
 
-def load_fed_index(frontier: Frontier) -> FedIndex | None:
-    note = frontier.get_state("state", "index")
-    return json.decode(note, type=FedIndex) if note else None
+def load_index_identity(frontier: Frontier) -> IndexIdentity | None:
+    saved = frontier.get_state("state", "index")
+    return json.decode(saved, type=IndexIdentity) if saved else None
 
 
-def save_fed_index(frontier: Frontier, index: FedIndex) -> None:
+def save_index_identity(frontier: Frontier, index: IndexIdentity) -> None:
     frontier.write_state("state", {"index": json.encode(index).decode()})
 
 
@@ -55,7 +55,7 @@ def save_cookies(frontier: Frontier, origin: str, set_cookie: Sequence[str]) -> 
 
 
 def load_history(frontier: Frontier) -> list[Sample]:
-    samples = (json.decode(note, type=Sample) for note in frontier.read_state("history")[0].values())
+    samples = (json.decode(saved, type=Sample) for saved in frontier.read_state("history")[0].values())
     return sorted(samples, key=lambda sample: sample.at)
 
 
@@ -72,7 +72,7 @@ def has_ended(frontier: Frontier) -> bool:
     return bool(frontier.get_state("state", "ended"))
 
 
-def start_afresh(frontier: Frontier) -> None:
+def reset_run(frontier: Frontier) -> None:
     frontier.reset_counters()
     frontier.clear_state("cookies")
     frontier.clear_state("history")
@@ -90,15 +90,15 @@ def save_removed(frontier: Frontier, count: int) -> None:
 # A mark is made before each change to the index, and the link pass records the mark that it started from.
 
 
-def mark_unsettled(frontier: Frontier) -> None:
+def mark_index_changed(frontier: Frontier) -> None:
     frontier.write_state("state", {"changed": secrets.token_hex(8)})
 
 
-def unsettled_mark(frontier: Frontier) -> str:
+def pending_change(frontier: Frontier) -> str:
     """Empty if the link pass has seen every change."""
     mark = frontier.get_state("state", "changed")
     return "" if mark == frontier.get_state("state", "settled") else mark
 
 
-def mark_settled(frontier: Frontier, mark: str) -> None:
+def mark_link_pass_done(frontier: Frontier, mark: str) -> None:
     frontier.write_state("state", {"settled": mark})

@@ -34,7 +34,7 @@ class Ending(Enum):
 
 
 @dataclass
-class TurnedAway:
+class RefusedLinks:
     """The links that this worker's rules kept out of the frontier."""
 
     counts: Counter[str] = field(default_factory=Counter)
@@ -47,31 +47,33 @@ class TurnedAway:
 
 
 @dataclass(frozen=True)
-class RunFacts:
+class RunResult:
     collection: str
     ending: Ending
     seconds: float
     held: Sequence[HeldRemoval]
-    turned_away: TurnedAway
+    refused_links: RefusedLinks
 
 
-def summarize(frontier: Frontier, index: Index, facts: RunFacts) -> tuple[str, bool]:
+def summarize(frontier: Frontier, index: Index, run: RunResult) -> tuple[str, bool]:
     """The text, and whether the crawl did its job."""
     tally, counts, counters = frontier.tally(), index.counts(), Counter(frontier.counters())
-    ailing = (
-        {host.host: host for host in frontier.unhealthy_hosts()} if facts.ending == Ending.EXHAUSTED else {}
+    unhealthy = (
+        {host.host: host for host in frontier.unhealthy_hosts()} if run.ending == Ending.EXHAUSTED else {}
     )
     seeds = Plan.load(frontier).active_seeds()
     fetched = counters["new"] + counters["changed"] + counters["unchanged"]
-    problems = {seed.url: text for seed in seeds if (text := _seed_problem(frontier, seed, ailing, fetched))}
+    problems = {
+        seed.url: text for seed in seeds if (text := _seed_problem(frontier, seed, unhealthy, fetched))
+    }
     failed = bool(seeds) and len(problems) == len(seeds)
-    option = "" if facts.collection == "default" else f" -c {facts.collection}"
+    option = "" if run.collection == "default" else f" -c {run.collection}"
     remaining = sum(row.count for row in tally if row.status in (Status.QUEUED, Status.FETCHING))
     explained = set(map(host_of, problems))
-    others_down = [host for name, host in ailing.items() if name not in explained]
+    others_down = [host for name, host in unhealthy.items() if name not in explained]
     lines = [
-        _headline(facts.ending, remaining, failed, bool(ailing)),
-        f"{counted(fetched, 'page')} in {facts.seconds:.1f} s: "
+        _headline(run.ending, remaining, failed, bool(unhealthy)),
+        f"{counted(fetched, 'page')} in {run.seconds:.1f} s: "
         + ", ".join(f"{counters[kind]:,} {kind}" for kind in ("new", "changed", "unchanged"))
         + f"; {load_removed(frontier):,} removed.",
         f"{counted(counts.searchable, 'page')} can be searched"
@@ -79,15 +81,15 @@ def summarize(frontier: Frontier, index: Index, facts: RunFacts) -> tuple[str, b
         *_left_out(tally, option),
         *_listed([f"The seed {url} gave nothing. {problem}" for url, problem in problems.items()]),
         *_listed([f"{host.host} is down. {reasons.host_error(host)}" for host in others_down]),
-        *map(_held_line, facts.held),
+        *map(_held_line, run.held),
     ]
-    if fetched < _FEW_PAGES and facts.ending == Ending.EXHAUSTED and seeds and not (failed or facts.held):
+    if fetched < _FEW_PAGES and run.ending == Ending.EXHAUSTED and seeds and not (failed or run.held):
         hosts = {host_of(seed.root) for seed in seeds}
         own_tally = [row for row in frontier.tally(by_host=True) if row.host in hosts]
-        lines += _likely_causes(own_tally, facts.turned_away)
+        lines += _likely_causes(own_tally, run.refused_links)
     if counts.searchable:
         lines.append(f'Search with: searchq{option} "terms"')
-    return printable("\n".join(lines)), not failed and not facts.held
+    return printable("\n".join(lines)), not failed and not run.held
 
 
 def _headline(ending: Ending, remaining: int, failed: bool, hosts_down: bool) -> str:
@@ -110,9 +112,9 @@ def _headline(ending: Ending, remaining: int, failed: bool, hosts_down: bool) ->
     return f"{cause[ending]}. {left}; the same command resumes."
 
 
-def _seed_problem(frontier: Frontier, seed: Seed, ailing: dict[str, UnhealthyHost], fetched: int) -> str:
+def _seed_problem(frontier: Frontier, seed: Seed, unhealthy: dict[str, UnhealthyHost], fetched: int) -> str:
     entry = frontier.entry(seed.root)
-    if (host := ailing.get(host_of(seed.root))) and not (
+    if (host := unhealthy.get(host_of(seed.root))) and not (
         fetched and entry and entry.status == Status.INDEXED
     ):
         return reasons.host_error(host)
@@ -149,11 +151,11 @@ def _held_line(held: HeldRemoval) -> str:
     )
 
 
-def _likely_causes(tally: Sequence[Tally], turned_away: TurnedAway) -> list[str]:
+def _likely_causes(tally: Sequence[Tally], refused_links: RefusedLinks) -> list[str]:
     causes = [
         f"{counted(count, 'link')} {'was' if count == 1 else 'were'} {reasons.label(reason)}, "
-        f"such as {turned_away.examples[reason]} {_FIXES[reason]}"
-        for reason, count in turned_away.counts.most_common()
+        f"such as {refused_links.examples[reason]} {_FIXES[reason]}"
+        for reason, count in refused_links.counts.most_common()
         if reason in _FIXES
     ]
     if any(row.reason == "javascript" for row in tally):

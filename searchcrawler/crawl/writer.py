@@ -3,8 +3,9 @@
 import asyncio
 from contextlib import suppress
 
-from searchcrawler.crawl.dispatcher import Dispatcher, Job
-from searchcrawler.crawl.state import mark_unsettled
+from searchcrawler.crawl.dispatcher import Dispatcher
+from searchcrawler.crawl.job import Job
+from searchcrawler.crawl.state import mark_index_changed
 from searchcrawler.crawl.store_retry import StoreRetry
 from searchcrawler.extract.page import Page
 from searchcrawler.frontier.interface import Frontier
@@ -17,11 +18,9 @@ _LONGEST_WAIT = 0.5
 
 
 class Writer:
-    def __init__(
-        self, frontier: Frontier, index: Index, dispatcher: Dispatcher, patience: StoreRetry
-    ) -> None:
+    def __init__(self, frontier: Frontier, index: Index, dispatcher: Dispatcher, retry: StoreRetry) -> None:
         self._frontier, self._index = frontier, index
-        self._dispatcher, self._patience = dispatcher, patience
+        self._dispatcher, self._retry = dispatcher, retry
         self._batch: list[tuple[Job, Page, str]] = []
         self._characters = 0
         self._has_pages, self._is_due, self._has_room = asyncio.Event(), asyncio.Event(), asyncio.Event()
@@ -29,16 +28,17 @@ class Writer:
         self._closed = False
         self.unstored = 0
 
-    async def add(self, job: Job, page: Page, counter: str) -> None:
+    async def wait_for_room(self) -> None:
         """Waits while the next batch is full, which slows the crawl to the index's pace."""
-        while not self._has_room.is_set():
-            await self._has_room.wait()
+        await self._has_room.wait()
+
+    def add(self, job: Job, page: Page, counter: str) -> None:
         if self._closed or not self._dispatcher.holds(job):
             return
         self._batch.append((job, page, counter))
         self._characters += len(page.text)
         self.unstored += 1
-        self._dispatcher.put_aside(job)
+        self._dispatcher.mark_storing(job)
         self._has_pages.set()
         if len(self._batch) >= _MOST_PAGES or self._characters >= _MOST_CHARACTERS:
             self._has_room.clear()
@@ -56,7 +56,7 @@ class Writer:
             self._closed = True
             self._has_room.set()
 
-    def hurry(self) -> None:
+    def flush_soon(self) -> None:
         if self._batch:
             self._is_due.set()
 
@@ -66,8 +66,8 @@ class Writer:
         self._is_due.clear()
         self._has_room.set()
         if any(counter != "unchanged" for _, _, counter in batch):
-            await self._patience.call(mark_unsettled, self._frontier)
-        refused = await self._patience.call(self._index.put, [page for _, page, _ in batch])
+            await self._retry.call(mark_index_changed, self._frontier)
+        refused = await self._retry.call(self._index.put, [page for _, page, _ in batch])
         for job, page, counter in batch:
             if page.url in refused:
                 outcome = Outcome(

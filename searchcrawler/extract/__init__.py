@@ -3,11 +3,14 @@
 from searchcrawler.extract.document import Document, Unreadable
 from searchcrawler.extract.media import HTML, PDF, XHTML, kind_of, served_type
 
-__all__ = ["read"]
+__all__ = ["VERSION", "read"]
+
+# Raise it when the same bytes give another page. The next refresh then downloads every page again.
+VERSION = 1
 
 
 def read(url: str, content_type: str, body: bytes) -> Document:
-    """Read the answer for a normalized URL. Whatever the bytes, only `Unreadable` is raised."""
+    """Read the response for a normalized URL. Whatever the bytes, only `Unreadable` is raised."""
     kind = kind_of(served_type(content_type, url), body)
     # Each reader loads its libraries on first use, so that importing `Document` stays cheap.
     if kind in (HTML, XHTML):

@@ -1,4 +1,4 @@
-"""Validates a page's description, date, type and fields. A ValueError names the cause and the fix."""
+"""Validates what a user's code or file says of a page. A ValueError names the cause and the fix."""
 
 import re
 from collections.abc import Mapping
@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime
 from numbers import Number
 
 from searchcrawler.extract.characters import one_line
+from searchcrawler.extract.limits import MAX_TEXT, MAX_TITLE
 
 MAX_DESCRIPTION = 1_000  # characters; a longer one is cut
 MAX_FIELDS = 100
@@ -20,10 +21,31 @@ RESERVED_NAMES = frozenset(
 _TYPE = re.compile(r"[a-z0-9][a-z0-9_+-]{0,31}")
 
 
+def clean_title(value: object) -> str:
+    return one_line(_string("title", value), MAX_TITLE)
+
+
+def clean_text(value: object) -> str:
+    text = _string("text", value)
+    if len(text) > MAX_TEXT:
+        raise ValueError(f"the text has over {MAX_TEXT:,} characters. Shorten it")
+    return "\n".join(filter(None, map(one_line, text.splitlines())))
+
+
+def clean_lang(value: object) -> str:
+    from searchcrawler.extract.head import primary_language  # a search has no need of the HTML parser
+
+    return primary_language(_string("lang", value))
+
+
 def clean_description(value: object) -> str:
+    return one_line(_string("description", value), MAX_DESCRIPTION)
+
+
+def _string(name: str, value: object) -> str:
     if not isinstance(value, str | None):
-        raise ValueError(f"the description is {_shown(value)}. Make it a string")
-    return one_line(value or "", MAX_DESCRIPTION)
+        raise ValueError(f"the {name} is {_shown(value)}. Make it a string")
+    return value or ""
 
 
 def clean_date(value: object) -> str:

@@ -5,9 +5,11 @@ import os
 import socket
 import ssl
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from importlib.metadata import version
 from types import SimpleNamespace
 from urllib.request import getproxies, proxy_bypass
 
@@ -19,19 +21,29 @@ from searchcrawler.fetch.cookies import Cookies
 from searchcrawler.fetch.credentials import Logins
 from searchcrawler.fetch.guard import Guard, literal_address
 from searchcrawler.fetch.result import FetchError, FetchResult
+from searchcrawler.fetch.robots import PRODUCT
 from searchcrawler.urls.normalize import host_of, hostname_of, normalize, origin_of, port_of
 
+_PRODUCT = f"{PRODUCT}/{version('searchcrawler')}"
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
-_WORTH_DRAINING = 64 * 1024  # reading a short error page to its end keeps the connection open
+_ERROR_BODY_BYTES = 64 * 1024  # reading a short error page to its end also keeps the connection open
+_ERROR_BODY_SECONDS = 2
+_PROXY_LOGIN = "Proxy-Authorization"
 
 
 @dataclass(frozen=True, slots=True)
 class FetchOptions:
-    """What a caller wants of a response."""
-
     size_limit: Callable[[str], int]  # bytes after decompression, by Content-Type; 0 refuses the type
     on_sent: Callable[[], None]
     truncate: bool = False  # keep the start of a body that is too large
+    error_body: bool = False  # keep the start of a 4xx or 5xx body too
+    time_limit: float = 0  # in place of the fetcher's
+    proxy: str | None = None  # in place of the environment's; "" for none
+    method: str = "GET"
+    body: bytes = b""
+
+
+Download = Callable[[str, Mapping[str, str], FetchOptions], Awaitable[FetchResult]]
 
 
 class Fetcher:
@@ -43,47 +55,54 @@ class Fetcher:
         time_limit: float,
         resolver: AbstractResolver | None = None,
     ) -> None:
-        self.user_agent = ""
+        self.contact = ""  # for the user agent
+        self.headers = {"Accept": _ACCEPT}  # a request's own go before these
         self.cookies = Cookies()
-        self._guard, self._logins, self._time_limit = guard, logins, time_limit
-        self._resolver = _GuardedResolver(guard, resolver or aiohttp.ThreadedResolver())
-        self._proxies = {
-            scheme: _proxy_url(value) for scheme, value in getproxies().items() if scheme != "no"
-        }
+        self.guard, self.logins = guard, logins
+        self._tls, self._time_limit = tls, time_limit
+        self._resolver = _GuardedResolver(guard, resolver)
+        self._proxies = {scheme: value for scheme, value in getproxies().items() if scheme != "no"}
         self._bypasses_proxy = lru_cache(maxsize=4096)(proxy_bypass)
-        for proxy in filter(None, map(normalize, self._proxies.values())):
-            guard.name(proxy)
         self._deadlines: set[asyncio.Timeout] = set()
+
+    @cached_property
+    def _session(self) -> aiohttp.ClientSession:
+        """Made on first use, as it needs a running event loop."""
         tracing = aiohttp.TraceConfig()
         tracing.on_request_headers_sent.append(_note_sent)
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(resolver=self._resolver, ssl=tls, limit=0, ttl_dns_cache=300),
+        return aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(
+                resolver=self._resolver, ssl=self._tls, limit=0, ttl_dns_cache=300
+            ),
             cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(sock_connect=time_limit / 6, sock_read=time_limit / 3),
             trace_configs=[tracing],
             max_field_size=64 * 1024,
         )
 
-    async def fetch(self, url: str, headers: Mapping[str, str], wish: FetchOptions) -> FetchResult:
-        """Raises FetchError. Only the body of a 2xx answer is kept."""
-        silence = f"{self._time_limit / 3:g}"
-        answering = False
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._deadlines)
+
+    async def fetch(self, url: str, headers: Mapping[str, str], options: FetchOptions) -> FetchResult:
+        """Raises FetchError. Header names are in title case."""
+        time_limit = options.time_limit or self._time_limit
+        silence = f"{time_limit / 3:g}"
+        responding = False
         try:
-            async with asyncio.timeout(self._time_limit) as deadline:
+            async with asyncio.timeout(time_limit) as deadline:
                 self._deadlines.add(deadline)
-                async with await self._request(url, headers, wish) as response:
-                    answering = True
-                    answer = FetchResult.of(response.status, response.raw_headers)
-                    if "set-cookie" in answer.headers:
-                        self.cookies.keep(url, answer.headers["set-cookie"])
-                    return FetchResult(
-                        answer.status, answer.headers, await _read_body(response, answer, wish)
-                    )
+                async with await self._request(url, headers, options, time_limit) as response:
+                    responding = True
+                    result = FetchResult.of(response.status, response.raw_headers)
+                    if "set-cookie" in result.headers:
+                        self.cookies.keep(url, result.headers["set-cookie"])
+                    read = _read_body if 200 <= result.status < 300 else _read_error_body
+                    return FetchResult(result.status, result.headers, await read(response, result, options))
         except aiohttp.ClientConnectorCertificateError as error:
             cause = error.certificate_error
             raise FetchError("tls", getattr(cause, "verify_message", "") or str(cause)) from None
         except aiohttp.ClientProxyConnectionError:
-            raise FetchError("unreachable", "the proxy does not answer") from None
+            raise FetchError("unreachable", "the proxy does not result") from None
         except aiohttp.ClientHttpProxyError as error:  # its own text would show the proxy's password
             raise FetchError("unreachable", f"the proxy answered {error.status}") from None
         except (aiohttp.ClientConnectorDNSError, socket.gaierror, UnicodeError):
@@ -96,14 +115,12 @@ class Fetcher:
             raise FetchError("timeout", silence) from None
         except TimeoutError:
             raise (
-                FetchError("too_slow", f"{self._time_limit:g}")
-                if answering
-                else FetchError("timeout", silence)
+                FetchError("too_slow", f"{time_limit:g}") if responding else FetchError("timeout", silence)
             ) from None
         except (aiohttp.ClientPayloadError, zlib.error):
             raise FetchError("interrupted", "the body is cut short or badly compressed") from None
         except (aiohttp.ClientResponseError, aiohttp.http.HttpProcessingError):
-            raise FetchError("interrupted", "the answer is not valid HTTP") from None
+            raise FetchError("interrupted", "the response is not valid HTTP") from None
         except (aiohttp.ClientConnectionError, OSError):
             raise FetchError("interrupted", "the server closed the connection") from None
         except (aiohttp.ClientError, ValueError):
@@ -112,26 +129,45 @@ class Fetcher:
             self._deadlines.discard(deadline)
 
     async def _request(
-        self, url: str, headers: Mapping[str, str], wish: FetchOptions
+        self, url: str, headers: Mapping[str, str], options: FetchOptions, time_limit: float
     ) -> aiohttp.ClientResponse:
         hostname, port = hostname_of(url), port_of(url)
-        proxy = self._proxies.get(url.partition(":")[0]) or self._proxies.get("all")
-        if proxy and self._bypasses_proxy(host_of(url)):
-            proxy = None
-        # aiohttp resolves neither a bare address nor a host behind a proxy.
-        if (proxy or literal_address(hostname)) and not self._guard.is_named(hostname, port):
+        proxy = self._proxy_for(url, options.proxy)
+        # The connector checks neither a bare address, nor a host behind a proxy, nor a proxy.
+        is_unchecked = proxy or literal_address(hostname) or (hostname, port) in self._resolver.proxies
+        if is_unchecked and not self.guard.is_named(hostname, port):
             await self._resolver.refuse_any_private(hostname, port)
-        sent = {
-            "User-Agent": self.user_agent,
-            "Accept": _ACCEPT,
-            **headers,
-            **self._logins.get(origin_of(url), {}),
-        }
+        agent = f"{_PRODUCT} (+{self.contact})" if self.contact else _PRODUCT
+        sent = {"User-Agent": agent, **self.headers, **headers, **self.logins.get(origin_of(url), {})}
         if cookie := self.cookies.header(url, sent.get("Cookie", "")):
             sent["Cookie"] = cookie
-        return await self._session.get(
-            URL(url, encoded=True), headers=sent, allow_redirects=False, proxy=proxy, trace_request_ctx=wish
+        # Inside a tunnel, or with no proxy, this header would reach the site.
+        is_for_site = not proxy or url.startswith("https:")
+        proxy_login = sent.pop(_PROXY_LOGIN, None) if is_for_site else None
+        return await self._session.request(
+            options.method,
+            URL(url, encoded=True),
+            headers=sent,
+            data=options.body or None,
+            allow_redirects=False,
+            proxy=proxy,
+            proxy_headers={_PROXY_LOGIN: proxy_login} if proxy and proxy_login else None,
+            timeout=aiohttp.ClientTimeout(sock_connect=time_limit / 6, sock_read=time_limit / 3),
+            trace_request_ctx=options,
         )
+
+    def _proxy_for(self, url: str, proxy: str | None) -> str | None:
+        if proxy is None:
+            proxy = self._proxies.get(url.partition(":")[0]) or self._proxies.get("all")
+            if proxy and self._bypasses_proxy(host_of(url)):
+                return None
+        if not proxy:
+            return None
+        proxy = proxy if "://" in proxy else f"http://{proxy}"
+        if not (address := normalize(proxy)):
+            raise FetchError("unreachable", "the proxy is not an http or https URL")
+        self._resolver.proxies.add((hostname_of(address), port_of(address)))
+        return proxy
 
     def cut_short(self) -> None:
         """Make every request under way time out now."""
@@ -140,19 +176,27 @@ class Fetcher:
                 deadline.reschedule(0)
 
     async def close(self) -> None:
-        await self._session.close()
+        if "_session" in vars(self):
+            await self._session.close()
 
 
 class _GuardedResolver(AbstractResolver):
     """Gives the connector only addresses that the guard allows, so the one judged is the one used."""
 
-    def __init__(self, guard: Guard, inner: AbstractResolver) -> None:
-        self._guard, self._inner = guard, inner
+    def __init__(self, guard: Guard, inner: AbstractResolver | None) -> None:
+        self.proxies: set[tuple[str, int]] = set()  # the user named these, but only as proxies
+        self._guard, self._given = guard, inner
+
+    @cached_property
+    def _inner(self) -> AbstractResolver:
+        return self._given or aiohttp.ThreadedResolver()
 
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
     ) -> list[ResolveResult]:
         found = await self._inner.resolve(host, port, family)
+        if (host, port) in self.proxies:
+            return found
         allowed = [result for result in found if self._guard.allows(host, port, result["host"])]
         if not allowed:
             raise _private(host, port)
@@ -173,39 +217,44 @@ def _private(host: str, port: int) -> FetchError:
     return FetchError("private", f"{host} (port {port}) is a private address that no seed names")
 
 
-async def _read_body(response: aiohttp.ClientResponse, answer: FetchResult, wish: FetchOptions) -> bytes:
+async def _read_error_body(
+    response: aiohttp.ClientResponse, result: FetchResult, options: FetchOptions
+) -> bytes:
+    """The status stands, whatever becomes of the body."""
+    is_short = 0 < (response.content_length or 0) <= _ERROR_BODY_BYTES
+    if is_short or (options.error_body and result.status >= 400):
+        start = FetchOptions(lambda _: _ERROR_BODY_BYTES, options.on_sent, truncate=True)
+        with suppress(aiohttp.ClientError, OSError, zlib.error):
+            async with asyncio.timeout(_ERROR_BODY_SECONDS):
+                return await _read_body(response, result, start)
+    return b""
+
+
+async def _read_body(response: aiohttp.ClientResponse, result: FetchResult, options: FetchOptions) -> bytes:
     declared = response.content_length
-    if not 200 <= answer.status < 300:
-        if declared and declared <= _WORTH_DRAINING and not answer.header("content-encoding"):
-            await response.read()
-        return b""
-    limit = wish.size_limit(answer.header("content-type"))
+    limit = options.size_limit(result.header("content-type"))
     if not limit:
-        raise FetchError("file_type", answer.header("content-type").partition(";")[0])
+        raise FetchError("file_type", result.header("content-type").partition(";")[0])
     too_large = FetchError("too_large", f"the limit is {limit:,} bytes")
-    if declared and declared > limit and not wish.truncate:
+    if declared and declared > limit and not options.truncate:
         raise too_large
     chunks, size = [], 0
     # aiohttp undoes every other coding, but not gzip's old name.
-    inflater = zlib.decompressobj(wbits=31) if answer.header("content-encoding").lower() == "x-gzip" else None
+    inflater = zlib.decompressobj(wbits=31) if result.header("content-encoding").lower() == "x-gzip" else None
     async for received in response.content.iter_any():
         chunk = inflater.decompress(received, limit + 1 - size) if inflater else received
         chunks.append(chunk)
         size += len(chunk)
         if size > limit:
-            if wish.truncate:
+            if options.truncate:
                 break
-            chunks.clear()  # the fault's traceback would keep them alive
+            chunks.clear()  # the error's traceback would keep them alive
             raise too_large
     return b"".join(chunks)
 
 
 async def _note_sent(_session: object, context: SimpleNamespace, _params: object) -> None:
     context.trace_request_ctx.on_sent()
-
-
-def _proxy_url(value: str) -> str:
-    return value if "://" in value else f"http://{value}"
 
 
 def _plain(error: OSError) -> str:

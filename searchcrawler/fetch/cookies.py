@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from aiohttp import CookieJar
+from cachetools import LRUCache
 from yarl import URL
 
 from searchcrawler.urls.normalize import origin_of
@@ -12,16 +13,15 @@ _MOST_JARS = 2000
 
 class Cookies:
     def __init__(self) -> None:
-        self._jars: dict[str, CookieJar] = {}
+        self.enabled = True
+        self._jars: LRUCache[str, CookieJar] = LRUCache(_MOST_JARS)
 
     def keep(self, url: str, set_cookie: Sequence[str]) -> None:
-        origin = origin_of(url)
-        jar = self._jars.pop(origin, None) or CookieJar(unsafe=True, quote_cookie=False)
+        if not self.enabled:
+            return
+        jar = self._jars.setdefault(origin_of(url), CookieJar(unsafe=True, quote_cookie=False))
         plain = [line for line in set_cookie if line.isascii() and line.isprintable()]
         jar.update_cookies_from_headers(plain, URL(url, encoded=True))
-        self._jars[origin] = jar
-        if len(self._jars) > _MOST_JARS:
-            del self._jars[next(iter(self._jars))]
 
     def header(self, url: str, given: str = "") -> str:
         """The Cookie header for a URL. What the site has set replaces what the user gave."""

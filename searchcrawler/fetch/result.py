@@ -1,4 +1,4 @@
-"""What a request brings: a server's answer, or a fault."""
+"""What a request brings: a response, or an error."""
 
 import re
 import string
@@ -69,7 +69,7 @@ class FetchResult:
         return quote(self.header("location").encode("latin-1"), safe=string.punctuation)
 
     def transient_error(self) -> FetchError | None:
-        """The fault, if this answer means "not now"."""
+        """The error, if this response means "not now"."""
         if self.status in (408, 425, 429) or (self.status >= 500 and self.status not in (501, 505)):
             return FetchError("http", self.status_line, self.status, self.retry_after)
         return None

@@ -4,11 +4,9 @@ import math
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 from urllib.parse import quote
-
-# Protego's public interface cannot name the rule that decided, so its matcher is used directly.
-from protego._urlpattern import _URLPattern
 
 PRODUCT = "searchcrawler"
 MAX_ROBOTS_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB
@@ -30,9 +28,14 @@ _DIRECTIVES_WITH_VALUES = frozenset(
 
 
 class _Rule(NamedTuple):
-    pattern: _URLPattern
+    length: int  # the longest rule that matches decides, and Allow wins a tie
     allows: bool
+    prefix: str  # up to the first wildcard
+    glob: str  # empty if the prefix is the whole rule
     line: str
+
+    def matches(self, path: str) -> bool:
+        return path.startswith(self.prefix) and (not self.glob or fnmatchcase(path, self.glob))
 
 
 def decode_robots(body: bytes) -> str:
@@ -58,13 +61,9 @@ class Robots:
                         self.crawl_delay = max(self.crawl_delay, delay)
             elif value:
                 line = f"{field.capitalize()}: {''.join(filter(str.isprintable, value))}"
-                self._rules.append(_Rule(_URLPattern(_as_pattern(value)), field == "allow", line))
-        self._rules.sort(key=lambda rule: (rule.pattern.priority, rule.allows), reverse=True)
-        self._beginnings = tuple(
-            rule.pattern._pattern.partition("*")[0].removesuffix("$")
-            for rule in self._rules
-            if not rule.allows
-        )
+                self._rules.append(_rule(value, field == "allow", line))
+        self._rules.sort(key=lambda rule: (rule.length, rule.allows), reverse=True)
+        self._beginnings = tuple(rule.prefix for rule in self._rules if not rule.allows)
 
     def _read_groups(self, text: str) -> dict[str, list[tuple[str, str]]]:
         groups: dict[str, list[tuple[str, str]]] = {}
@@ -97,16 +96,19 @@ class Robots:
         path = _comparable(url[url.index("/", 8) :]).replace("*", "%2A").replace("$", "%24")
         if path == "/robots.txt" or not path.startswith(self._beginnings):
             return None
-        rule = next((rule for rule in self._rules if rule.pattern.match(path)), None)
+        rule = next((rule for rule in self._rules if rule.matches(path)), None)
         return None if rule is None or rule.allows else rule.line
 
 
-def _as_pattern(rule: str) -> str:
-    return _comparable(rule.removesuffix("$")).replace("$", "%24") + "$" * rule.endswith("$")
+def _rule(value: str, allows: bool, line: str) -> _Rule:
+    is_anchored = value.endswith("$")
+    pattern = _comparable(value.removesuffix("$")).replace("$", "%24")
+    glob = pattern.replace("?", "[?]") + ("" if is_anchored else "*") if is_anchored or "*" in pattern else ""
+    return _Rule(len(pattern) + is_anchored, allows, pattern.partition("*")[0], glob, line)
 
 
 def _comparable(path: str) -> str:
-    """One spelling for each octet. Protego's own confuses all escapes that are not UTF-8, and `?` with %3F."""
+    """One spelling for each octet."""
     escaped = quote(path, safe=f"{_DELIMITERS}%*$=:;,@+", errors="replace")
     return _ESCAPE.sub(_respelled, escaped) if "%" in escaped else escaped
 

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from searchcrawler.urls.normalize import normalize
 
+USUAL_SITEMAP = "/sitemap.xml"
 # The limits of the sitemaps protocol. What lies past them is ignored.
 MAX_SITEMAP_BYTES = 50 * 1024 * 1024
 MAX_SITEMAP_URLS = 50_000

@@ -13,7 +13,7 @@ LONGEST_WAIT = 300.0  # a run ends when no host is due within this many seconds
 # Limits on a host's consecutive failures. Requests that fail at the same time count as one.
 SUSPECT_AT = 3  # no URL is tried, or marked failed, until a page that used to work answers again
 _DOWN_AT = 6
-_NEVER_ANSWERED_DOWN_AT = 4  # most likely a mistyped seed, which the user should hear of soon
+_NEVER_ANSWERED_DOWN_AT = 4  # limit likely a mistyped seed, which the user should hear of soon
 _GIVE_UP_AT = 11
 _DAY = 86_400.0
 
@@ -43,10 +43,14 @@ def health_after(lease: Lease, error: FetchError, *, has_answered: bool = True) 
     )
 
 
-def retry_or_fail(lease: Lease, error: FetchError) -> Outcome:
+def retry_or_fail(lease: Lease, error: FetchError, max_tries: int = MAX_TRIES) -> Outcome:
     tries = lease.tries + 1
     # A time-out costs many seconds, and a 429 is not the page's fault.
-    limit = 2 if error.reason == "timeout" else 2 * MAX_TRIES if error.status == 429 else MAX_TRIES
+    limit = max_tries
+    if error.reason == "timeout":
+        limit = min(limit, 2)
+    elif error.status == 429 and limit > 1:
+        limit *= 2
     if tries >= limit:
         return Outcome(lease.id, Status.FAILED, error.reason, error.detail, fetched=True)
     return Outcome(lease.id, Status.QUEUED, error.reason, error.detail, tries, _doubling(min(tries, 3)))

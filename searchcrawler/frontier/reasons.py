@@ -20,7 +20,9 @@ _TEXTS = {
     ),
     "logout": ("would log out", "Fetching it might end the login that the crawl uses."),
     "private": ("private address", "{}. Give it as a seed to allow it."),
-    "dropped": ("dropped by a pipeline", "An item pipeline dropped it: {}."),
+    "rules": ("not matched by the spider", "No rule of the spider matches it."),
+    "dropped": ("dropped by the spider or a pipeline", "It was dropped: {}."),
+    "ignored": ("ignored by a middleware", "A downloader middleware ignored it: {}."),
     # The site's rules
     "robots": ("robots.txt", "robots.txt forbids it with the line '{}'."),
     "noindex": ("marked noindex", "It asks not to be indexed, in {}."),
@@ -55,7 +57,7 @@ _TEXTS = {
     "no_text": ("no text", "It holds no text: {}."),
     "javascript": ("needs JavaScript", "It is empty without JavaScript, which the crawler does not run."),
     "refused": ("refused by the index", "The index refused it: {}."),
-    "crash": ("internal error", "Handling it raised an error: {}."),
+    "crash": ("error in a component", "Handling it raised an error: {}."),
     # Not pages
     "sitemap": ("sitemap", "It is a sitemap that lists {} URLs."),
     "no_sitemap": ("no sitemap", "It was tried as a sitemap, and is none: {}."),
@@ -63,7 +65,7 @@ _TEXTS = {
 
 NOT_PAGES = frozenset({"sitemap", "no_sitemap"})
 # Evidence that a stored page must leave the index. An outage or a login page is none.
-REMOVING = frozenset({"missing", "moved", "noindex", "robots", "deny"})
+REMOVING = frozenset({"missing", "moved", "noindex", "robots", "deny", "dropped"})
 
 
 def label(code: str) -> str:

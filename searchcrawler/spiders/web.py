@@ -1,112 +1,150 @@
-"""The `web` spider. A link becomes a Request only when the frontier leases it, perhaps to another worker."""
+"""The `web` spider, which is also the base class for spiders of your own."""
 
-from collections.abc import AsyncIterator, Callable
-from typing import TYPE_CHECKING, Any, Self, cast
+from collections.abc import AsyncIterator, Callable, Iterator
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any, Self, cast
 
-from scrapy import Request, signals
+from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
-from scrapy.link import Link
+from scrapy.settings import BaseSettings
 from scrapy.spiders import CrawlSpider, Rule
-from scrapy.utils.misc import build_from_crawler, load_object
 from twisted.python.failure import Failure
 
-from searchcrawler.config.options import Options, parse_options
-from searchcrawler.configuration import collection_from, limits_from
-from searchcrawler.crawl.dispatcher import Job
-from searchcrawler.crawl.outcome import Judge
-from searchcrawler.crawl.worker import Worker
-from searchcrawler.errors import SearchcrawlerError
-from searchcrawler.fetch.result import FetchError, FetchResult
-from searchcrawler.frontier.records import Status
+from searchcrawler.config.option_help import OPTIONS
+from searchcrawler.config.options import Options, parse_options, unknown_option
+from searchcrawler.engine.context import job_of, parsed
+from searchcrawler.engine.settings import apply_project_settings
 from searchcrawler.items import PageItem
 from searchcrawler.linkextractors import PageLinkExtractor
-
-if TYPE_CHECKING:
-    from searchcrawler.dupefilter import FrontierDupeFilter
+from searchcrawler.spiders.rules import Links, RuleSet
 
 
 class WebSpider(CrawlSpider):
-    name = "web"
-    # `follow_links` follows, in place of CrawlSpider's one Request for each link.
-    rules = (Rule(cast(Any, PageLinkExtractor()), "parse_page", errback="download_failed", follow=False),)
+    """Each crawl option is an attribute, so a subclass can give it a default."""
 
-    worker: Worker
-    dupefilter: "FrontierDupeFilter"
-    judge: Judge
+    name = "web"
+    rules = (Rule(cast(Any, PageLinkExtractor()), callback="parse_page", follow=True),)
+    own_arguments: dict[str, Any]  # those that are no crawl options
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        given = {name.replace("-", "_"): value for name, value in kwargs.items()}
+        for name in given.keys() - OPTIONS.keys() - {"name"}:
+            is_misspelt = not hasattr(self, name) and get_close_matches(name.lower(), OPTIONS, 1, 0.85)
+            if is_misspelt or type(self) is WebSpider:
+                raise unknown_option(name)
+        super().__init__(*args, **given)
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        apply_project_settings(settings)
+        super().update_settings(settings)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        options: Options = kwargs.pop("options", None) or parse_options(kwargs)
-        spider = crawler.spider = super().from_crawler(crawler, *args)
-        settings = crawler.settings
-        worker = spider.worker = Worker(
-            collection_from(settings, options.collection), options, limits_from(settings)
-        )
-        spider.dupefilter = build_from_crawler(load_object(settings["DUPEFILTER_CLASS"]), crawler)
-        spider.judge = Judge(
-            worker.plan, worker.dispatcher, worker.gate, worker.leads, worker.writer, spider.dupefilter
-        )
-        crawler.signals.connect(spider._item_dropped, signals.item_dropped)
-        for signal in (signals.item_error, signals.spider_error):
-            crawler.signals.connect(spider._raised, signal)
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        spider.own_arguments = {
+            name: value for name, value in kwargs.items() if name.replace("-", "_") not in OPTIONS
+        }
         return spider
 
+    @cached_property
+    def crawl_options(self) -> Options:
+        given = {name: value for name in OPTIONS if (value := getattr(self, name, None)) is not None}
+        if self.start_urls and not given.keys() & {"seed", "seeds"}:
+            given["seed"] = self.start_urls
+        if isinstance(given.get("seed"), list | tuple):
+            given["seed"] = " ".join(url.replace(" ", "%20") for url in given["seed"])
+        return parse_options(given)
+
+    @cached_property
+    def rule_set(self) -> RuleSet:
+        return RuleSet(self)
+
     async def start(self) -> AsyncIterator[Any]:
-        await self.worker.run()
-        return
-        yield
+        for url in self.crawl_options.seeds:
+            yield Request(url, meta={"verbatim_url": True})
 
-    async def closed(self, reason: str) -> None:
-        await self.worker.close()
+    def parse_page(self, response: Response, **kwargs: Any) -> Iterator[PageItem]:
+        """Yield the page as an item, with what a reader can see of it."""
+        if document := parsed(response).document:
+            page = document.page
+            fields: dict[str, str | list[str]] = {name: list(values) for name, values in page.fields.items()}
+            yield PageItem(
+                page.url,
+                page.title,
+                page.text,
+                page.lang,
+                page.description,
+                page.date,
+                page.type,
+                fields,
+                response,
+            )
 
-    def request_for(self, job: Job) -> Request:
-        meta = {"rule": 0, "job": job, "verbatim_url": True}
-        return Request(job.lease.url, self._callback, errback=self._errback, meta=meta)
+    def parse_start_url(self, response: Response, **kwargs: Any) -> Any:
+        return self.parse_page(response, **kwargs)
 
-    async def parse_page(self, response: Response) -> list[PageItem]:
-        pairs = ((name, value) for name, values in response.headers.items() for value in values)
-        answer = response.meta["answer"] = FetchResult.of(response.status, pairs)
-        return (
-            [PageItem(response, response.url)]
-            if await self.judge.answer(response.meta["job"], answer)
-            else []
-        )
+    async def parse_with_rules(
+        self,
+        response: Response,
+        callback: Callable[..., Any] | None,
+        cb_kwargs: dict[str, Any],
+        follow: bool = True,
+    ) -> AsyncIterator[Any]:
+        """As CrawlSpider's, except that nofollow holds, and an error in the callback does not lose the links."""
+        error = None
+        try:
+            async for one in super().parse_with_rules(response, callback, cb_kwargs, follow=False):
+                yield one
+        except Exception as raised:
+            error = raised
+        job = job_of(response)
+        page = job.content if job else parsed(response).document
+        if follow and not (page and page.nofollow):
+            for one in self._follow(response):
+                yield one
+        if error:
+            raise error
 
-    def follow_links(self, response: Response) -> None:
-        urls = []
-        for rule in self._rules:
-            process_links = cast(Callable[[list[Link]], list[Link]], rule.process_links)
-            urls += [
-                link.url for link in process_links(rule.link_extractor.extract_links(cast(Any, response)))
-            ]
-        self.dupefilter.admit(response.meta["job"], urls, gist=response.meta["gist"])
+    # The callbacks that a request names when it names none of yours. The frontier stores these names.
 
-    def download_failed(self, failure: Failure) -> None:
-        job: Job = cast(Any, failure).request.meta["job"]
-        if isinstance(failure.value, FetchError):
-            self.judge.fault(job, failure.value)
-        elif isinstance(failure.value, IgnoreRequest):  # after the gate's own, the job is already finished
-            self.judge.end(job, Status.SKIPPED, "dropped", str(failure.value))
+    def parse_seed(self, response: Response, **kwargs: Any) -> Any:
+        return self.parse_with_rules(response, self.parse_start_url, kwargs)
+
+    parse = parse_seed  # for `scrapy parse`
+
+    def parse_link(self, response: Response, **kwargs: Any) -> Any:
+        rule = self.rule_set.rules[response.meta["rule"]]
+        return self.parse_with_rules(response, rule.callback, rule.cb_kwargs | kwargs, rule.follow)
+
+    def link_failed(self, failure: Failure) -> Any:
+        errback = self.rule_set.rules[cast(Any, failure).request.meta["rule"]].errback
+        return errback and errback(failure)
+
+    def parse_sitemap(self, response: Response, **kwargs: Any) -> Iterator[Request | Links]:
+        if sitemap := parsed(response).sitemap:
+            yield from self._follow(response, sitemap.pages)
+
+    def has_own_callback(self, name: str, rule: int | None) -> bool:
+        """Then a response is worth downloading even if `parse_page` could not read it."""
+        if name == "parse_link" and rule is not None:
+            callback = self.rule_set.rules[rule].callback
         else:
-            self._give_up(job, failure)
+            is_inherited = type(self).parse_start_url is WebSpider.parse_start_url
+            callback = self.parse_page if name == "parse_seed" and is_inherited else getattr(self, name)
+        return callback is not None and getattr(callback, "__func__", None) is not WebSpider.parse_page
 
-    # Whatever goes wrong with a page, its lease must end.
-
-    def _item_dropped(self, response: Response, exception: Exception) -> None:
-        self.judge.end(response.meta["job"], Status.SKIPPED, "dropped", str(exception)[:300])
-
-    def _raised(self, failure: Failure, response: Response | Failure | None) -> None:
-        if request := getattr(response, "request", None):
-            self._give_up(request.meta["job"], failure)
-
-    def _give_up(self, job: Job, failure: Failure) -> None:
-        if isinstance(failure.value, SearchcrawlerError):
-            self.worker.fail(failure.value)
-        else:
-            self.judge.end(job, Status.FAILED, "crash", repr(failure.value)[:300])
-
-
-def spider_of(crawler: Crawler) -> WebSpider:
-    return cast(WebSpider, crawler.spider)
+    def _follow(self, response: Response, listed: tuple[str, ...] | None = None) -> Iterator[Request | Links]:
+        if self.rules is WebSpider.rules and job_of(response) and not self.settings["SPIDER_MIDDLEWARES"]:
+            links = self.rules[0].link_extractor.extract_links(cast(Any, response)) if listed is None else ()
+            yield Links(listed or [link.url for link in links])
+            return
+        for number, rule, link in self.rule_set.links_in(response, listed):
+            meta = {"rule": number, "link_text": link.text, "verbatim_url": True}
+            request = Request(
+                link.url, self.parse_link, errback=self.link_failed if rule.errback else None, meta=meta
+            )
+            if processed := rule.process_request(request, response):
+                yield processed

@@ -24,6 +24,7 @@ class Rules(Struct, frozen=True, omit_defaults=True):
     allow: str = ""
     deny: str = ""
     max_depth: int | None = None
+    spider: str = "web"  # its name, as it may have rules of its own
 
 
 class Seed(Struct, frozen=True, omit_defaults=True):
@@ -33,6 +34,7 @@ class Seed(Struct, frozen=True, omit_defaults=True):
     former_roots: tuple[str, ...] = ()  # where it used to lead: pages there are still checked
     run: int = 0  # the last run that it was part of
     finished: bool = False  # the next run that names it is a refresh
+    request: str = ""  # as in Discovery
 
     @property
     def url(self) -> str:

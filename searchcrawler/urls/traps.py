@@ -1,8 +1,8 @@
 """Endless runs of links: calendars, session ids, filters that combine, folders inside themselves.
 
-A trap is told by what it brings, not by its size. A page is barren when its words have been seen before.
-Only a link that nothing but barren pages vouch for is ever cut, and only after many pages of its own
-shape were barren in a row. So a site that keeps bringing new text is never cut short.
+A trap is detected by its content, not by its size. A page has no new content when its words were seen before.
+A link counts as a trap only if every page that leads to it had no new content, and only after many such
+pages in a row with its shape of URL. So a site that keeps giving new text is never cut short.
 """
 
 import re
@@ -14,11 +14,11 @@ from xxhash import xxh3_64_intdigest
 
 from searchcrawler.urls.normalize import host_of, path_of
 
-# Barren pages in a row, after which links are cut:
+# Pages in a row with no new content, after which links are cut:
 _OF_A_SHAPE = 150  # to that shape of URL
-_OF_A_KIND = 500  # to every shape of that kind whose last page was barren
+_OF_A_KIND = 500  # to every shape of that kind whose last page had none
 _OF_ANY_SHAPE = 1500  # to that kind
-# Some barren pages are more often honest, and count for less.
+# Some of these pages are more often legitimate, and count for less.
 _NEW_FIGURES = _OF_A_SHAPE / 5_000
 _PLAIN_URL = _OF_A_SHAPE / 25_000
 _MOST_REPEATS = 4  # of one folder name in a path
@@ -50,7 +50,7 @@ class Fingerprint(NamedTuple):
 
 
 def _repeats(url: str) -> int:
-    """How often the most frequent folder name occurs. Numbers repeat honestly, as in /1/1/1/."""
+    """How often the most frequent folder name occurs. Numbers repeat legitimately, as in /1/1/1/."""
     segments = path_of(url).split("/")[1:]
     if len(set(segments)) == len(segments):
         return 1
@@ -69,7 +69,7 @@ def _families(url: str) -> tuple[tuple[str, str], tuple[str, str, str]]:
     return (host, kind), (host, kind, "" if kind == "nested" else _WITH_A_DIGIT.sub("#", path_of(url)))
 
 
-def gist(url: str, text: str) -> Fingerprint:
+def fingerprint_of(url: str, text: str) -> Fingerprint:
     kind = _kind(url)
     if kind == "plain" and len(text) > _LONG_TEXT:  # most pages, and not worth more time
         return Fingerprint(whole := xxh3_64_intdigest(text.encode()), whole)
@@ -83,30 +83,30 @@ def gist(url: str, text: str) -> Fingerprint:
 
 class TrapDetector:
     def __init__(self) -> None:
-        self._gists: set[int] = set()
-        self._barren: dict[tuple[str, ...], float] = {}  # in a row, by family
+        self._fingerprints: set[int] = set()
+        self._streaks: dict[tuple[str, ...], float] = {}  # pages in a row with no new content, by family
         self._suspects: set[str] = set()
 
-    def has_no_new_content(self, url: str, page_gist: Fingerprint) -> bool:
-        """Take note of a fetched page, and say whether it brought no new words."""
-        for memory in (self._gists, self._barren, self._suspects):
+    def has_no_new_content(self, url: str, fingerprint: Fingerprint) -> bool:
+        """Record a fetched page, and say whether all its words were seen before."""
+        for memory in (self._fingerprints, self._streaks, self._suspects):
             if len(memory) > _MOST_REMEMBERED:
                 memory.clear()
         kind, shape = _families(url)
-        words, figures = (hash((kind[0], part)) for part in page_gist)
-        barren = words in self._gists
-        weight = _PLAIN_URL if kind[1] == "plain" else 1.0 if figures in self._gists else _NEW_FIGURES
-        self._gists.update((words, figures))
+        words, figures = (hash((kind[0], part)) for part in fingerprint)
+        is_repeat = words in self._fingerprints
+        weight = _PLAIN_URL if kind[1] == "plain" else 1.0 if figures in self._fingerprints else _NEW_FIGURES
+        self._fingerprints.update((words, figures))
         for family in (kind, shape):
-            if barren:
-                self._barren[family] = self._barren.get(family, 0.0) + weight
+            if is_repeat:
+                self._streaks[family] = self._streaks.get(family, 0.0) + weight
             else:
-                self._barren.pop(family, None)
-        return barren
+                self._streaks.pop(family, None)
+        return is_repeat
 
-    def cuts(self, link: str, *, from_page_without_new_content: bool) -> bool:
+    def is_trap(self, link: str, *, from_page_without_new_content: bool) -> bool:
         """Whether a new link is to stay out of the queue."""
-        if _repeats(link) > _MOST_REPEATS or (from_page_without_new_content and self._is_spent(link)):
+        if _repeats(link) > _MOST_REPEATS or (from_page_without_new_content and self._is_exhausted(link)):
             return True
         if from_page_without_new_content:
             self._suspects.add(link)
@@ -114,13 +114,13 @@ class TrapDetector:
             self._suspects.discard(link)
         return False
 
-    def cuts_queued(self, url: str) -> bool:
+    def has_become_trap(self, url: str) -> bool:
         """Whether a URL whose turn has come has meanwhile turned out to be part of a trap."""
         if url not in self._suspects:
             return False
         self._suspects.remove(url)
-        return self._is_spent(url)
+        return self._is_exhausted(url)
 
-    def _is_spent(self, url: str) -> bool:
-        of_kind, of_shape = (self._barren.get(family, 0.0) for family in _families(url))
+    def _is_exhausted(self, url: str) -> bool:
+        of_kind, of_shape = (self._streaks.get(family, 0.0) for family in _families(url))
         return of_shape >= _OF_A_SHAPE or of_kind >= (_OF_A_KIND if of_shape else _OF_ANY_SHAPE)

@@ -20,10 +20,11 @@ def test_huge_lists_go_in_several_exchanges_and_their_source_is_done_only_with_t
     async def report_three_lists(frontier):
         dispatcher = Dispatcher(frontier, None, "worker", Plan(), StoreRetry(0, print), capacity=1)
         exchanging = asyncio.create_task(dispatcher.exchange_forever())
-        dispatcher.leasing = True
+        leased = []
+        dispatcher.on_leased, dispatcher.leasing = leased.extend, True
         await dispatcher.fresh_grant()
         dispatcher.leasing = False
-        [job] = dispatcher.ready
+        [job] = leased
         for name in "abc":
             dispatcher.found(job, Discovery([f"https://a.test/{name}{n}" for n in range(8)], 1, 1))
         dispatcher.finish(job, Outcome(job.lease.id, Status.SKIPPED, "sitemap"))

@@ -16,15 +16,15 @@ PAGE = Body("https://a.test/", "text/html", b"<p>fine</p>", False)
 )
 def test_the_next_file_is_read_after_a_mishap(mishap, words):
     async def read_twice():
-        readers = ParserPool(time_limit=0.5, count=1)
-        await readers.warm_up()
-        [process] = readers._running
-        reading = asyncio.create_task(readers.read(PAGE))
+        pool = ParserPool(time_limit=0.5, count=1)
+        await pool.warm_up()
+        [process] = pool._running
+        parsing = asyncio.create_task(pool.parse(PAGE))
         process.send_signal(mishap)
-        first = await reading
-        readers._time_limit = 60
-        second = await readers.read(PAGE)
-        await readers.close()
+        first = await parsing
+        pool._time_limit = 60
+        second = await pool.parse(PAGE)
+        await pool.close()
         return first, second
 
     first, second = asyncio.run(read_twice())

@@ -2,7 +2,7 @@ from collections import deque
 
 import pytest
 
-from searchcrawler.urls.traps import TrapDetector, gist
+from searchcrawler.urls.traps import TrapDetector, fingerprint_of
 
 ENDLESS = 3000
 
@@ -12,14 +12,14 @@ def fetched(page_at, start):
     watch, queue, seen, paths = TrapDetector(), deque([start]), {start}, []
     while queue and len(paths) < ENDLESS:
         path = queue.popleft()
-        if watch.cuts_queued(url := f"https://a.test{path}"):
+        if watch.has_become_trap(url := f"https://a.test{path}"):
             continue
         paths.append(path)
         text, links = page_at(path)
-        barren = watch.has_no_new_content(url, gist(url, text))
+        repeated = watch.has_no_new_content(url, fingerprint_of(url, text))
         for link in links:
-            if link not in seen and not watch.cuts(
-                f"https://a.test{link}", from_page_without_new_content=barren
+            if link not in seen and not watch.is_trap(
+                f"https://a.test{link}", from_page_without_new_content=repeated
             ):
                 seen.add(link)
                 queue.append(link)
@@ -76,5 +76,5 @@ def test_listings_without_words_of_their_own_lead_to_all_their_entries():
 
 def test_new_text_does_not_save_folders_inside_themselves_and_numbers_may_repeat():
     watch = TrapDetector()
-    assert watch.cuts("https://a.test/a/b/a/b/a/b/a/b/a/b/", from_page_without_new_content=False)
-    assert not watch.cuts("https://a.test/docs/1/1/1/1/1/1/docs/", from_page_without_new_content=False)
+    assert watch.is_trap("https://a.test/a/b/a/b/a/b/a/b/a/b/", from_page_without_new_content=False)
+    assert not watch.is_trap("https://a.test/docs/1/1/1/1/1/1/docs/", from_page_without_new_content=False)

@@ -1,28 +1,29 @@
-"""The ways to new URLs other than links: redirects, and a site's sitemaps."""
+"""Follows redirects. Where a seed's redirects end, its scope is known and its sitemaps are looked for."""
 
 from collections.abc import Iterable
 
 import ada_url
 from msgspec.structs import replace
 
-from searchcrawler.crawl.dispatcher import Dispatcher, Job
-from searchcrawler.crawl.plan import Plan, notes_for
+from searchcrawler.crawl.dispatcher import Dispatcher
+from searchcrawler.crawl.job import Job
+from searchcrawler.crawl.plan import Plan, plan_entries
 from searchcrawler.crawl.robots_cache import RobotsCache
 from searchcrawler.crawl.state import load_cookies, save_cookies
 from searchcrawler.crawl.store_retry import StoreRetry
 from searchcrawler.fetch.cookies import Cookies
 from searchcrawler.fetch.result import FetchResult, leads_to_login
+from searchcrawler.fetch.sitemaps import USUAL_SITEMAP
 from searchcrawler.frontier.interface import MAX_TRIES, PLAN, Frontier
 from searchcrawler.frontier.policy import MAX_REDIRECTS
 from searchcrawler.frontier.records import Discovery, Outcome, Status
 from searchcrawler.urls.normalize import MAX_URL_LENGTH, hostname_of, normalize, origin_of
 from searchcrawler.urls.scope import Seed, area_of, domain_of
 
-USUAL_SITEMAP = "/sitemap.xml"
 _MOST_SITEMAP_HOPS = 5  # redirects and indexes inside indexes
 
 
-class Leads:
+class Redirects:
     def __init__(
         self,
         frontier: Frontier,
@@ -30,27 +31,27 @@ class Leads:
         dispatcher: Dispatcher,
         robots: RobotsCache,
         cookies: Cookies,
-        patience: StoreRetry,
+        retry: StoreRetry,
     ) -> None:
         self._frontier, self._plan, self._dispatcher = frontier, plan, dispatcher
-        self._robots, self._cookies, self._patience = robots, cookies, patience
+        self._robots, self._cookies, self._retry = robots, cookies, retry
 
-    async def follow_http_redirect(self, job: Job, answer: FetchResult) -> Outcome:
+    async def share_cookies(self, job: Job, result: FetchResult) -> None:
+        """Another worker may get the next hop. A login's cookies are credentials, and stay here."""
         origin = origin_of(job.lease.url)
-        # Another worker may get the next hop. A login's cookies are credentials, and stay here.
-        if "set-cookie" in answer.headers and self._shares_cookies(origin):
-            await self._patience.call(save_cookies, self._frontier, origin, answer.headers["set-cookie"])
-        return await self.follow_redirect(job, answer.location, permanent=answer.status in (301, 308))
+        if "set-cookie" in result.headers and self._shares_cookies(origin):
+            await self._retry.call(save_cookies, self._frontier, origin, result.headers["set-cookie"])
 
-    async def borrow_cookies(self, job: Job) -> None:
+    async def load_shared_cookies(self, job: Job) -> None:
         origin = origin_of(job.lease.url)
         if (job.lease.tries or job.lease.hops) and self._shares_cookies(origin):
-            self._cookies.keep(job.lease.url, await self._patience.call(load_cookies, self._frontier, origin))
+            self._cookies.keep(job.lease.url, await self._retry.call(load_cookies, self._frontier, origin))
 
     def _shares_cookies(self, origin: str) -> bool:
-        return self._dispatcher.grant.workers > 1 and origin not in self._plan.run.login_origins
+        is_fleet = self._dispatcher.grant.workers > 1
+        return is_fleet and self._cookies.enabled and origin not in self._plan.run.login_origins
 
-    async def follow_redirect(self, job: Job, location: str, *, permanent: bool) -> Outcome:
+    async def follow(self, job: Job, location: str, *, permanent: bool) -> Outcome:
         """The target is queued like any URL, so each hop meets the scope, robots.txt and the guard."""
         lease, tries = job.lease, job.lease.tries + 1
         target = normalize(location, lease.url)
@@ -75,18 +76,25 @@ class Leads:
             reason == "moved" or (reason == "detour" and _may_move(seed, job, target))
         ):
             await self._move_seed(seed, job, target)
-        taker = self._plan.seed_for(target, lease.depth, self._plan.seeds[lease.seed])
-        if isinstance(taker, Seed):
-            depth_matters = taker.rules.max_depth is not None or target in taker.trail
+        owner = self._plan.seed_for(target, lease.depth, self._plan.seeds[lease.seed])
+        if isinstance(owner, Seed):
+            depth_matters = owner.rules.max_depth is not None or target in owner.trail
             # With a cookie in hand, a page that sent us away may now let us in.
             reopen = ("trap", "detour", "login") if has_cookies else ("trap",)
             found = Discovery(
-                [target], taker.id, lease.depth, lease.id, lease.hops + 1, False, depth_matters, reopen
+                [target],
+                owner.id,
+                lease.depth,
+                lease.id,
+                lease.hops + 1,
+                depth_matters=depth_matters,
+                reopen=reopen,
+                request=lease.request,
             )
             self._dispatcher.found(job, found)
         return Outcome(lease.id, Status.REDIRECT, reason, target, tries)
 
-    async def land(self, job: Job) -> None:
+    async def arrived(self, job: Job) -> None:
         """A URL has answered with a page. If it is a seed, its scope is now known, and its sitemaps are due."""
         seed, url = self._plan.seeds[job.lease.seed], job.lease.url
         if url not in seed.trail:
@@ -103,7 +111,8 @@ class Leads:
         hops = lease.hops + 1 if lease.sitemap else 0
         near = [url for url in urls if len(url) <= MAX_URL_LENGTH and _same_domain(url, lease.url)]
         if near and hops <= _MOST_SITEMAP_HOPS:
-            self._dispatcher.found(job, Discovery(near, lease.seed, 1, lease.id, hops, sitemap=True))
+            found = Discovery(near, lease.seed, 1, lease.id, hops, sitemap=True, request=lease.request)
+            self._dispatcher.found(job, found)
 
     async def _move_seed(self, seed: Seed, job: Job, to: str) -> None:
         here = seed.trail.index(job.lease.url)
@@ -114,12 +123,12 @@ class Leads:
         if trail != seed.trail:
             former = (seed.root, *seed.former_roots)[:8] if job.lease.visited else seed.former_roots
             moved = replace(seed, trail=trail, former_roots=former)
-            await self._patience.call(self._frontier.write_state, PLAN, notes_for([moved]))
-            self._plan.adopt(moved)
+            await self._retry.call(self._frontier.write_state, PLAN, plan_entries([moved]))
+            self._plan.set_seed(moved)
 
 
 def _may_move(seed: Seed, job: Job, target: str) -> bool:
-    """On a revisit, a detour may be to a maintenance notice. It must not displace a page or widen the scope."""
+    """On a revisit, a temporary redirect may lead to a maintenance page. It must not displace a page or widen the scope."""
     old, new = (area_of(url, "path") for url in (seed.root, target))
     return not job.stored and not (seed.root != job.lease.url and old != new and old.startswith(new))
 

@@ -1,0 +1,112 @@
+"""`scrapy crawl` and `runspider`, with an exit status and a clean stop. Other spiders get Scrapy's own."""
+
+import argparse
+import gc
+import logging
+import os
+import signal
+import sys
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+
+from scrapy import Spider
+from scrapy.cmdline import execute
+from scrapy.commands import ScrapyCommand, crawl, runspider
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.exceptions import UsageError
+from scrapy.settings import Settings
+from scrapy.utils.project import inside_project
+from scrapy.utils.spider import iter_spider_classes
+
+from searchcrawler.errors import SearchcrawlerError, StoreError
+from searchcrawler.utils.terminal import printable
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+def run_crawl(arguments: list[str]) -> None:
+    """Run `scrapy crawl web` with our settings, even in another project's folder, and exit."""
+    settings = Settings()
+    settings.setmodule("searchcrawler.settings", priority="project")
+    execute(["scrapy", "crawl", "web", *arguments], settings)
+
+
+class CrawlCommand(crawl.Command):
+    requires_project = False
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.settings is not None
+        if not inside_project():
+            self.settings.setmodule("searchcrawler.settings", priority="project")
+        super().process_options(args, opts)
+        level = self.settings["LOG_LEVEL"]
+        if isinstance(level, str) and level not in logging.getLevelNamesMapping():
+            raise UsageError(
+                f"LOG_LEVEL={level!r} is not valid. Give DEBUG, INFO, WARNING or ERROR.", print_help=False
+            )
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.settings is not None and self.crawler_process is not None
+        loader = self.crawler_process.spider_loader
+        spider = loader.load(args[0]) if len(args) == 1 and args[0] in loader.list() else None
+        if spider and _is_ours(spider):
+            _crawl(self, spider, opts.spargs)
+        elif not spider and "searchcrawler.spiders" in self.settings.getlist("SPIDER_MODULES"):
+            raise UsageError("Write it as: scrapy crawl web -a seed=URL [-a NAME=VALUE...]", print_help=False)
+        else:
+            super().run(args, opts)
+
+
+class RunSpiderCommand(runspider.Command):
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        file = Path(args[0] if len(args) == 1 else "").resolve()
+        sys.path.insert(0, str(file.parent))
+        with suppress(ImportError, ValueError):  # Scrapy's own command reports these
+            spiders = list(iter_spider_classes(import_module(file.stem))) if file.is_file() else []
+            if spiders and _is_ours(spiders[-1]):
+                return _crawl(self, spiders[-1], opts.spargs)
+        sys.path.remove(str(file.parent))
+        return super().run(args, opts)
+
+
+def _is_ours(spider: type[Spider]) -> bool:
+    """By name, so that another project's command does not load ours."""
+    return any(base.__module__ == "searchcrawler.spiders.web" for base in spider.__mro__)
+
+
+def _crawl(command: ScrapyCommand, spider: type[Spider], arguments: dict[str, str]) -> None:
+    from searchcrawler.engine.logs import summary_of
+    from searchcrawler.extensions import parts_of
+
+    process = command.crawler_process
+    if not isinstance(process, AsyncCrawlerProcess):
+        raise UsageError(
+            "It needs asyncio. Leave out TWISTED_REACTOR and FORCE_CRAWLER_PROCESS.", print_help=False
+        )
+
+    def stop(*_: object) -> None:
+        for number in _SIGNALS:
+            signal.signal(number, signal.SIG_DFL)  # a second one ends the process, which loses nothing
+        try:
+            parts_of(crawler).worker.stop()
+        except RuntimeError:
+            os._exit(1)  # nothing has begun
+
+    try:
+        crawler = process.create_crawler(spider)
+        crawling = process.crawl(crawler, **arguments)
+        for number in _SIGNALS:
+            signal.signal(number, stop)
+        gc.set_threshold(50_000)  # by default the collector walks the word caches again and again
+        process.start(install_signal_handlers=False)
+        crawling.result()
+        command.exitcode = parts_of(crawler).worker.exit_status
+    except Exception as error:
+        if process.settings["LOG_LEVEL"] == "DEBUG" and not isinstance(error, SearchcrawlerError):
+            raise
+        message = (
+            str(error) if isinstance(error, SearchcrawlerError) else f"Cannot start. {summary_of(error)}"
+        )
+        print(f"Error: {printable(message)}", file=sys.stderr)
+        command.exitcode = 1 if isinstance(error, StoreError) else 2

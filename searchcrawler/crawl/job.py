@@ -1,0 +1,42 @@
+"""A leased URL on its way through a worker."""
+
+from dataclasses import dataclass, field
+
+from searchcrawler.crawl.outcome import Content
+from searchcrawler.extract.page import Page
+from searchcrawler.fetch.result import FetchError, FetchResult
+from searchcrawler.frontier.records import Lease, Outcome
+from searchcrawler.index.interface import Visit
+
+
+@dataclass(eq=False, slots=True)
+class Job:
+    lease: Lease
+    stored: Visit | None = None  # what the index holds for the URL
+
+    # The host's pace. None until the pre-fetch checks have worked it out.
+    delay: float | None = None
+    concurrency: int | None = None
+    released: bool = False
+
+    extractor_version: str = ""  # what the page will record
+    has_own_callback: bool = False  # a user's, which may want any type of file
+    download: FetchResult | FetchError | None = None  # without the body, and before any middleware saw it
+    content: Content | None = None
+    is_for_spider: bool = False  # a callback or an errback gets the response
+    takes_page: bool = False  # an item may still become the page
+    has_item: bool = False
+
+    # What the job ends with
+    links: dict[str, str] = field(default_factory=dict)  # URLs to queue, each with its encoded request
+    lists_links: bool = False  # they come from a sitemap
+    page: Page | None = None  # to be stored
+    outcome: Outcome | None = None  # to be reported if there is no page
+
+    @property
+    def validators(self) -> dict[str, str]:
+        """The headers of a conditional request. There are none if the stored page would now be read differently."""
+        if not self.stored or self.stored.extractor_version != self.extractor_version:
+            return {}
+        headers = {"If-None-Match": self.stored.etag, "If-Modified-Since": self.stored.last_modified}
+        return {name: value for name, value in headers.items() if value}

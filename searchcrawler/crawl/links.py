@@ -1,0 +1,83 @@
+"""Decides which links enter the frontier."""
+
+from collections import defaultdict
+
+from searchcrawler.crawl.dispatcher import Dispatcher
+from searchcrawler.crawl.job import Job
+from searchcrawler.crawl.plan import Plan
+from searchcrawler.crawl.summary import RefusedLinks
+from searchcrawler.frontier.records import Discovery
+from searchcrawler.urls.normalize import host_of
+from searchcrawler.urls.scope import Seed
+from searchcrawler.urls.traps import TrapDetector
+
+_MOST_REMEMBERED = 100_000
+_NEVER = 1 << 60
+
+
+class LinkFilter:
+    def __init__(self, plan: Plan, dispatcher: Dispatcher, traps: TrapDetector) -> None:
+        self.refused = RefusedLinks()
+        self._plan, self._dispatcher, self._traps = plan, dispatcher, traps
+        # Most links are a menu's, and cost one look-up here. By seed, then by URL and request: the best rank.
+        self._ranks: dict[int, dict[str, int]] = defaultdict(dict)
+        self._remembered = 0
+        self._valid_for = (0, 0)
+
+    def has_seen(self, job: Job, url: str, request: str) -> bool:
+        """As far as this worker remembers. The frontier has the last word."""
+        return url + request in self._ranks[job.lease.seed]
+
+    def admit(self, job: Job) -> None:
+        """Mark the job's new links seen and queue them. The frontier does both in one atomic step."""
+        if not self._dispatcher.holds(job):
+            return
+        lease, seed = job.lease, self._plan.seeds[job.lease.seed]
+        depth = 1 if job.lists_links else lease.depth + 1
+        fingerprint = job.content and job.content.fingerprint
+        is_repeat = bool(fingerprint and self._traps.has_no_new_content(lease.url, fingerprint))
+        # Only a sitemap, or a page that is new or changed, can bring back a link that was taken for a trap.
+        is_fresh = job.lists_links or bool(fingerprint)
+        # A link is worth another look when it comes by a better way: a lower rank.
+        rank = (0 if seed.rules.max_depth is None else 2 * depth) + (is_repeat or not is_fresh)
+        ranks = self._ranks_of(seed)
+        groups: dict[tuple[int, str, str], list[str]] = defaultdict(list)  # by seed, request and refusal
+        for url, request in [
+            link for link in job.links.items() if ranks.get(link[0] + link[1], _NEVER) > rank
+        ]:
+            owner = self._plan.seed_for(url, depth, seed)
+            if not isinstance(owner, Seed):
+                self.refused.add(url, owner, same_host=host_of(url) == host_of(lease.url))
+            elif self._traps.is_trap(url, from_page_without_new_content=is_repeat):
+                groups[seed.id, request, "trap"].append(url)
+                continue
+            else:
+                groups[owner.id, request, ""].append(url)
+            ranks[url + request] = rank
+            self._remembered += 1
+        for (seed_id, request, refusal), urls in groups.items():
+            found = Discovery(
+                urls,
+                seed_id,
+                depth,
+                lease.id,
+                depth_matters=self._plan.seeds[seed_id].rules.max_depth is not None,
+                reopen=("trap",) if is_fresh else (),
+                refusal=refusal,
+                request=request,
+            )
+            self._dispatcher.found(job, found)
+
+    def admit_unlinked(self, url: str, request: str) -> bool:
+        """For a URL that no page led to. False if no seed of the run takes it."""
+        seed = next((seed for seed in self._plan.active_seeds() if not seed.refusal(url, 1)), None)
+        if seed:
+            self._dispatcher.found(None, Discovery([url], seed.id, 1, request=request))
+        return seed is not None
+
+    def _ranks_of(self, seed: Seed) -> dict[str, int]:
+        valid_for = (self._dispatcher.generation, self._plan.version)
+        if valid_for != self._valid_for or self._remembered > _MOST_REMEMBERED:
+            self._valid_for, self._remembered = valid_for, 0
+            self._ranks.clear()
+        return self._ranks[seed.id]

@@ -1,0 +1,155 @@
+"""Acts on what a response means, and ends its job."""
+
+import time
+from dataclasses import replace as replace_fields
+
+from msgspec.structs import replace
+
+from searchcrawler.crawl import outcome
+from searchcrawler.crawl.dispatcher import Dispatcher
+from searchcrawler.crawl.job import Job
+from searchcrawler.crawl.links import LinkFilter
+from searchcrawler.crawl.outcome import Content, Ended, Meaning, NotModified, Redirect, Retry
+from searchcrawler.crawl.parser_process import ParseResult
+from searchcrawler.crawl.plan import Plan
+from searchcrawler.crawl.prefetch import PrefetchChecks
+from searchcrawler.crawl.redirects import Redirects
+from searchcrawler.crawl.soft_errors import SoftErrorDetector
+from searchcrawler.crawl.writer import Writer
+from searchcrawler.extract.digests import with_digests
+from searchcrawler.extract.page import Page
+from searchcrawler.fetch.result import FetchError, FetchResult
+from searchcrawler.fetch.sitemaps import Sitemap
+from searchcrawler.frontier import policy
+from searchcrawler.frontier.records import Health, Outcome, Status
+
+_NO_ITEM = Ended(Status.SKIPPED, "dropped", "the spider or a spider middleware gave no item for it")
+_NO_RESPONSE = Ended(Status.SKIPPED, "ignored", "it gave no reason")
+
+
+class ResponseHandler:
+    def __init__(
+        self,
+        plan: Plan,
+        dispatcher: Dispatcher,
+        checks: PrefetchChecks,
+        redirects: Redirects,
+        links: LinkFilter,
+        writer: Writer,
+        max_tries: int,
+    ) -> None:
+        self._plan, self._dispatcher, self._checks = plan, dispatcher, checks
+        self._redirects, self._links, self._writer = redirects, links, writer
+        self._max_tries = max_tries
+        self._soft_errors = SoftErrorDetector()
+
+    def downloaded(self, job: Job, download: FetchResult | FetchError) -> None:
+        """Free the host, with what the download showed of its health."""
+        if isinstance(download, FetchResult):
+            job.download, error = FetchResult(download.status, download.headers), download.transient_error()
+            if outcome.has_content(download) or download.status == 304:
+                self._checks.record_success(job.lease.url)
+        else:
+            job.download, error = download, download if download.is_transient else None
+        self._dispatcher.release(job, policy.health_after(job.lease, error) if error else Health())
+
+    async def handle(self, job: Job, result: FetchResult, parsed: ParseResult | None) -> None:
+        lease = job.lease
+        meaning = outcome.meaning_of_response(
+            lease,
+            result,
+            parsed,
+            stored_digest=job.stored.digest if job.stored else None,
+            conditional=bool(job.validators),
+            in_scope=not lease.sitemap or not self._plan.seeds[lease.seed].refusal(lease.url, 1),
+        )
+        if parsed or isinstance(meaning, NotModified):
+            await self._redirects.arrived(job)
+        elif isinstance(meaning, Redirect):
+            await self._redirects.share_cookies(job, result)
+        await self.act(job, meaning)
+
+    async def act(self, job: Job, meaning: Meaning) -> None:
+        """Set what the job will end with."""
+        self._dispatcher.release(job)
+        job.is_for_spider = isinstance(meaning, Ended | Sitemap | Content)
+        match meaning:
+            case Ended():
+                self.reject(job, meaning)
+            case Retry(error):
+                job.outcome = policy.retry_or_fail(job.lease, error, self._max_tries)
+                job.is_for_spider = job.outcome.status == Status.FAILED
+                if job.is_for_spider and outcome.is_guessed_sitemap(job.lease):
+                    self.reject(job, Ended(Status.SKIPPED, "no_sitemap", error.detail))
+            case Redirect(location, permanent):
+                job.outcome = await self._redirects.follow(job, location, permanent=permanent)
+            case NotModified(nofollow, exclusion):
+                if job.stored and not nofollow:
+                    followed = job.stored.followed
+                    job.links = dict.fromkeys(job.stored.links, "") if followed is None else dict(followed)
+                job.outcome = _ended(job, exclusion) if exclusion else _unchanged(job)
+            case Sitemap():
+                self._redirects.add_sitemaps(job, meaning.sitemaps)
+                listed = f"{len(meaning.pages) + len(meaning.sitemaps):,}"
+                job.outcome, job.lists_links = Outcome(job.lease.id, Status.SKIPPED, "sitemap", listed), True
+            case Content():
+                content = job.content = await self._unless_soft_error(job, meaning)
+                self.reject(job, content.exclusion or content.unreadable or _NO_ITEM)
+                job.takes_page = not content.exclusion
+
+    def reject(self, job: Job, why: Ended) -> None:
+        job.page, job.takes_page, job.outcome = None, False, _ended(job, why)
+
+    def accept(self, job: Job, page: Page) -> None:
+        """The page is stored when the job ends."""
+        job.page = page if job.takes_page else None
+
+    def finish(self, job: Job) -> None:
+        """Queue the job's links, then store its page or report why there is none."""
+        self._links.admit(job)
+        if not job.page:
+            self._dispatcher.finish(job, job.outcome or _ended(job, _NO_RESPONSE))
+            return
+        page, stored = _with_visit(job, job.page), job.stored
+        if not stored or stored.digest != page.digest:
+            self._writer.add(job, page, "changed" if stored else "new")
+        elif any(
+            getattr(stored, name) != getattr(page, name)
+            for name in ("etag", "last_modified", "extractor_version", "followed")
+        ):
+            self._writer.add(job, page, "unchanged")
+        else:
+            self._dispatcher.finish(job, _unchanged(job))
+
+    async def _unless_soft_error(self, job: Job, content: Content) -> Content:
+        page, is_login = content.page, content.exclusion and content.exclusion.reason == "login"
+        if not (page and job.stored and content.fingerprint) or is_login or self._plan.run.confirm_removal:
+            return content
+        if not await self._soft_errors.is_soft_error(page, job.stored, job.delay or 0):
+            return content
+        exclusion = Ended(Status.SKIPPED, "notice", page.text[:60].replace("\n", " "))
+        return replace_fields(content, exclusion=exclusion)
+
+
+def _ended(job: Job, why: Ended) -> Outcome:
+    return Outcome(job.lease.id, why.status, why.reason, why.detail[:300], fetched=not job.lease.sitemap)
+
+
+def _unchanged(job: Job) -> Outcome:
+    return Outcome(job.lease.id, Status.INDEXED, counter="unchanged", fetched=True)
+
+
+def _with_visit(job: Job, page: Page) -> Page:
+    """With what the next refresh needs to know."""
+    if job.content and job.content.nofollow and page.links:
+        page = with_digests(replace(page, links=()))
+    follows_its_links = job.links.keys() == {link.url for link in page.links} and not any(job.links.values())
+    result = job.download if isinstance(job.download, FetchResult) else FetchResult(200, {})
+    return replace(
+        page,
+        etag=result.validator("etag"),
+        last_modified=result.validator("last-modified"),
+        fetched_at=time.time(),
+        extractor_version=job.extractor_version,
+        followed=None if follows_its_links else tuple(job.links.items()),
+    )

@@ -1,0 +1,1 @@
+"""What ties Scrapy's engine to a worker, below the project's own components."""

@@ -1,0 +1,56 @@
+"""What belongs to a request or a response. Not in `meta`, which users copy from one request to the next."""
+
+from contextvars import ContextVar
+from weakref import WeakKeyDictionary
+
+from scrapy import Request
+from scrapy.http import Response
+
+from searchcrawler.crawl.job import Job
+from searchcrawler.crawl.parser_process import Body, ParseResult, parse_body
+from searchcrawler.fetch.client import FetchOptions
+from searchcrawler.fetch.result import FetchError, FetchResult
+from searchcrawler.urls.normalize import normalize
+
+
+class CheckRequest:
+    """A request for robots.txt, or to see whether a host is up."""
+
+    def __init__(self, options: FetchOptions) -> None:
+        self.options = options
+        self.download: FetchResult | FetchError | None = None
+
+
+JOBS: WeakKeyDictionary[Request, Job] = WeakKeyDictionary()  # of leased requests
+PARENTS: WeakKeyDictionary[Request, Job] = WeakKeyDictionary()  # of requests that a callback made
+CHECKS: WeakKeyDictionary[Request, CheckRequest] = WeakKeyDictionary()
+PARSED: WeakKeyDictionary[Response, ParseResult] = WeakKeyDictionary()
+
+# Of the page item that is in the pipelines, any of which may return a new object in its place.
+ITEM_RESPONSE: ContextVar[Response | None] = ContextVar("ITEM_RESPONSE", default=None)
+
+
+def job_of(response: Response | None) -> Job | None:
+    return JOBS.get(response.request) if response and response.request else None
+
+
+def url_of(response: Response) -> str:
+    job = job_of(response)
+    return job.lease.url if job else normalize(response.url) or response.url
+
+
+def body_of(response: Response, *, may_be_sitemap: bool = False) -> Body:
+    content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
+    return Body(url_of(response), content_type, response.body, may_be_sitemap)
+
+
+def parsed(response: Response) -> ParseResult:
+    """A crawl has parsed its responses in the parser pool. Any other is parsed here, once."""
+    if response not in PARSED:
+        PARSED[response] = parse_body(body_of(response))
+    return PARSED[response]
+
+
+def result_of(response: Response) -> FetchResult:
+    pairs = ((name, value) for name, values in response.headers.items() for value in values)
+    return FetchResult.of(response.status, pairs, response.body)

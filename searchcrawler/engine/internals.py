@@ -1,0 +1,17 @@
+"""All that relies on details of Scrapy which its docs do not promise."""
+
+from collections.abc import Set
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+
+
+def requests_in_spider(crawler: Crawler) -> Set[Request]:
+    """Those whose response or error is with a spider middleware, a callback or a pipeline."""
+    slot = crawler.engine.scraper.slot
+    return slot.active if slot else frozenset()
+
+
+def is_run_by_debugging_command(spider: Spider) -> bool:
+    """`scrapy fetch`, `view`, `parse` and `check` put a `start` of their own on the spider's class."""
+    return type(spider).start.__module__.startswith("scrapy.commands.")

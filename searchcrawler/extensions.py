@@ -1,0 +1,120 @@
+"""Checks the settings, and runs a worker for as long as the spider is open."""
+
+import asyncio
+import logging
+from typing import NamedTuple, Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from searchcrawler.config.options import parse_options
+from searchcrawler.crawl.worker import Worker
+from searchcrawler.engine import settings as crawl_settings
+from searchcrawler.engine.callbacks import Callbacks
+from searchcrawler.engine.internals import is_run_by_debugging_command, requests_in_spider
+from searchcrawler.engine.logs import shorten_tracebacks
+from searchcrawler.engine.unsupported import check_settings
+from searchcrawler.engine.version import extractor_version
+from searchcrawler.fetch.client import Fetcher
+from searchcrawler.fetch.credentials import login_in
+from searchcrawler.fetch.guard import Guard
+from searchcrawler.spiders.web import WebSpider
+from searchcrawler.urls.normalize import normalize, origin_of
+
+_log = logging.getLogger(__name__)
+
+
+class Parts(NamedTuple):
+    worker: Worker
+    callbacks: Callbacks
+
+
+class CrawlExtension:
+    """Under `scrapy fetch`, `shell` and `parse` there is no worker, so nothing is stored."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._running: asyncio.Task[None] | None = None
+        settings, spider = crawler.settings, crawler.spider
+        check_settings(settings)
+        shorten_tracebacks(settings)
+        self.limits = limits = crawl_settings.limits_from(settings)
+        options = spider.crawl_options if isinstance(spider, WebSpider) else parse_options({})
+        options = crawl_settings.with_settings(options, settings, spider)
+        self.fetcher = Fetcher(Guard(), options.logins, options.tls, limits.download_seconds)
+        crawl_settings.configure_downloads(self.fetcher, settings, options)
+        self.parts: Parts | None = None
+        if not isinstance(spider, WebSpider) or is_run_by_debugging_command(spider):
+            crawl_settings.leave_out_frontier(settings)
+            crawler.signals.connect(self._name_to_guard, signals.request_scheduled)
+            return
+        rules, version = spider.rule_set, extractor_version(spider, settings)
+        collection = crawl_settings.collection_from(settings, options.collection)
+        frontier = crawl_settings.open_frontier(collection, settings, spider.name)
+        worker = Worker(collection, frontier, options, limits, self.fetcher)
+        callbacks = Callbacks(
+            spider,
+            rules,
+            version,
+            worker.dispatcher,
+            worker.responses,
+            worker.watchdog,
+            worker.fail,
+            lambda: requests_in_spider(crawler),
+        )
+        self.parts = Parts(worker, callbacks)
+        crawler.signals.connect(self._start, signals.engine_started)
+        crawler.signals.connect(self._stop, signals.spider_closed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def _name_to_guard(self, request: Request) -> None:
+        """The user typed this URL, unless a page or a redirect led to it."""
+        url = normalize(request.url)
+        if url and not request.meta.get("depth") and not request.meta.get("redirect_times"):
+            self.fetcher.guard.name(url)
+            self.fetcher.logins.setdefault(origin_of(url), {}).update(login_in(request.url))
+
+    def _start(self) -> None:
+        assert self.parts
+        self._running = asyncio.create_task(self._run(self.parts.worker))
+        self._running.add_done_callback(self._close_spider)
+
+    async def _run(self, worker: Worker) -> None:
+        try:
+            await worker.run()
+        except Exception:
+            _log.exception("The crawl broke off. Nothing is lost: the same command resumes.")
+        for name, count in worker.counters.items():
+            self._crawler.stats.set_value(f"searchcrawler/{name}", count)
+        self._crawler.stats.set_value("searchcrawler/exit_status", worker.exit_status)
+
+    def _close_spider(self, running: asyncio.Task[None]) -> None:
+        assert self.parts
+        worker, engine = self.parts.worker, self._crawler.engine
+        if engine.spider and not running.cancelled():
+            reason = "failed" if worker.exit_status else "shutdown" if worker.was_stopped else "finished"
+            self._closing = asyncio.create_task(engine.close_spider_async(reason=reason))
+
+    async def _stop(self) -> None:
+        """Scrapy may close the spider first, as for CLOSESPIDER_ITEMCOUNT."""
+        if self.parts and self._running:
+            self._running.remove_done_callback(self._close_spider)
+            self.parts.worker.stop()
+            await self._running
+
+
+def extension_of(crawler: Crawler) -> CrawlExtension:
+    extension = crawler.get_extension(CrawlExtension)
+    assert extension
+    return extension
+
+
+def parts_of(crawler: Crawler) -> Parts:
+    """For a component's `from_crawler`. With no worker, Scrapy leaves the component out."""
+    if parts := extension_of(crawler).parts:
+        return parts
+    raise NotConfigured
