@@ -12,7 +12,7 @@ from searchcrawler.config.options import parse_options
 from searchcrawler.crawl.worker import Worker
 from searchcrawler.engine import settings as crawl_settings
 from searchcrawler.engine.callbacks import Callbacks
-from searchcrawler.engine.internals import is_run_by_debugging_command, requests_in_spider
+from searchcrawler.engine.internals import is_closing, is_run_by_debugging_command, requests_in_spider
 from searchcrawler.engine.logs import shorten_tracebacks
 from searchcrawler.engine.unsupported import check_settings
 from searchcrawler.engine.version import extractor_version
@@ -23,6 +23,7 @@ from searchcrawler.spiders.web import WebSpider
 from searchcrawler.urls.normalize import normalize, origin_of
 
 _log = logging.getLogger(__name__)
+_POLL = 0.25
 
 
 class Parts(NamedTuple):
@@ -84,13 +85,23 @@ class CrawlExtension:
         self._running.add_done_callback(self._close_spider)
 
     async def _run(self, worker: Worker) -> None:
+        watching = asyncio.create_task(self._stop_when_closing(worker))
         try:
             await worker.run()
         except Exception:
             _log.exception("The crawl broke off. Nothing is lost: the same command resumes.")
+        watching.cancel()
         for name, count in worker.counters.items():
             self._crawler.stats.set_value(f"searchcrawler/{name}", count)
         self._crawler.stats.set_value("searchcrawler/exit_status", worker.exit_status)
+
+    async def _stop_when_closing(self, worker: Worker) -> None:
+        """Scrapy may close the spider first, as for CLOSESPIDER_TIMEOUT, and would wait for any download."""
+        while not self._crawler.engine.running:
+            await asyncio.sleep(_POLL)
+        while not is_closing(self._crawler):
+            await asyncio.sleep(_POLL)
+        worker.stop()
 
     def _close_spider(self, running: asyncio.Task[None]) -> None:
         assert self.parts
@@ -100,7 +111,6 @@ class CrawlExtension:
             self._closing = asyncio.create_task(engine.close_spider_async(reason=reason))
 
     async def _stop(self) -> None:
-        """Scrapy may close the spider first, as for CLOSESPIDER_ITEMCOUNT."""
         if self.parts and self._running:
             self._running.remove_done_callback(self._close_spider)
             self.parts.worker.stop()

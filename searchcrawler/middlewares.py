@@ -36,25 +36,6 @@ from searchcrawler.urls.normalize import normalize, origin_of
 _log = logging.getLogger(__name__)
 
 
-class PrefetchMiddleware:
-    """Lets a leased request out only when the crawl's rules, robots.txt and the host's health allow it."""
-
-    def __init__(self, crawler: Crawler, checks: PrefetchChecks, redirects: Redirects) -> None:
-        self._crawler, self._checks, self._redirects = crawler, checks, redirects
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        worker = parts_of(crawler).worker
-        return cls(crawler, worker.checks, worker.redirects)
-
-    async def process_request(self, request: Request) -> None:
-        if job := JOBS.get(request):
-            if not await self._checks.allow(job, partial(download_check, self._crawler, request)):
-                raise NothingForSpider
-            await self._redirects.load_shared_cookies(job)
-            request.headers.update(job.validators)
-
-
 class OutcomeMiddleware:
     """Parses a leased response, and acts on what it means. A redirect or a retry goes no further."""
 

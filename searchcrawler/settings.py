@@ -23,8 +23,7 @@ DOWNLOAD_HANDLERS = {
 
 # Ours stand outside the usual numbers, so that a user's component lies between them whatever its own.
 DOWNLOADER_MIDDLEWARES_BASE = {
-    "searchcrawler.middlewares.OutcomeMiddleware": -1_000_002,
-    "searchcrawler.middlewares.PrefetchMiddleware": -1_000_001,
+    "searchcrawler.middlewares.OutcomeMiddleware": -1_000_001,
     "searchcrawler.middlewares.UnleasedMiddleware": -1_000_000,
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": 50,
     "scrapy.downloadermiddlewares.stats.DownloaderStats": 850,

@@ -1,6 +1,7 @@
 """Scrapy's downloader, made to account for every leased request whatever a middleware does with it."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, cast
 
 from scrapy import Request
@@ -31,6 +32,7 @@ class LeaseDownloader(Downloader):
         super().__init__(crawler)
         worker, self._callbacks = parts_of(crawler)
         self._responses, self._watchdog = worker.responses, worker.watchdog
+        self._checks, self._redirects = worker.checks, worker.redirects
 
     def fetch(self, request: Request, spider: Any = None) -> Deferred[Response | Request]:
         if not (job := JOBS.get(request)):
@@ -41,6 +43,7 @@ class LeaseDownloader(Downloader):
     async def _fetch(self, request: Request, job: Job) -> Response | Request:
         try:
             async with self._watchdog.watching("A downloader middleware"):
+                await self._prepare(request, job)
                 return await self._until_sent(request, job)
         except NothingForSpider:
             raise
@@ -53,6 +56,13 @@ class LeaseDownloader(Downloader):
         except Exception as error:
             self._callbacks.raised(job, error)
             raise
+
+    async def _prepare(self, request: Request, job: Job) -> None:
+        """Before the middlewares, so that none can skip robots.txt or sees a request that is not made."""
+        if not await self._checks.allow(job, partial(download_check, self.crawler, request)):
+            raise NothingForSpider
+        await self._redirects.load_shared_cookies(job)
+        request.headers.update(job.validators)
 
     async def _until_sent(self, request: Request, job: Job) -> Response:
         """A middleware may return a new request. A lease allows one download, so a second needs a new lease."""
@@ -75,12 +85,12 @@ class LeaseDownloader(Downloader):
 
 
 async def download_check(
-    crawler: Crawler, reason: Request, url: str, headers: Mapping[str, str], options: FetchOptions
+    crawler: Crawler, cause: Request, url: str, headers: Mapping[str, str], options: FetchOptions
 ) -> FetchResult:
-    """Fetch robots.txt, or probe a host, through the middlewares and with the proxy of the request `reason`."""
-    meta: dict[str, Any] = {key: reason.meta[key] for key in ("proxy", "download_slot") if key in reason.meta}
+    """Fetch robots.txt, or probe a host, through the middlewares and with the proxy of the request `cause`."""
+    meta: dict[str, Any] = {key: cause.meta[key] for key in ("proxy", "download_slot") if key in cause.meta}
     meta |= {"dont_redirect": True, "dont_retry": True, "verbatim_url": True}
-    agent = {name: reason.headers[name] for name in ("User-Agent",) if name in reason.headers}
+    agent = {name: cause.headers[name] for name in ("User-Agent",) if name in cause.headers}
     request, check = (
         Request(url, headers={**agent, **headers}, meta=meta, dont_filter=True),
         CheckRequest(options),

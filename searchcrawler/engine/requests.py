@@ -80,7 +80,8 @@ def encode_request(request: Request, spider: Spider, default_callback: str = "")
         },
         request.dont_filter,
     )
-    return "" if stored == _PLAIN else json.encode(stored, order="deterministic").decode()
+    # lxml's strings are of a subclass, which needs the hook.
+    return "" if stored == _PLAIN else json.encode(stored, enc_hook=str, order="deterministic").decode()
 
 
 def _is_json(value: object) -> bool:
@@ -88,7 +89,7 @@ def _is_json(value: object) -> bool:
         return all(isinstance(key, str) and _is_json(inner) for key, inner in value.items())
     if isinstance(value, list | tuple):
         return all(map(_is_json, value))
-    return value is None or type(value) in (str, int, float, bool)
+    return value is None or type(value) in (int, float, bool) or isinstance(value, str)
 
 
 def _name_of(callback: Callable[..., Any] | None, request: Request, spider: Spider) -> str:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from msgspec import Struct, toml
 from scrapy.settings import BaseSettings
-from scrapy.utils.asyncio import is_asyncio_available
 from scrapy.utils.conf import build_component_list
 from scrapy.utils.misc import load_object
 
@@ -34,7 +33,7 @@ _TABLE = toml.decode(Path(__file__).with_suffix(".toml").read_bytes(), type=_Tab
 
 def check_settings(settings: BaseSettings) -> None:
     """Raises SearchcrawlerError, before any store is opened."""
-    if not is_asyncio_available():
+    if settings.getbool("TWISTED_REACTOR_ENABLED") and "asyncio" not in str(settings["TWISTED_REACTOR"]):
         raise SearchcrawlerError("searchcrawler needs asyncio. Leave out TWISTED_REACTOR.")
     enabled = {
         base.__name__

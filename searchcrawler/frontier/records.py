@@ -51,7 +51,7 @@ class Discovery(Record, frozen=True):
     reopen: tuple[str, ...] = ()  # a URL that ended for such a reason, in under MAX_TRIES, is queued again
     refusal: str = ""  # unknown URLs are recorded as skipped for this reason, and not queued
     # Opaque: how the spider wants the URLs fetched. A known URL with another request is visited again
-    # if this is a seed (depth 0) or the page that first found it.
+    # if this is a seed (depth 0) or the page that first found it, or if it was only a plain link.
     request: str = ""
 
 

@@ -65,6 +65,9 @@ def _rules_for(found: Discovery, takeover: Fields) -> list[Rule]:
     # If any page could change the request, two pages that disagree would queue the URL in turn for ever.
     same_source: list[Condition] = [("found_on", "=", found.found_on)] if found.depth else []
     rules.append(Rule([*same_source, ("request", "!=", found.request)], takeover))
+    if found.request:  # a callback's request goes before a plain link, and before one that no rule took
+        rules.append(Rule([("request", "=", ""), ("depth", ">", 0), ("sitemap", "=", False)], takeover))
+        rules.append(Rule([("request", "!=", found.request), ("reason", "=", "rules")], takeover))
     for reason in found.reopen:
         rules.append(Rule([("reason", "=", reason), ("tries", "<", MAX_TRIES), *_not(Status.FETCHING)], {}))
     return rules
