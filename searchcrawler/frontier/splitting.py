@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from searchcrawler.frontier.records import Discovery, Report
 from searchcrawler.utils.batching import batches
 
-MAX_URLS = 5000
+MAX_URLS = 2000
 MAX_BYTES = 2_000_000  # of URLs, and of the request that is stored with each
 _URLS_A_DISCOVERY = 2  # what its rules cost a store
 

@@ -219,6 +219,15 @@ def test_one_worker_leads_at_a_time(frontier):
     assert frontier.lead("a")
 
 
+def test_a_silent_leader_that_was_replaced_does_not_block_the_new_one(frontier, open_frontier):
+    frontier.join("b")
+    assert frontier.lead("a")
+    time.sleep(0.06)
+    assert open_frontier(silence_limit=0.05).lead("b")
+    take(frontier)
+    assert [frontier.lead("a"), frontier.lead("b")] == [False, True]
+
+
 def test_urls_of_a_seed_outside_the_run_wait_for_it(frontier):
     set_pace(frontier)
     add(frontier, "/theirs", seed=2)

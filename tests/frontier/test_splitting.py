@@ -79,7 +79,7 @@ def test_a_url_behind_many_forgotten_ones_is_reached(frontier):
 
 
 def test_redis_gets_a_large_input_in_several_scripts(redis_url):
-    client, many = Redis.from_url(redis_url), urls(3 * MAX_URLS)
+    client, many = Redis.from_url(redis_url), urls(12_000)
     frontier = RedisFrontier(redis_url, {}, "large", create=True)
     for method, args in [
         (frontier.admit, [[Discovery(many, 1, 1)]]),
