@@ -15,8 +15,6 @@ from searchcrawler.config.seeds import parse_seed
 from searchcrawler.crawl import outcome
 from searchcrawler.crawl.parser_pool import ParserPool
 from searchcrawler.crawl.parser_process import ParseResult
-from searchcrawler.crawl.prefetch import PrefetchChecks
-from searchcrawler.crawl.redirects import Redirects
 from searchcrawler.crawl.responses import ResponseHandler
 from searchcrawler.crawl.robots_cache import download_robots
 from searchcrawler.crawl.seed_queue import SeedQueue
