@@ -35,6 +35,8 @@ path.data: $state/data
 path.logs: $state/logs
 cluster.routing.allocation.disk.threshold_enabled: false
 YAML
+  # The tests that need a secured server also fill its request limit.
+  [ -z "$password" ] || echo "http.max_content_length: 5mb" >>"$settings"
 }
 
 # A CA in STATE/config/ca.pem, and a certificate from it for 127.0.0.1 alone.

@@ -5,6 +5,7 @@ import pytest
 from searchcrawler.index.elastic.server import Server
 from tests.index.backends import BACK_ENDS, new_collection, server_url
 from tests.index.gateway import gateway_to
+from tests.support.servers import Nginx
 
 
 @pytest.fixture(params=BACK_ENDS)
@@ -35,3 +36,10 @@ def gateway():
 def server():
     with closing(Server(server_url())) as server:
         yield server
+
+
+@pytest.fixture
+def nginx(tmp_path):
+    nginx = Nginx(tmp_path, server_url())
+    yield nginx
+    nginx.kill()

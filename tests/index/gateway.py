@@ -1,6 +1,5 @@
 """A proxy in front of the test server, with which a test makes it busy or absent at a chosen request."""
 
-import ssl
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,14 +11,11 @@ _PASSED_ON = ("accept", "content-type", "x-elastic-product", "x-opensearch-versi
 
 
 class Gateway(ThreadingHTTPServer):
-    def __init__(self, upstream: str, tls: ssl.SSLContext | None) -> None:
+    def __init__(self, upstream: str) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        if tls:
-            self.socket = tls.wrap_socket(self.socket, server_side=True)
-        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
+        self.url = f"http://127.0.0.1:{self.server_port}"
         self.upstream = urllib3.util.parse_url(upstream)
         self.pool = urllib3.PoolManager(maxsize=8)
-        self.authorization: str | None = None
         self.busy_bulks = 0
         self.is_away = False
         self.before = lambda path: None
@@ -36,8 +32,6 @@ class _Handler(BaseHTTPRequestHandler):
         gateway.before(self.path)
         if gateway.is_away:
             self.close_connection = True
-        elif gateway.authorization not in (None, self.headers.get("authorization")):
-            self.answer(401, {"content-type": "text/plain"}, b"Unauthorized")
         elif gateway.busy_bulks and "_bulk" in self.path:
             gateway.busy_bulks -= 1
             self.answer(429, {"content-type": "text/plain"}, b"Too Many Requests")
@@ -71,8 +65,8 @@ def _passed_on(headers) -> dict[str, str]:
 
 
 @contextmanager
-def gateway_to(upstream: str, tls: ssl.SSLContext | None = None) -> Iterator[Gateway]:
-    with Gateway(upstream, tls) as gateway:
+def gateway_to(upstream: str) -> Iterator[Gateway]:
+    with Gateway(upstream) as gateway:
         threading.Thread(target=gateway.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield gateway

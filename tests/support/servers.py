@@ -1,10 +1,11 @@
-"""A real Redis that a test can stop and start, and a relay that stands between a crawl and any server."""
+"""A real Redis and nginx that a test can stop and start, and a relay in front of any server."""
 
 import shutil
 import socket
 import subprocess
 import threading
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -41,11 +42,49 @@ class RedisServer:
         self._process.wait()
 
 
+class Nginx:
+    """A reverse proxy for `upstream`, with nginx's default limit of 1 MB a request."""
+
+    def __init__(self, folder, upstream):
+        if not shutil.which("nginx"):
+            pytest.skip("needs nginx: put it on PATH")
+        self._folder, self._process, self.port = folder, None, free_port()
+        parts = urlsplit(upstream)
+        login, at, address = parts.netloc.rpartition("@")
+        self._upstream = f"{parts.scheme}://{address}"
+        self.address = f"{login}{at}127.0.0.1:{self.port}"
+
+    def start(self, directives="", certificate=None):
+        """Replaces the one that is running. `certificate` is a PEM file that holds its key too."""
+        self.kill()
+        if certificate:
+            directives += f"ssl_certificate {certificate}; ssl_certificate_key {certificate};"
+        temporary = "".join(
+            f"{kind}_temp_path .;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        )
+        (self._folder / "nginx.conf").write_text(f"""
+            daemon off; master_process off; pid nginx.pid; events {{}}
+            http {{
+                access_log off; {temporary}
+                server {{
+                    listen 127.0.0.1:{self.port} {"ssl" if certificate else ""}; {directives}
+                    location / {{ proxy_pass {self._upstream}; proxy_http_version 1.1; }}
+                }}
+            }}""")
+        self._process = subprocess.Popen(["nginx", "-p", self._folder, "-c", "nginx.conf", "-e", "stderr"])
+        wait_until(lambda: is_listening(self.port))
+
+    def kill(self):
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+
+
 class Relay:
     """Forwards a loopback port. While it is down, a client sees what it would see of a stopped server."""
 
     def __init__(self, address):
-        self._address, self.port = address, free_port()
+        self.address, self.port = address, free_port()
         self.start()
 
     def start(self):
@@ -55,7 +94,7 @@ class Relay:
     def _accept(self, sockets):
         with suppress(OSError):
             while True:
-                near, far = sockets[0].accept()[0], socket.create_connection(self._address)
+                near, far = sockets[0].accept()[0], socket.create_connection(self.address)
                 sockets += [near, far]
                 for pair in ((near, far), (far, near)):
                     pair[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -27,15 +27,16 @@ class Draft:
         self._server.call("indices.refresh", index=f"{self._old.index},{self._alias}")
         for batch in batches(self._differences(), _BATCH):
             found = self._server.documents(self._old.index, [key for key, _ in batch], ["*"])
-            actions = [
+            actions: list[Json] = [
                 {"_id": key, "_op_type": operation, "_source": self._converted(found[key]["_source"])}
                 if key in found
                 else {"_id": key, "_op_type": "delete"}
                 for key, operation in batch
             ]
-            for error in self._server.bulk(self._alias, actions).values():
+            for key, error in self._server.bulk(self._alias, actions).items():
                 if error.kind != layout.CONFLICT:  # else another process has just copied it
-                    raise StoreError(f"{error}. The old index is still in use.")
+                    what = next(a for a in actions if a["_id"] == key).get("_source", {}).get("url", key)
+                    raise StoreError(f"Cannot copy {what}, so the old index stays in use. {error}")
 
     def put_in_use(self, alias: str, *, delete_old: bool) -> None:
         """One atomic step."""

@@ -1,5 +1,6 @@
 """The search server back end behind the index interface."""
 
+import logging
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -11,6 +12,7 @@ from searchcrawler.extract.page import Page
 from searchcrawler.index import codec, facets
 from searchcrawler.index.clauses import Clause
 from searchcrawler.index.elastic import layout
+from searchcrawler.index.elastic.errors import TOO_LARGE, RequestRejected
 from searchcrawler.index.elastic.layout import WHOLE_PAGE, path_of
 from searchcrawler.index.elastic.migration import migrate
 from searchcrawler.index.elastic.rebuild import rebuild
@@ -73,7 +75,8 @@ class ElasticIndex:
                 return None
             return layout.page_source(new[url], layout.signals_in(stored) if stored else Signals())
 
-        return refused | self._rewrite(list(new), ("store.fetched_at", "store.signals"), source_for)
+        errors = self._rewrite(list(new), ("store.fetched_at", "store.signals"), source_for)
+        return refused | {url: str(error) for url, error in errors.items()}
 
     def remove(self, urls: Sequence[str]) -> None:
         self._prepare_to_write()
@@ -105,9 +108,13 @@ class ElasticIndex:
 
         stored = self._sources(list(signals), ("store.signals",))
         changed = [url for url, source in stored if layout.signals_in(source) != signals[url]]
-        for url, reason in self._rewrite(changed, WHOLE_PAGE, source_for).items():
-            raise StoreError(f"Cannot update {url}. {reason}")
-        return len(changed)
+        errors = self._rewrite(changed, WHOLE_PAGE, source_for)
+        for url, error in errors.items():
+            if error.kind != TOO_LARGE:
+                raise StoreError(f"Cannot update {url}. {error}")
+            # It is still stored, so it need not stop the link pass. The next one tries it again.
+            logging.getLogger(__name__).warning("%s keeps its old link signals. %s", url, error)
+        return len(changed) - len(errors)
 
     def put_redirects(self, redirects: Mapping[str, str]) -> None:
         self._prepare_to_write()
@@ -140,10 +147,7 @@ class ElasticIndex:
         return Ranking(found["total"]["value"], matches)
 
     def count(self, clauses: Sequence[Clause]) -> list[int]:
-        return [
-            self._server.call("count", index=self._all, body={"query": self._query(clause)})["count"]
-            for clause in clauses
-        ]
+        return [self._server.count(self._all, self._query(clause)) for clause in clauses]
 
     def facet(self, clause: Clause, field: str, prefix: str = "") -> dict[str, int]:
         return self._facet(self._query(clause), path_of(field), prefix)
@@ -215,11 +219,11 @@ class ElasticIndex:
         urls: Sequence[str],
         fields: Sequence[str],
         source_for: Callable[[str, Json | None], Json | None],
-    ) -> dict[str, str]:
+    ) -> dict[str, RequestRejected]:
         """Replace each document with what `source_for` makes of it, again if another worker wrote between."""
         self._prepare_to_write()
         waiting = {layout.key_of(url): url for url in urls}
-        refused: dict[str, str] = {}
+        refused: dict[str, RequestRejected] = {}
         for _ in range(_ATTEMPTS):
             stored = self._server.documents(self._alias, list(waiting), fields)
             actions = (
@@ -228,9 +232,7 @@ class ElasticIndex:
                 if (source := source_for(url, stored[key]["_source"] if key in stored else None))
             )
             failures = self._server.bulk(self._alias, actions)
-            refused |= {
-                waiting[key]: str(why) for key, why in failures.items() if why.kind != layout.CONFLICT
-            }
+            refused |= {waiting[key]: why for key, why in failures.items() if why.kind != layout.CONFLICT}
             waiting = {key: waiting[key] for key, why in failures.items() if why.kind == layout.CONFLICT}
             if not waiting:
                 return refused
