@@ -103,7 +103,8 @@ def _crawl(command: ScrapyCommand, spider: type[Spider], arguments: dict[str, st
         crawling.result()
         command.exitcode = parts_of(crawler).worker.exit_status
     except Exception as error:
-        if process.settings["LOG_LEVEL"] == "DEBUG" and not isinstance(error, SearchcrawlerError):
+        is_debugging = process.settings["LOG_LEVEL"] == "DEBUG" and process.settings.getpriority("LOG_LEVEL")
+        if is_debugging and not isinstance(error, SearchcrawlerError):
             raise
         message = (
             str(error) if isinstance(error, SearchcrawlerError) else f"Cannot start. {summary_of(error)}"

@@ -2,13 +2,14 @@
 
 from typing import Self
 
+from msgspec.structs import replace
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.dupefilters import BaseDupeFilter
 
 from searchcrawler.crawl.links import LinkFilter
 from searchcrawler.engine.context import PARENTS
-from searchcrawler.engine.requests import encode_request
+from searchcrawler.engine.requests import StoredRequest, encode_request, stored_form
 from searchcrawler.extensions import parts_of
 from searchcrawler.spiders.web import WebSpider
 from searchcrawler.urls.normalize import normalize
@@ -30,10 +31,17 @@ class FrontierDupeFilter(BaseDupeFilter):
         """
         if not (url := normalize(request.url)):
             return True
-        self._spider.rule_set.mark_if_rewritten(request, url)
-        encoded = encode_request(request, self._spider, default_callback="parse_seed")
+        encoded = self._encoded(request, url)
         if not (parent := PARENTS.get(request)):
             return not self._links.admit_unlinked(url, encoded)
         is_seen = url in parent.links or self._links.has_seen(parent, url, encoded)
         parent.links[url] = parent.links.get(url) or encoded
         return is_seen
+
+    def _encoded(self, request: Request, url: str) -> str:
+        self._spider.rule_set.mark_if_rewritten(request, url)
+        stored = stored_form(request, self._spider)
+        as_made = StoredRequest("parse_link", meta={"rule": 0, "link_text": request.meta.get("link_text")})
+        if self._spider.rules is WebSpider.rules and stored == as_made:
+            return ""  # the same link as without a spider middleware
+        return encode_request(replace(stored, callback=stored.callback or "parse_seed"))

@@ -21,7 +21,7 @@ from searchcrawler.crawl.seed_queue import SeedQueue
 from searchcrawler.engine.callbacks import Callbacks, NothingForSpider
 from searchcrawler.engine.context import CHECKS, JOBS, PARSED, body_of, job_of, result_of
 from searchcrawler.engine.downloader import download_check
-from searchcrawler.engine.requests import encode_request
+from searchcrawler.engine.requests import encode_request, stored_form
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.extensions import extension_of, parts_of
 from searchcrawler.fetch.credentials import Logins
@@ -133,9 +133,8 @@ class JobSpiderMiddleware:
         try:
             async for one in start:
                 if isinstance(one, Request):
-                    await self._seeds.put(
-                        parse_seed(one.url, self._logins), encode_request(one, self._crawler.spider)
-                    )
+                    stored = stored_form(one, self._crawler.spider)
+                    await self._seeds.put(parse_seed(one.url, self._logins), encode_request(stored))
                 else:
                     yield one
         except CloseSpider:

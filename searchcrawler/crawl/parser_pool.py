@@ -3,12 +3,15 @@
 import asyncio
 import os
 import sys
-from asyncio.subprocess import DEVNULL, PIPE, Process
+from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
+from tempfile import TemporaryFile
+from typing import IO
 
 from msgspec import msgpack
 
 from searchcrawler.crawl.parser_process import LENGTH_BYTES, Body, ParseResult, frame
+from searchcrawler.extract.characters import one_line
 
 _decode = msgpack.Decoder(ParseResult).decode
 
@@ -18,7 +21,7 @@ class ParserPool:
         self._time_limit = time_limit
         self._slots = asyncio.Semaphore(count or max(2, min(4, os.cpu_count() or 1)))
         self._idle: list[Process] = []
-        self._running: set[Process] = set()
+        self._running: dict[Process, IO[bytes]] = {}  # each with the file of its stderr
         self._closed = False
         self.waiting_bytes = 0  # of the bodies that are not parsed yet
 
@@ -43,7 +46,7 @@ class ParserPool:
             except TimeoutError:
                 detail = f"reading it took more than {self._time_limit:g} seconds"
             except (asyncio.IncompleteReadError, OSError, RuntimeError):
-                detail = "the parser crashed or ran out of memory"
+                detail = await self._cause_of_crash(process)
             else:
                 self._idle.append(process)
                 return parsed
@@ -53,14 +56,27 @@ class ParserPool:
     async def _start(self) -> Process:
         # In a session of its own, so that Ctrl-C leaves it to finish. It ends when its stdin closes.
         command = (sys.executable, "-P", "-m", "searchcrawler.crawl.parser_process")
+        errors = TemporaryFile()  # noqa: SIM115
         process = await asyncio.create_subprocess_exec(
-            *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=1 << 20, start_new_session=True
+            *command, stdin=PIPE, stdout=PIPE, stderr=errors, limit=1 << 20, start_new_session=True
         )
-        self._running.add(process)
+        self._running[process] = errors
         return process
 
+    async def _cause_of_crash(self, process: Process) -> str:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(process.wait(), 1)
+        said = ""
+        if errors := self._running.get(process):
+            errors.seek(max(0, errors.seek(0, os.SEEK_END) - 200))
+            said = one_line(errors.read().decode(errors="replace").strip().rpartition("\n")[2])
+        return f"the parser crashed with status {process.returncode}" + (
+            f", after it printed '{said}'" if said else ""
+        )
+
     async def _end(self, process: Process) -> None:
-        self._running.discard(process)
+        if errors := self._running.pop(process, None):
+            errors.close()
         with suppress(ProcessLookupError):
             process.kill()
         await process.wait()

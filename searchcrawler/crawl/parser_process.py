@@ -3,7 +3,9 @@
 import gc
 import os
 import sys
+import traceback
 from contextlib import suppress
+from pathlib import Path
 
 from msgspec import Struct, msgpack
 
@@ -46,6 +48,10 @@ def parse_body(body: Body) -> ParseResult:
         document = read(body.url, body.content_type, body.data)
     except Unreadable as error:
         return ParseResult(reason=error.code, detail=error.detail)
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        detail = f"the parser raised {error!r:.200} in {Path(place.filename).name}, line {place.lineno}"
+        return ParseResult(reason="broken_file", detail=detail)
     return ParseResult(document, fingerprint_of(body.url, document.page.text))
 
 

@@ -94,7 +94,10 @@ class ResponseHandler:
                 job.outcome, job.lists_links = Outcome(job.lease.id, Status.SKIPPED, "sitemap", listed), True
             case Content():
                 content = job.content = await self._unless_soft_error(job, meaning)
-                self.reject(job, content.exclusion or content.unreadable or _NO_ITEM)
+                unreadable = content.unreadable
+                if unreadable and unreadable.reason == "file_type" and job.has_own_callback:
+                    unreadable = None
+                self.reject(job, content.exclusion or unreadable or _NO_ITEM)
                 job.takes_page = not content.exclusion
 
     def reject(self, job: Job, why: Ended) -> None:

@@ -142,7 +142,7 @@ class Callbacks:
                 async with self._watchdog.watching("A callback or a spider middleware"):
                     one = await anext(output, _END)
             except Exception as error:
-                if not self._dispatcher.holds(job):
+                if isinstance(error, Stalled) and not self._dispatcher.holds(job):  # the crawl has stopped
                     return
                 self.raised(job, error)
                 raise

@@ -16,7 +16,6 @@ from searchcrawler.crawl.job import Job
 from searchcrawler.crawl.outcome import Ended, meaning_of_replacement
 from searchcrawler.engine.callbacks import NothingForSpider
 from searchcrawler.engine.context import CHECKS, JOBS, CheckRequest, result_of
-from searchcrawler.engine.settings import FRONTIER_SLOT
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.extensions import parts_of
 from searchcrawler.fetch.client import FetchOptions
@@ -71,7 +70,13 @@ class LeaseDownloader(Downloader):
             if isinstance(result, Response):
                 return result
             is_same_url = normalize(result.url) == job.lease.url
-            result.meta.update(download_slot=FRONTIER_SLOT, dont_redirect=True)
+            result.meta.update(
+                request.meta | result.meta
+            )  # a middleware may have left out what the job needs
+            if not result.callback:
+                result = result.replace(
+                    callback=request.callback, errback=request.errback, cb_kwargs=request.cb_kwargs
+                )
             if job.download or not is_same_url:
                 await self._responses.act(
                     job, meaning_of_replacement(job.download, "" if is_same_url else result.url)

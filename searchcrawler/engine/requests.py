@@ -47,8 +47,14 @@ def decode_request(encoded: str) -> StoredRequest:
     return json.decode(encoded, type=StoredRequest) if encoded else _PLAIN
 
 
-def encode_request(request: Request, spider: Spider, default_callback: str = "") -> str:
-    """Empty for a request that is only a URL. Raises SearchcrawlerError if part of it would be lost."""
+def encode_request(stored: StoredRequest) -> str:
+    """Empty for a request that is only a URL."""
+    # lxml's strings are of a subclass, which needs the hook.
+    return "" if stored == _PLAIN else json.encode(stored, enc_hook=str, order="deterministic").decode()
+
+
+def stored_form(request: Request, spider: Spider) -> StoredRequest:
+    """Raises SearchcrawlerError if part of the request would be lost."""
     meta = {key: value for key, value in request.meta.items() if key not in _TRANSIENT_META}
     if request.method != "GET" or request.body:
         raise _cannot_queue(
@@ -68,8 +74,8 @@ def encode_request(request: Request, spider: Spider, default_callback: str = "")
         raise _cannot_queue(
             request, "its meta or cb_kwargs is not JSON. Use only strings, numbers, lists and dicts"
         )
-    stored = StoredRequest(
-        _name_of(request.callback, request, spider) or default_callback,
+    return StoredRequest(
+        _name_of(request.callback, request, spider),
         _name_of(request.errback, request, spider),
         request.cb_kwargs,
         meta,
@@ -80,8 +86,6 @@ def encode_request(request: Request, spider: Spider, default_callback: str = "")
         },
         request.dont_filter,
     )
-    # lxml's strings are of a subclass, which needs the hook.
-    return "" if stored == _PLAIN else json.encode(stored, enc_hook=str, order="deterministic").decode()
 
 
 def _is_json(value: object) -> bool:

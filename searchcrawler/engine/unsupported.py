@@ -41,10 +41,11 @@ def check_settings(settings: BaseSettings) -> None:
         for kind in _load(settings, table)
         for base in kind.__mro__
     }
+    enabled.add(str(settings["STATS_CLASS"]).rpartition(".")[2])
     for name in sorted(settings):
         row = row_for(name) if is_given(settings, name) else None
         if row and row.component not in enabled and not _is_already_so(settings, name):
-            way_in = f", or enable Scrapy's {row.component}" if row.component else ""
+            way_in = f", or enable {row.component}" if row.component else ""
             raise SearchcrawlerError(
                 f"The setting {name} does not work with searchcrawler. {row.advice}{way_in}."
             )

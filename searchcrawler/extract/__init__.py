@@ -25,4 +25,4 @@ def read(url: str, content_type: str, body: bytes) -> Document:
         from searchcrawler.extract.plain import read_plain
 
         return read_plain(url, content_type, body)
-    raise Unreadable("file_type", "it is not HTML, plain text or PDF")
+    raise Unreadable("file_type", "its first bytes are of another kind of file")

@@ -18,6 +18,7 @@ from searchcrawler.extract.page import Mark, Page, Section
 _LINE = re.compile(r".+\n?|\n")
 _TOKEN = re.compile(r"\S+\s*|\s+")
 _WORD = re.compile(r"[^\W_]+")
+_SAYS_NOTHING = re.compile(r"[a-zA-Z0-9]{1,2}")  # as the ids `a` and `step-2` have, by chance
 _MOST_COMPARISONS = 10**10  # about a second; a larger rewrite counts as one change
 
 
@@ -142,14 +143,14 @@ def _matches(ours: Sequence[str], theirs: Sequence[str]) -> list[tuple[int, int,
 class _RemovedWords:
     def __init__(self, old: str, new: str) -> None:
         before, after = _WORD.findall(old.casefold()), _WORD.findall(new.casefold())
-        self._gone = set(before) - set(after)
+        self._gone = {word for word in set(before) - set(after) if not _SAYS_NOTHING.fullmatch(word)}
         self._fewer = (Counter(before) - Counter(after)).keys()
         self._old, self._new = f" {' '.join(before)} ", f" {' '.join(after)} "
 
     def are_in(self, name: str) -> bool:
         """Whether it has a word that the text has lost, or is a phrase that the text has lost."""
         words = _WORD.findall(name.casefold())
-        if self._fewer.isdisjoint(words):
+        if self._fewer.isdisjoint(words) or _SAYS_NOTHING.fullmatch(name):
             return False
         phrase = f" {' '.join(words)} "
         return not self._gone.isdisjoint(words) or (phrase in self._old and phrase not in self._new)

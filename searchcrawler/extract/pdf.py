@@ -28,7 +28,7 @@ def read_pdf(url: str, body: bytes) -> Document:
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise Unreadable("encrypted", "the PDF needs a password") from None
-        raise Unreadable("broken_file", "the PDF is damaged or cut short") from None
+        raise Unreadable("broken_file", f"the PDF is damaged or cut short ({error})") from None
 
 
 def _read_pages(url: str, pdf: pypdfium2.PdfDocument) -> Page:

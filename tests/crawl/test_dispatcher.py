@@ -1,12 +1,13 @@
 """A dispatcher on a real frontier."""
 
 import asyncio
+import time
 from contextlib import closing
 
 from searchcrawler.crawl.dispatcher import Dispatcher
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.store_retry import StoreRetry
-from searchcrawler.frontier.records import Discovery, Outcome, Status
+from searchcrawler.frontier.records import Discovery, Outcome, Release, Report, Sent, Status
 from searchcrawler.frontier.sqlite import SqliteFrontier
 
 SITEMAP = "https://a.test/sitemap.xml"
@@ -44,3 +45,26 @@ def test_huge_lists_go_in_several_exchanges_and_their_source_is_done_only_with_t
             (16, "fetching"),
             (24, "skipped"),
         ]
+
+
+def test_handing_back_a_job_that_was_not_sent_keeps_its_hosts_delay(tmp_path):
+    async def hand_back_one(frontier):
+        dispatcher = Dispatcher(frontier, None, "worker", Plan(), StoreRetry(0, print), capacity=1)
+        exchanging = asyncio.create_task(dispatcher.exchange_forever())
+        leased = []
+        dispatcher.on_leased, dispatcher.leasing = leased.extend, True
+        await dispatcher.fresh_grant()
+        dispatcher.leasing = False
+        dispatcher.hand_back(*leased)
+        await dispatcher.fresh_grant()
+        exchanging.cancel()
+
+    with closing(SqliteFrontier(tmp_path, "test", create=True)) as frontier:
+        frontier.join("worker")
+        frontier.activate([1])
+        frontier.admit([Discovery([f"https://a.test/{name}" for name in "abc"], 1, 0)])
+        [first] = frontier.exchange("worker", Report(), 1).leases
+        frontier.exchange("worker", Report(released=[Release(first.id, 100, 4)]), 0)
+        asyncio.run(hand_back_one(frontier))
+        [second] = frontier.exchange("worker", Report(), 9).leases
+        assert frontier.exchange("worker", Report(sent=[Sent(second.id, time.monotonic())]), 9).next_in > 90

@@ -6,13 +6,13 @@ import signal
 import pytest
 
 from searchcrawler.crawl.parser_pool import ParserPool
-from searchcrawler.crawl.parser_process import Body
+from searchcrawler.crawl.parser_process import Body, parse_body
 
 PAGE = Body("https://a.test/", "text/html", b"<p>fine</p>", False)
 
 
 @pytest.mark.parametrize(
-    ("mishap", "words"), [(signal.SIGSTOP, "took more than"), (signal.SIGKILL, "crashed")]
+    ("mishap", "words"), [(signal.SIGSTOP, "took more than"), (signal.SIGKILL, "crashed with status -9")]
 )
 def test_the_next_file_is_read_after_a_mishap(mishap, words):
     async def read_twice():
@@ -31,3 +31,23 @@ def test_the_next_file_is_read_after_a_mishap(mishap, words):
     assert first.reason == "broken_file"
     assert words in first.detail
     assert second.document.page.text == "fine"
+
+
+def test_an_error_in_the_parser_is_the_files_reason(monkeypatch):
+    monkeypatch.setattr("searchcrawler.extract.html.lay_out", lambda markup: {}["table"])
+    assert "the parser raised KeyError('table') in test_parser_pool.py, line" in parse_body(PAGE).detail
+
+
+def test_what_a_parser_printed_before_it_died_is_the_files_reason(monkeypatch, tmp_path):
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    (tmp_path / "msgspec.py").write_text("raise ImportError('built for another processor')")
+
+    async def parse():
+        pool = ParserPool(time_limit=60, count=1)
+        parsed = await pool.parse(PAGE)
+        await pool.close()
+        return parsed
+
+    assert (
+        "status 1, after it printed 'ImportError: built for another processor'" in asyncio.run(parse()).detail
+    )

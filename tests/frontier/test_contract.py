@@ -397,3 +397,16 @@ def test_thousands_of_urls_are_all_kept_and_none_twice(frontier):
     assert paths(frontier.entries([Status.QUEUED])) == many
     [first] = take(frontier)
     assert paths([first, *take(frontier, want=9000, released=[Release(first.id, 0, 9000)])]) == many
+
+
+def test_a_callbacks_request_takes_over_a_plain_link_or_one_that_no_rule_took(frontier):
+    add(frontier, "/1", found_on=7)
+    end(frontier, take(frontier)[0])
+    add(frontier, "/1", found_on=8, request="first")
+    [lease] = take(frontier)
+    end(frontier, lease, Status.SKIPPED, reason="rules")
+    add(frontier, "/1", found_on=9, request="second")
+    [again] = take(frontier)
+    end(frontier, again)
+    add(frontier, "/1", found_on=10, request="third")
+    assert (lease.request, again.request, take(frontier)) == ("first", "second", [])

@@ -1,0 +1,63 @@
+"""What a response means, with no crawl around it."""
+
+import pytest
+
+from searchcrawler.crawl.outcome import Content, Ended, NotModified, Redirect, Retry, meaning_of_response
+from searchcrawler.crawl.parser_process import Body, parse_body
+from searchcrawler.fetch.result import FetchResult
+from searchcrawler.fetch.sitemaps import Sitemap
+from searchcrawler.frontier.records import Lease, Status
+
+URL = "https://a.test/page"
+LOGIN = '<form>Password <input type="password"></form>'
+
+
+def meaning(status=200, body=None, headers=None, *, url=URL, sitemap=False, hops=0, **facts):
+    lease = Lease(1, url, 1, 1, hops, sitemap, 0, False, 0)
+    parsed = None if body is None else parse_body(Body(url, "text/html", body.encode(), sitemap))
+    result = FetchResult(status, {name: [value] for name, value in (headers or {}).items()})
+    return meaning_of_response(lease, result, parsed, **facts)
+
+
+@pytest.mark.parametrize(
+    ("status", "ends", "reason"),
+    [(404, "gone", "missing"), (410, "gone", "missing"), (403, "failed", "denied"), (202, "failed", "http")],
+)
+def test_a_lasting_error_ends_the_visit(status, ends, reason):
+    assert (meaning(status).status, meaning(status).reason) == (ends, reason)
+
+
+def test_a_transient_error_is_retried_after_the_time_that_it_names():
+    retry = meaning(429, headers={"retry-after": "7"})
+    assert isinstance(retry, Retry)
+    assert retry.error.retry_after == 7
+
+
+def test_only_301_308_and_an_instant_refresh_are_permanent():
+    assert [meaning(status, headers={"location": "/b"}) for status in (301, 302, 307, 308)] == [
+        Redirect("/b", permanent) for permanent in (True, False, False, True)
+    ]
+    assert meaning(body='<meta http-equiv="refresh" content="0; url=/b">') == Redirect(
+        "https://a.test/b", True
+    )
+
+
+def test_a_304_counts_only_as_the_answer_to_a_conditional_request():
+    assert meaning(304, conditional=True) == NotModified(nofollow=False, exclusion=None)
+    assert meaning(304, headers={"x-robots-tag": "none"}, conditional=True).exclusion.reason == "noindex"
+    assert meaning(304) == Ended(Status.FAILED, "http", "304 Not Modified")
+
+
+def test_a_login_form_is_a_page_unless_it_stands_in_for_one():
+    form = meaning(body=LOGIN)
+    assert form.exclusion is None
+    assert meaning(body=LOGIN, stored_digest=form.page.digest).exclusion is None
+    assert meaning(body=LOGIN, stored_digest="other").exclusion.reason == "login"
+    assert meaning(body=LOGIN, hops=1).exclusion.reason == "login"
+
+
+def test_what_was_fetched_as_a_sitemap_is_a_page_only_if_the_site_named_it_and_it_is_in_scope():
+    assert meaning(body=f"<urlset><url><loc>{URL}</loc></url></urlset>", sitemap=True) == Sitemap((URL,), ())
+    assert isinstance(meaning(body="<p>Overview</p>", sitemap=True), Content)
+    assert meaning(body="<p>Overview</p>", sitemap=True, in_scope=False).reason == "no_sitemap"
+    assert meaning(body="<p>Home</p>", sitemap=True, url="https://a.test/sitemap.xml").reason == "no_sitemap"
