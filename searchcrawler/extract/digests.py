@@ -27,9 +27,15 @@ def with_digests(page: Page) -> Page:
     return structs.replace(
         page,
         digest=xxh3_128_hexdigest(msgpack.encode(content)),
-        text_digest=xxh3_128_hexdigest(f"{page.title}\n{page.text}".encode()),
+        text_digest=xxh3_128_hexdigest(f"{page.title}\n{page.text}".encode() + packed_metadata(page)),
         sketch=_sketch(page),
     )
+
+
+def packed_metadata(page: Page) -> bytes:
+    """Empty if there is none. Pages that differ in it are no duplicates, or a filter would miss one."""
+    metadata = (page.description, page.date, page.fields)
+    return msgpack.encode(metadata) if any(metadata) else b""
 
 
 def _sketch(page: Page) -> bytes:

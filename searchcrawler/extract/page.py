@@ -41,7 +41,7 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     links: tuple[Link, ...] = ()  # followable links to other pages, each (url, text) once
     canonical: str = ""
     digest: str = ""  # of everything above but `url`: equal when a revisit finds no change
-    text_digest: str = ""  # of the title and text: equal for exact duplicates
+    text_digest: str = ""  # of the title, text and metadata: equal for exact duplicates
     sketch: bytes = b""  # of the main text's longest paragraph: equal for near duplicates
     etag: str = ""
     last_modified: str = ""

@@ -106,7 +106,8 @@ def _merge_similar(
     for group in _groups(db, key, largest_group):
         candidates: deque[tuple[int, PageText]] = deque(maxlen=_MAX_CANDIDATES)
         for id_, text in _page_texts(fetch, group):
-            kept = next((other for other, theirs in candidates if is_duplicate(text, theirs)), None)
+            comparable = (pair for pair in candidates if pair[1].metadata == text.metadata)
+            kept = next((other for other, theirs in comparable if is_duplicate(text, theirs)), None)
             if kept is None:
                 candidates.append((id_, text))
             else:
@@ -121,7 +122,7 @@ def _follow_canonicals(db: sqlite3.Connection, fetch: Fetch) -> None:
         if id_ == target or id_ in targets:
             continue
         pair = [text for _, text in _page_texts(fetch, [(id_, url), (target, target_url)])]
-        if len(pair) == 2 and near.confirms_canonical(*pair):
+        if len(pair) == 2 and pair[0].metadata == pair[1].metadata and near.confirms_canonical(*pair):
             _merge(db, id_, target)
             targets.add(target)
             db.execute("UPDATE page_keys SET penalty = length(url) WHERE id = ?", (target,))

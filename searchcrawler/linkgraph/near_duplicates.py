@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from searchcrawler.extract.digests import packed_metadata
 from searchcrawler.extract.page import Page
 
 _WORD = re.compile(r"\w+")
@@ -37,6 +38,7 @@ class PageText(NamedTuple):
     content: frozenset[str]  # the lines of the main text, and top headings
     boilerplate: frozenset[str]  # the other lines
     link_texts: str
+    metadata: bytes
 
 
 def page_text(page: Page) -> PageText:
@@ -45,7 +47,8 @@ def page_text(page: Page) -> PageText:
     content = frozenset(page.main_text.split("\n") if page.main else ()).union(top_headings)
     if _size(content) < _MIN_CONTENT:  # the extractor found too little to be trusted
         content = lines
-    return PageText(page.title, content, lines - content, " ".join([link.text for link in page.links]))
+    link_texts = " ".join([link.text for link in page.links])
+    return PageText(page.title, content, lines - content, link_texts, packed_metadata(page))
 
 
 def mostly_same_words(one: PageText, other: PageText) -> bool:

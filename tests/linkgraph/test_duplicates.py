@@ -3,7 +3,9 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from msgspec.structs import replace
 
+from searchcrawler.extract.digests import with_digests
 from searchcrawler.linkgraph import near_duplicates
 from searchcrawler.linkgraph.duplicates import find_duplicates
 from tests.extract.samples import PROSE, page
@@ -151,3 +153,16 @@ def test_a_page_that_is_removed_during_the_pass_is_merged_with_nothing(claim, re
     with closing(sqlite3.connect(":memory:")) as db:
         assert len(list(find_duplicates(pages, fetch_from(pages), db))) == 1
         assert list(find_duplicates(pages, fetch_from([pages[1 - removed]]), db)) == []
+
+
+@pytest.mark.parametrize(
+    "metadata", [{"fields": {"size": ("large",)}}, {"date": "2024-05-17"}, {"description": "Ours"}]
+)
+def test_pages_that_differ_in_metadata_are_never_duplicates(metadata):
+    one, other = (page(canonical("/d/") + LONG, SITE + path) for path in ("/d/", "/d/index.html"))
+    for changed, expected in (([other], 0), ([one, other], 1)):
+        pages = [
+            with_digests(replace(each, **metadata)) if each in changed else each for each in (one, other)
+        ]
+        with closing(sqlite3.connect(":memory:")) as db:
+            assert len(list(find_duplicates(iter(pages), fetch_from(pages), db))) == expected
