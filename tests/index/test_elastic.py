@@ -4,6 +4,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+import urllib3
 from msgspec.structs import replace
 
 from searchcrawler.analysis import analyzer as analysis
@@ -129,3 +130,23 @@ def test_the_owners_field_names_never_reach_the_mapping(server, name):
         assert index.put([page(f"/{n}", "owl", fields=some) for n, some in enumerate(fields)]) == {}
         assert index.counts().searchable == 20
     assert server.call("indices.get_mapping", index=f"searchcrawler-{name}") == before
+
+
+def test_where_source_excludes_are_refused_the_index_is_made_without_them(gateway, server, name):
+    cause = {"type": "mapper_parsing_exception", "reason": "Parameter [excludes] is not allowed in source"}
+    error = cause | {"root_cause": [cause], "reason": f"Failed to parse mapping: {cause['reason']}"}
+    relay = gateway.pool.request
+
+    def refuse_excludes(method, url, body, **options):
+        if b'"excludes"' not in (body or b""):
+            return relay(method, url, body=body, **options)
+        headers = {"content-type": "application/json", "x-elastic-product": "Elasticsearch"}
+        return urllib3.HTTPResponse(json.dumps({"error": error, "status": 400}).encode(), headers, 400)
+
+    gateway.pool.request = refuse_excludes
+    with closing(ElasticIndex(gateway.url, name, create=True)) as index:
+        index.put([owl := page("/a", "owl")])
+        index.rebuild()
+        assert (index.count([OWL]), index.get([owl.url])) == ([1], {owl.url: owl})
+    (hit,) = server.search(f"searchcrawler-{name}", {})["hits"]["hits"]
+    assert {"text", "ranking"} <= hit["_source"].keys()

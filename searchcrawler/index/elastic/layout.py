@@ -96,7 +96,7 @@ def create_index(server: Server, index: str, its_aliases: Json, identity: str) -
         "dynamic": "strict",
         "properties": {**_READABLE, "store": {"properties": _STORE}, "ranking": {"properties": ranking}},
     }
-    # The ranking fields can be derived again, so they need not be stored. Elastic Cloud Serverless insists.
+    # The ranking fields can be derived again, so they are not stored unless the server refuses that.
     for source in ({"_source": {"excludes": ["ranking"]}}, {}):
         try:
             server.call(

@@ -3,10 +3,11 @@
 import sqlite3
 
 from searchcrawler.index import codec
-from searchcrawler.index.migration import page_from_format_1
 
 
 def _from_format_1(db: sqlite3.Connection) -> None:
+    from searchcrawler.index.migration import page_from_format_1  # a search starts faster without
+
     db.execute("ALTER TABLE state RENAME COLUMN copies TO duplicates")
     # This also stops a 0.1.0 that is still running, which would rebuild the Tantivy index its own way.
     db.execute("ALTER TABLE state RENAME COLUMN analysis TO engine_version")
