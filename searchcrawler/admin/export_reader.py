@@ -63,6 +63,6 @@ def _record_in(line: str) -> Record:
             )
         return json.decode(line, type=Record, strict=False)
     except ValidationError as error:
-        raise BadLine(f"it is not a page ({error}). Mend or remove the line") from None
+        raise BadLine(f"it is not a page ({error}). Fix or remove the line") from None
     except (DecodeError, RecursionError) as error:
         raise BadLine(f"it is not JSON ({error}). Each line must hold one whole object") from None

@@ -33,7 +33,7 @@ def page_of(record: Record) -> Page:
     if not url or len(url) > MAX_URL_LENGTH:
         raise BadLine(
             f"its url, {record.url[:80]!r}, is not an http or https URL of at most "
-            f"{MAX_URL_LENGTH:,} characters. Mend or remove the line"
+            f"{MAX_URL_LENGTH:,} characters. Fix or remove the line"
         )
     if record.main is None and not (record.sections or record.terms or record.ids):
         text = "\n".join(_lines(record.text))

@@ -20,9 +20,9 @@ _STEMMERS = {
     "nn": "norwegian", "no": "norwegian", "pt": "portuguese", "ro": "romanian", "ru": "russian",
     "sv": "swedish", "ta": "tamil", "tr": "turkish",
 }  # fmt: skip
-_REMEMBERED_CHUNKS = 200_000  # over all languages
+_MAX_CACHED_CHUNKS = 200_000  # over all languages
 _SEPARATORS = (*",;()[]\"'", ". ", ".\n")
-_LONGEST_REMEMBERED = 80
+_LONGEST_CACHED = 80
 _LONGEST_OPERATOR = 4
 _LONGEST_LABEL = 8  # words
 _DOTTED_NUMBER = re.compile(r"\.\d")
@@ -34,7 +34,7 @@ STEMS, FORMS, IDENTIFIERS = itemgetter(0), itemgetter(1), itemgetter(2)
 
 
 class Analyzer(dict[str, Tokens]):
-    """Remembers each chunk's tokens, so that most of a page costs one dictionary look-up a word."""
+    """Caches each chunk's tokens. It is a plain dict because a hit must cost no Python call."""
 
     def __init__(self, stemmer: str) -> None:
         self.stemmer = stemmer
@@ -42,7 +42,7 @@ class Analyzer(dict[str, Tokens]):
         self._stem = builder.filter(tantivy.Filter.stemmer(stemmer)).build().analyze
 
     def tokens(self, text: str) -> list[Tokens]:
-        if sum(map(len, list(_analyzers.values()))) > _REMEMBERED_CHUNKS:
+        if sum(map(len, list(_analyzers.values()))) > _MAX_CACHED_CHUNKS:
             for analyzer in list(_analyzers.values()):
                 analyzer.clear()
         for separator in _SEPARATORS:  # so that `word,` and `(word)` need no entries of their own
@@ -66,7 +66,7 @@ class Analyzer(dict[str, Tokens]):
     def __missing__(self, chunk: str) -> Tokens:
         is_plain = chunk.isascii() and chunk.isalnum() and len(chunk) <= words.MAX_WORD
         tokens = self.word(chunk.lower()) if is_plain else self._analyze(words.lower(chunk))
-        if len(chunk) <= _LONGEST_REMEMBERED:
+        if len(chunk) <= _LONGEST_CACHED:
             self[chunk] = tokens
         return tokens
 

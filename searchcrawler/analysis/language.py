@@ -23,7 +23,7 @@ _SCRIPTS = (
 
 
 def language_of(page: Page) -> str:
-    """The primary subtag, or "" if there is no telling."""
+    """The primary subtag, or "" if it is unknown."""
     if page.lang:
         return page.lang
     step = max(_SAMPLE_LENGTH, len(page.text) // _SAMPLES)

@@ -1,4 +1,4 @@
-"""A parsed query as the pages of one language would spell it."""
+"""A parsed query, analyzed with one language's stemmer and stop words."""
 
 import re
 from itertools import pairwise
@@ -57,14 +57,14 @@ def analyze(query: Query, stemmer: str) -> AnalyzedQuery:
             continue
         is_a_name = _NAME_MARK.search(first.text)
         for run in _runs(first.text)[:room]:
-            says_little = len(run) == 1 and is_stop_word(run[0], stemmer) and not is_a_name
-            (stop_words if says_little else loose).append(_unit(run, analyzer, exact=len(run) > 1))
+            is_optional = len(run) == 1 and is_stop_word(run[0], stemmer) and not is_a_name
+            (stop_words if is_optional else loose).append(_unit(run, analyzer, exact=len(run) > 1))
             room -= 1
     typed_words = len(loose) + len(stop_words)
     if not loose and not required:
         loose, stop_words = stop_words, []
     loose = list(dict.fromkeys(loose))
-    # One name in many parts is no question, but a long run of Chinese may be.
+    # A single `a.b.c.d` is not a question, but a long run of Chinese may be one.
     has_several_words = len(query.wanted) > 1 or any(words.is_unspaced(unit.forms[0]) for unit in loose)
     is_question = typed_words > _SHORT_QUERY and has_several_words
     text = " ".join(part.text for part in query.parts)
@@ -118,6 +118,6 @@ def _script(word: str) -> str:
 
 
 def _pieces(run: list[str]) -> list[list[str]]:
-    """A long unspaced run is several words, and there is no telling where they end: ask for each pair."""
+    """A long unspaced run is several words, whose ends are unknown, so it is searched as bigrams."""
     is_long = len(run) > _SHORT_QUERY and _script(run[0]) in ("unspaced", "hiragana")
     return [list(pair) for pair in pairwise(run)] if is_long else [run]

@@ -12,7 +12,7 @@ from searchcrawler.search.analyzed_query import AnalyzedQuery, Unit
 from searchcrawler.search.sentences import Span
 
 _MAX_MATCHES = 400  # of one word in one page
-_ODD = "\x00"  # stands in for a character that does not fold to exactly one
+_IRREGULAR = "\x00"  # stands in for a character that does not fold to exactly one
 _ASCII = bytes(range(128))
 
 
@@ -21,7 +21,7 @@ class Finder:
 
     def __init__(self, text: str, analyzer: Analyzer) -> None:
         self._text, self._analyzer = text, analyzer
-        self._shadow = _shadow_of(text)
+        self._folded = _folded_copy(text)
 
     def find(self, analyzed: AnalyzedQuery) -> list[list[Span]]:
         """The places of each unit of the query, then of each symbol such as `&&`."""
@@ -34,17 +34,17 @@ class Finder:
         return [list(islice(places, _MAX_MATCHES)) for places in found]
 
     def _literal(self, symbol: str) -> Iterator[Span]:
-        return (place.span() for place in re.finditer(re.escape(symbol), self._shadow))
+        return (place.span() for place in re.finditer(re.escape(symbol), self._folded))
 
     def _unit(self, unit: Unit) -> Iterator[Span]:
         form, stem = unit.forms[0], unit.stems[0]
-        verdicts: dict[str, bool] = {}
+        is_match: dict[str, bool] = {}
         for start, end in self._candidates(unit):
             word = self._text[start:end]
-            if word not in verdicts:
+            if word not in is_match:
                 stems, forms, _ = self._analyzer[word]
-                verdicts[word] = forms == form or (stems == stem and not unit.exact)
-            if verdicts[word] and (last := self._end_of_phrase(unit.forms[1:], end)):
+                is_match[word] = forms == form or (stems == stem and not unit.exact)
+            if is_match[word] and (last := self._end_of_phrase(unit.forms[1:], end)):
                 yield start, last
 
     def _end_of_phrase(self, rest: tuple[str, ...], end: int) -> int | None:
@@ -56,17 +56,17 @@ class Finder:
         return end
 
     def _candidates(self, unit: Unit) -> Iterator[Span]:
-        """The words that begin as the unit does, and those too odd to tell."""
+        """The words that begin as the unit does, and those with a character that the folded copy cannot hold."""
         form, stem = unit.forms[0], unit.stems[0]
         shared = form if unit.exact else commonprefix([form, stem])  # noqa: RUF071  # not paths
-        clue = re.escape(shared[:-1] if len(shared) > 3 else shared or stem)
+        prefix = re.escape(shared[:-1] if len(shared) > 3 else shared or stem)
         if words.is_unspaced(form) or self._analyzer.stemmer == "arabic":  # its stems lose prefixes too
-            pattern = clue if unit.exact or words.is_unspaced(form) else re.escape(stem)
+            pattern = prefix if unit.exact or words.is_unspaced(form) else re.escape(stem)
         else:
-            pattern = f"{clue}(?<![a-z0-9]{clue})"
-        starts = [place.start() for place in islice(re.finditer(pattern, self._shadow), 20 * _MAX_MATCHES)]
-        if _ODD in self._shadow:
-            starts = sorted(starts + [odd.start() for odd in re.finditer(f"{_ODD}+", self._shadow)])
+            pattern = f"{prefix}(?<![a-z0-9]{prefix})"
+        starts = [place.start() for place in islice(re.finditer(pattern, self._folded), 20 * _MAX_MATCHES)]
+        if _IRREGULAR in self._folded:
+            starts = sorted(starts + [found.start() for found in re.finditer(f"{_IRREGULAR}+", self._folded)])
         done = 0
         for start in starts:
             if start >= done and (span := self._word_around(start, done)):
@@ -84,7 +84,7 @@ class Finder:
         return None
 
 
-def _shadow_of(text: str) -> str:
+def _folded_copy(text: str) -> str:
     """The text without case or accents, character for character."""
     for character in set(text.encode().translate(None, _ASCII).decode()):
         if (folded := _fold_character(character)) != character.casefold():
@@ -97,4 +97,4 @@ def _fold_character(character: str) -> str:
     folded = words.fold(character)
     if len(folded) == len(folded.casefold()) == 1:
         return folded
-    return _ODD if folded.isalpha() or not folded else " "
+    return _IRREGULAR if folded.isalpha() or not folded else " "

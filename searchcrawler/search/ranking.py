@@ -29,7 +29,7 @@ class QueryPlan(Struct, frozen=True):
 
 
 def plan(query: Query, stemmers: Sequence[str], *, lenient: bool = False) -> QueryPlan | None:
-    """None if the query asks for nothing. `lenient` lets any one word of a question do."""
+    """None if the query asks for nothing. `lenient` makes any one word of a question enough."""
     groups = _by_analysis(query, stemmers)
     branches: list[Clause] = []
     signals: dict[str, list[Clause]] = defaultdict(list)
@@ -79,12 +79,12 @@ def _by_analysis(query: Query, stemmers: Sequence[str]) -> dict[AnalyzedQuery, l
 
 def _anywhere(unit: Unit) -> Clause:
     """The pages that have the unit."""
-    return Or(tuple(clause for _, clause in _evidence(unit)))
+    return Or(tuple(clause for _, clause in _match_signals(unit)))
 
 
 def _branch(analyzed: AnalyzedQuery, lenient: bool) -> tuple[Clause, list[Signal]] | None:
     required: list[Clause] = [Or(tuple(map(_anywhere, units))) for units in analyzed.required]
-    evidence = [signal for unit in analyzed.units for signal in _evidence(unit)]
+    match_signals = [signal for unit in analyzed.units for signal in _match_signals(unit)]
     bonuses = list(_bonuses(analyzed))
     if analyzed.loose:
         needed = 1 if lenient and analyzed.is_question else analyzed.needed
@@ -97,7 +97,7 @@ def _branch(analyzed: AnalyzedQuery, lenient: bool) -> tuple[Clause, list[Signal
             ConstantScore(Term("identifiers", symbol), 0) for symbol in analyzed.identifiers
         ]  # `&&`, `->`
     matching = And(tuple(required), tuple(clause for _, clause in bonuses), _unwanted(analyzed))
-    return matching, evidence + bonuses
+    return matching, match_signals + bonuses
 
 
 def _listing(query: Query, analyzed: AnalyzedQuery, pages: Clause) -> tuple[Clause, list[Signal]] | None:
@@ -109,11 +109,11 @@ def _listing(query: Query, analyzed: AnalyzedQuery, pages: Clause) -> tuple[Clau
 
 def _unwanted(analyzed: AnalyzedQuery) -> tuple[Clause, ...]:
     return tuple(
-        clause for unit in analyzed.unwanted for name, clause in _evidence(unit) if name != "link text"
+        clause for unit in analyzed.unwanted for name, clause in _match_signals(unit) if name != "link text"
     )
 
 
-def _evidence(unit: Unit) -> list[Signal]:
+def _match_signals(unit: Unit) -> list[Signal]:
     """The ways in which a page can have the unit."""
     if unit.in_title:
         return [_scaled("title", in_order("title", unit.stems))]

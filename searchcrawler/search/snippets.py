@@ -50,11 +50,11 @@ def snippet_of(page: Page, analyzed: AnalyzedQuery) -> Snippet:
     marks = sorted(_Mark(start, end, unit) for unit, spans in enumerate(found) for start, end in spans)
     if not marks and page.metadata_text and highlights_in(page.metadata_text, page.lang, analyzed):
         return snippet_of(Page(url=page.url, lang=page.lang, text=page.metadata_text), analyzed)
-    worth = [1 + 1 / log(2 + len(spans)) for spans in found]  # what is rare in the page tells more
+    weights = [1 + 1 / log(2 + len(spans)) for spans in found]  # a word that is rare in the page weighs more
     place = named_place(page, analyzed.label, analyzer, [mark.start for mark in marks])
-    passages = _passages(page, marks, worth, frozenset(analyzed.forms), place.start if place else None)
+    passages = _passages(page, marks, weights, frozenset(analyzed.forms), place.start if place else None)
     definition = _definition(page, place.start, marks) if place else []
-    chosen = _choose(page.text, definition, passages, worth) or _opening(page)
+    chosen = _choose(page.text, definition, passages, weights) or _opening(page)
     place = place or (section_at(page, chosen[0].start) if passages else None)
     fragments = tuple(_fragment(page.text, passage, marks) for passage in chosen)
     return Snippet(fragments, place.heading if place else "", place.anchor if place else "")
@@ -87,7 +87,7 @@ def _definition(page: Page, start: int, marks: list[_Mark]) -> list[_Passage]:
 
 
 def _passages(
-    page: Page, marks: list[_Mark], worth: list[float], forms: frozenset[str], named: int | None
+    page: Page, marks: list[_Mark], weights: list[float], forms: frozenset[str], named: int | None
 ) -> list[_Passage]:
     """Windows on the most promising lines: of the main text, if any of that matches."""
     lines: dict[Span, list[_Mark]] = defaultdict(list)
@@ -101,7 +101,7 @@ def _passages(
         (_quality(page.text, line, line[0] in headings, named), {mark.unit for mark in lines[line]}, line)
         for line in [line for line in lines if is_in_main_text(page, line[0])] or lines
     ]
-    rated.sort(key=lambda entry: -entry[0] * sum(worth[unit] for unit in entry[1]))
+    rated.sort(key=lambda entry: -entry[0] * sum(weights[unit] for unit in entry[1]))
     covered: set[int] = set()
     passages = []
     for rank, (quality, units, line) in enumerate(rated):
@@ -112,7 +112,7 @@ def _passages(
 
 
 def _quality(text: str, line: Span, is_heading: bool, named: int | None) -> float:
-    """Whole sentences beat scraps, the start of a page beats its end, and a named section beats both."""
+    """Whole sentences beat short lines, the start of a page beats its end, and a named section beats both."""
     start, end = line
     quality = 0.5 + 0.3 * min(1, (end - start) / PARAGRAPH) + 0.2 * (text[end - 1] in ".!?:。")
     quality *= (0.6 if is_heading else 1) * (1 - 0.1 * start / len(text))
@@ -146,7 +146,9 @@ def _windows(
     return windows
 
 
-def _choose(text: str, first: list[_Passage], passages: list[_Passage], worth: list[float]) -> list[_Passage]:
+def _choose(
+    text: str, first: list[_Passage], passages: list[_Passage], weights: list[float]
+) -> list[_Passage]:
     """Greedily, by the words that each adds."""
     chosen = list(first)
     while len(chosen) < _MAX_FRAGMENTS:
@@ -163,7 +165,7 @@ def _choose(text: str, first: list[_Passage], passages: list[_Passage], worth: l
         if not useful:
             break
         values = [
-            p.quality * sum(worth[unit] * (0.1 if unit in shown else 1) for unit in p.units) for p in useful
+            p.quality * sum(weights[unit] * (0.1 if unit in shown else 1) for unit in p.units) for p in useful
         ]
         chosen.append(useful[values.index(max(values))])
     return chosen

@@ -31,14 +31,14 @@ def suggest(index: Index, stemmers: list[str], typed: str, limit: int) -> list[s
     required: list[Clause] = [ConstantScore(Prefix("forms", start), 1)]
     if context := plan(parse_for(index, before), stemmers):
         required.append(context.clause)
-    prominent = tuple(Boost(Prefix(field, start), worth) for field, worth in _PROMINENCE.items())
+    prominent = tuple(Boost(Prefix(field, start), weight) for field, weight in _PROMINENCE.items())
     sample = index.rank(And(tuple(required), prominent), _SAMPLE_PAGES)
     previous = "".join(before.lower().split()[-1:]) if not joined else ""
     votes: Counter[str] = Counter()
     for page in index.get([match.url for match in sample.matches]).values():
-        for text, worth in _texts(page):
+        for text, weight in _texts(page):
             for word in _completions(text, joined, start):
-                votes[word] += worth * (
+                votes[word] += weight * (
                     _AFTER_THE_SAME_WORD if previous and f"{previous} {word}" in text else 1
                 )
     return [before + word for word in sorted(votes, key=lambda word: (-votes[word], word))[:limit]]

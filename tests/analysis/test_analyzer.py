@@ -86,8 +86,8 @@ def test_a_name_is_found_without_its_trimmings(labels_of, name, query):
     assert ENGLISH.label(query) in labels_of(name, ENGLISH)
 
 
-def test_remembered_words_are_forgotten_past_a_limit(monkeypatch):
-    monkeypatch.setattr(analysis, "_REMEMBERED_CHUNKS", 50)
+def test_the_token_cache_is_emptied_past_a_limit(monkeypatch):
+    monkeypatch.setattr(analysis, "_MAX_CACHED_CHUNKS", 50)
     for batch in range(10):
         assert len(ENGLISH.tokens(" ".join(f"w{batch}x{n}" for n in range(40)))) == 40
     assert len(ENGLISH) <= 90

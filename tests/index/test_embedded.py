@@ -64,22 +64,22 @@ def test_pages_become_searchable_while_their_writer_lives_on(folder, writer):
     assert (owls(folder), writer.poll()) == (301, None)
 
 
-def test_a_new_page_is_analysed_once_for_its_signals_and_again_when_it_changes(tmp_path, monkeypatch):
-    analysed, analyse = [], indexer.page_values
-    monkeypatch.setattr(indexer, "page_values", lambda page: analysed.append(page.text) or analyse(page))
+def test_a_new_page_is_analyzed_once_for_its_signals_and_again_when_it_changes(tmp_path, monkeypatch):
+    analyzed, analyze = [], indexer.page_values
+    monkeypatch.setattr(indexer, "page_values", lambda page: analyzed.append(page.text) or analyze(page))
     monkeypatch.setattr(indexer, "_FIRST_COMMIT_SECONDS", 0.1)
     pages = [page("/a", "owl"), page("/b", "wren")]
     with closing(EmbeddedIndex(tmp_path, "test", create=True)) as index:
         index.publish()
         index.put(pages)
-        wait_until(lambda: len(analysed) == 2)
+        wait_until(lambda: len(analyzed) == 2)
         index.put([page("/b", "robin", fetched_at=2.0)])
-        wait_until(lambda: len(analysed) == 3)
+        wait_until(lambda: len(analyzed) == 3)
         index.put_signals({one.url: Signals(anchors=(("bird", 1),)) for one in pages})
         index.publish()
         words = [OWL, Term("forms", "wren"), Term("forms", "robin"), Term("anchors", "bird")]
         assert index.count(words) == [1, 0, 1, 2]
-    assert analysed == ["owl", "wren", "robin"]
+    assert analyzed == ["owl", "wren", "robin"]
 
 
 @pytest.mark.parametrize("work", ["publish", "rebuild"])
@@ -132,7 +132,7 @@ def test_a_change_of_analysis_rebuilds_the_engine(folder, monkeypatch):
     assert after not in before
 
 
-def test_a_damaged_engine_names_the_command_that_mends_it(folder):
+def test_a_damaged_engine_names_the_command_that_repairs_it(folder):
     next(folder.glob("tantivy-*/meta.json")).write_text("{")
     with pytest.raises(StoreError, match="searchcrawler reindex"):
         owls(folder)

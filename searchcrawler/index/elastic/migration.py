@@ -33,7 +33,8 @@ def migrate(server: Server, alias: str) -> None:
             kind = StoreUnavailable if isinstance(error, StoreUnavailable) else StoreError
             raise kind(
                 f"{location} must be migrated before it can be used, and that failed. {error} "
-                "No page is lost. To go on, run this with the credentials that crawls use: searchcrawler status"
+                "No page is lost. If you can only read, run this once with the credentials that crawls use: "
+                "searchcrawler status"
             ) from None
 
 

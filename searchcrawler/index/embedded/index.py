@@ -1,5 +1,6 @@
 """The embedded back end behind the index interface."""
 
+import logging
 import shutil
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -183,6 +184,10 @@ class EmbeddedIndex:
         """A view of the last commit."""
         self._check_still_there()
         if not self._is_usable():
+            if self._store.state().engine:  # it can take minutes
+                logging.getLogger(__name__).warning(
+                    "Rebuilding the outdated search index in %s.", self._folder
+                )
             self._indexer().publish()
         elif self._store.state().last_change:
             self._indexer().catch_up()

@@ -1,7 +1,7 @@
 """Keeps Tantivy in step with the stored pages.
 
 Any process may store pages. Whichever holds the lock indexes everyone's changes, and forgets a
-change only after Tantivy has committed it, so a crash at any point costs a repeat and no more.
+change only after Tantivy has committed it, so a crash at any point only repeats work.
 """
 
 import os
@@ -34,7 +34,7 @@ class Indexer:
         self._guard = threading.Lock()
         self._thread: threading.Thread | None = None
         self._failure: BaseException | None = None
-        self._hurry = threading.Event()
+        self._commit_now = threading.Event()
         self._closing = False
         self._added: int | None = None  # the last change given to Tantivy, while we hold the lock
 
@@ -52,7 +52,7 @@ class Indexer:
         """Return once the changes made so far are committed, by us or by another process."""
         wanted = self._store.state().last_change
         while 0 < self._store.state().first_change <= wanted or not self._is_usable():
-            self._hurry.set()
+            self._commit_now.set()
             self.follow()
             time.sleep(_POLL_SECONDS / 5)
         self._cache.clear()
@@ -66,9 +66,9 @@ class Indexer:
             self._rebuild()
 
     def close(self) -> None:
-        """Commit what we have begun. What is left falls to the next writer or search."""
+        """Commit what we have begun. The next writer or search indexes the rest."""
         self._closing = True
-        self._hurry.set()
+        self._commit_now.set()
         if thread := self._thread:
             thread.join()
         self._cache.clear()
@@ -147,9 +147,9 @@ class Indexer:
             self._added = self._add_changes(writer, after=added)
             if self._added > added:
                 added, busy_at = self._added, time.monotonic()
-            elif self._closing or self._hurry.wait(_POLL_SECONDS):
+            elif self._closing or self._commit_now.wait(_POLL_SECONDS):
                 break
-        self._hurry.clear()
+        self._commit_now.clear()
         return added
 
     def _add_changes(self, writer: EngineWriter, after: int) -> int:

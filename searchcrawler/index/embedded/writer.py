@@ -19,7 +19,7 @@ class EngineWriter:
 
     def __init__(self, engine: tantivy.Index) -> None:
         self._engine = engine
-        # One thread: more would make more segments, and merging those eats the gain.
+        # One thread: more would make more segments, and merging those takes the time saved.
         self._writer = engine.writer(_HEAP_BYTES, 1)
         self._uncommitted = 0
 
