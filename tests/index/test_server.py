@@ -91,6 +91,12 @@ def test_a_proxy_that_drops_the_product_header_is_named(serve):
         Server(site.url)
 
 
+def test_a_proxy_may_keep_the_security_api_to_itself(nginx):
+    nginx.start("location /_security { default_type application/octet-stream; return 404 no; }")
+    with closing(Server(f"http://{nginx.address}")) as server:
+        assert ask(server) == 0
+
+
 def test_a_host_name_that_does_not_resolve_is_named(request_over_tls, nginx, monkeypatch):
     def no_such_name(*args, **kwargs):
         raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")

@@ -79,12 +79,13 @@ def _opensearch_version(
                     "GET", path, headers=headers, request_timeout=_IDENTIFY_SECONDS
                 )
             except elastic_transport.SerializationError:  # neither JSON nor text
+                if path != "/":  # a proxy's own page for a path that it does not pass on
+                    continue
                 raise _not_a_search_server(url) from None
         if "x-elastic-product" in meta.headers:
             return None
-        if named := re.match(
-            r"OpenSearch/(\d+)", meta.headers.get("x-opensearch-version") or ""
-        ):  # from 3 on
+        # OpenSearch 3 names itself in every response, and 2 in none.
+        if named := re.match(r"OpenSearch/(\d+)", meta.headers.get("x-opensearch-version") or ""):
             return int(named[1])
     if meta.status == 403 and root_cause(body)[1].startswith("no permissions for"):  # its security plugin
         return 2
