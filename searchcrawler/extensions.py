@@ -81,11 +81,11 @@ class CrawlExtension:
 
     def _start(self) -> None:
         assert self.parts
-        self._running = asyncio.create_task(self._run(self.parts.worker))
+        self._running = asyncio.create_task(self._run(*self.parts))
         self._running.add_done_callback(self._close_spider)
 
-    async def _run(self, worker: Worker) -> None:
-        watching = asyncio.create_task(self._stop_when_closing(worker))
+    async def _run(self, worker: Worker, callbacks: Callbacks) -> None:
+        watching = asyncio.create_task(self._stop_when_closing(worker, callbacks))
         try:
             await worker.run()
         except Exception:
@@ -95,13 +95,15 @@ class CrawlExtension:
             self._crawler.stats.set_value(f"searchcrawler/{name}", count)
         self._crawler.stats.set_value("searchcrawler/exit_status", worker.exit_status)
 
-    async def _stop_when_closing(self, worker: Worker) -> None:
+    async def _stop_when_closing(self, worker: Worker, callbacks: Callbacks) -> None:
         """Scrapy may close the spider first, as for CLOSESPIDER_TIMEOUT, and would wait for any download."""
         while not self._crawler.engine.running:
             await asyncio.sleep(_POLL)
-        while not is_closing(self._crawler):
+        while True:
             await asyncio.sleep(_POLL)
-        worker.stop()
+            callbacks.finish_jobs()  # an engine that is closing or paused no longer asks the scheduler
+            if is_closing(self._crawler):
+                worker.stop()
 
     def _close_spider(self, running: asyncio.Task[None]) -> None:
         assert self.parts

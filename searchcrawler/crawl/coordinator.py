@@ -130,9 +130,9 @@ class Coordinator:
 
     async def _finish(self) -> bool:
         """False if there turned out to be more work."""
-        async with self._leading(lambda: self._ending_of(self._dispatcher.grant) is not None) as leads:
+        async with self._leading(lambda: self._ending_of(self._dispatcher.grant) is not None) as is_leader:
             self._dispatcher.leasing = False
-            ending = self._ending_of(await self._dispatcher.fresh_grant()) if leads else None
+            ending = self._ending_of(await self._dispatcher.fresh_grant()) if is_leader else None
             if ending:
                 self.is_finishing = True
                 stores = (self._frontier, self._index, self._collection.folder)
@@ -147,9 +147,9 @@ class Coordinator:
     @asynccontextmanager
     async def _leading(self, still_wanted: Callable[[], bool] = lambda: True) -> AsyncIterator[bool]:
         worker = self._dispatcher.worker
-        while not (leads := await self._retry.call(self._frontier.lead, worker)) and still_wanted():
+        while not (is_leader := await self._retry.call(self._frontier.lead, worker)) and still_wanted():
             await self._pause(0.1)
-        yield leads  # after an error, leaving ends the lead
+        yield is_leader  # after an error, leaving ends the lead
         await self._retry.call(self._frontier.step_down, worker)
 
     async def _pause(self, seconds: float = TICK) -> None:

@@ -20,7 +20,7 @@ class Job:
     released: bool = False
 
     extractor_version: str = ""  # what the page will record
-    has_own_callback: bool = False  # a user's, which may want any type of file
+    wants_any_type: bool = False  # of file, as its callback is a user's
     download: FetchResult | FetchError | None = None  # without the body, and before any middleware saw it
     content: Content | None = None
     is_for_spider: bool = False  # a callback or an errback gets the response

@@ -79,7 +79,7 @@ class Redirects:
         owner = self._plan.seed_for(target, lease.depth, self._plan.seeds[lease.seed])
         if isinstance(owner, Seed):
             depth_matters = owner.rules.max_depth is not None or target in owner.trail
-            # With a cookie in hand, a page that sent us away may now let us in.
+            # With a cookie, a page that redirected may now answer.
             reopen = ("trap", "detour", "login") if has_cookies else ("trap",)
             found = Discovery(
                 [target],

@@ -95,7 +95,7 @@ class ResponseHandler:
             case Content():
                 content = job.content = await self._unless_soft_error(job, meaning)
                 unreadable = content.unreadable
-                if unreadable and unreadable.reason == "file_type" and job.has_own_callback:
+                if unreadable and unreadable.reason == "file_type" and job.wants_any_type:
                     unreadable = None
                 self.reject(job, content.exclusion or unreadable or _NO_ITEM)
                 job.takes_page = not content.exclusion

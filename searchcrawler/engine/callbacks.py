@@ -70,7 +70,7 @@ class Callbacks:
             return stored
         request_digest = xxh3_64_hexdigest(lease.request.encode()) if lease.request else ""
         job.extractor_version = f"{self._extractor_version} {request_digest}".rstrip()
-        job.has_own_callback = spider.has_own_callback(stored.callback, stored.meta.get("rule"))
+        job.wants_any_type = spider.wants_any_type(stored.callback, stored.meta.get("rule"))
         ours = {
             "depth": lease.depth,
             "download_slot": FRONTIER_SLOT,

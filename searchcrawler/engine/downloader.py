@@ -35,15 +35,14 @@ class LeaseDownloader(Downloader):
 
     def fetch(self, request: Request, spider: Any = None) -> Deferred[Response | Request]:
         if not (job := JOBS.get(request)):
-            return super().fetch(request)
+            return deferred_from_coro(self._watched(request))
         fetching: Deferred[Response | Request] = deferred_from_coro(self._fetch(request, job))
         return fetching.addBoth(self._callbacks.passing_to_spider, request)
 
     async def _fetch(self, request: Request, job: Job) -> Response | Request:
         try:
-            async with self._watchdog.watching("A downloader middleware"):
-                await self._prepare(request, job)
-                return await self._until_sent(request, job)
+            await self._prepare(request, job)
+            return await self._until_sent(request, job)
         except NothingForSpider:
             raise
         except IgnoreRequest as error:
@@ -56,6 +55,10 @@ class LeaseDownloader(Downloader):
             self._callbacks.raised(job, error)
             raise
 
+    async def _watched(self, request: Request) -> Response | Request:
+        async with self._watchdog.watching("A downloader middleware"):
+            return await maybe_deferred_to_future(super().fetch(request))
+
     async def _prepare(self, request: Request, job: Job) -> None:
         """Before the middlewares, so that none can skip robots.txt or sees a request that is not made."""
         if not await self._checks.allow(job, partial(download_check, self.crawler, request)):
@@ -66,7 +69,7 @@ class LeaseDownloader(Downloader):
     async def _until_sent(self, request: Request, job: Job) -> Response:
         """A middleware may return a new request. A lease allows one download, so a second needs a new lease."""
         for _ in range(_MOST_REPLACEMENTS):
-            result = await maybe_deferred_to_future(super().fetch(request))
+            result = await self._watched(request)
             if isinstance(result, Response):
                 return result
             is_same_url = normalize(result.url) == job.lease.url

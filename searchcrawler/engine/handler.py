@@ -62,7 +62,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         else:
             on_sent = partial(sent, job) if sent and job else lambda: None
             size_limit = partial(self._size_limit, job, int(meta.get("download_maxsize") or 0))
-            options = FetchOptions(size_limit, on_sent, error_body=not job or job.has_own_callback)
+            options = FetchOptions(size_limit, on_sent)
         return replace(
             options,
             time_limit=float(meta.get("download_timeout") or 0),
@@ -82,9 +82,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             "xml" in kind or "gzip" in kind or lease.url.endswith((".xml", ".gz"))
         )
         return (
-            asked or self._limits.file_bytes
-            if lease.sitemap or might_list_urls or job.has_own_callback
-            else 0
+            asked or self._limits.file_bytes if lease.sitemap or might_list_urls or job.wants_any_type else 0
         )
 
 

@@ -36,7 +36,6 @@ class FetchOptions:
     size_limit: Callable[[str], int]  # bytes after decompression, by Content-Type; 0 refuses the type
     on_sent: Callable[[], None]
     truncate: bool = False  # keep the start of a body that is too large
-    error_body: bool = False  # keep the start of a 4xx or 5xx body too
     time_limit: float = 0  # in place of the fetcher's
     proxy: str | None = None  # in place of the environment's; "" for none
     method: str = "GET"
@@ -181,7 +180,7 @@ class Fetcher:
 
 
 class _GuardedResolver(AbstractResolver):
-    """Gives the connector only addresses that the guard allows, so the one judged is the one used."""
+    """Gives the connector only addresses that the guard allows, so the one checked is the one used."""
 
     def __init__(self, guard: Guard, inner: AbstractResolver | None) -> None:
         self.proxies: set[tuple[str, int]] = set()  # the user named these, but only as proxies
@@ -222,7 +221,7 @@ async def _read_error_body(
 ) -> bytes:
     """The status stands, whatever becomes of the body."""
     is_short = 0 < (response.content_length or 0) <= _ERROR_BODY_BYTES
-    if is_short or (options.error_body and result.status >= 400):
+    if is_short or result.status >= 400:
         start = FetchOptions(lambda _: _ERROR_BODY_BYTES, options.on_sent, truncate=True)
         with suppress(aiohttp.ClientError, OSError, zlib.error):
             async with asyncio.timeout(_ERROR_BODY_SECONDS):

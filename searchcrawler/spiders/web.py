@@ -127,14 +127,15 @@ class WebSpider(CrawlSpider):
         if sitemap := parsed(response).sitemap:
             yield from self._follow(response, sitemap.pages)
 
-    def has_own_callback(self, name: str, rule: int | None) -> bool:
-        """Then a response is worth downloading even if `parse_page` could not read it."""
-        if name == "parse_link" and rule is not None:
-            callback = self.rule_set.rules[rule].callback
-        else:
-            is_inherited = type(self).parse_start_url is WebSpider.parse_start_url
-            callback = self.parse_page if name == "parse_seed" and is_inherited else getattr(self, name)
-        return callback is not None and getattr(callback, "__func__", None) is not WebSpider.parse_page
+    def wants_any_type(self, callback: str, rule: int | None) -> bool:
+        """A callback of your own may read JSON, say. But our link extractor also finds every image and video."""
+        if callback == "parse_link" and rule is not None:
+            bound = self.rule_set.rules[rule]
+            is_own = bound.callback not in (None, self.parse_page)
+            return is_own and not isinstance(bound.extractor, PageLinkExtractor)
+        if callback == "parse_seed":
+            return type(self).parse_start_url is not WebSpider.parse_start_url
+        return callback != "parse_page"
 
     def _follow(self, response: Response, listed: tuple[str, ...] | None = None) -> Iterator[Request | Links]:
         if self.rules is WebSpider.rules and job_of(response) and not self.settings["SPIDER_MIDDLEWARES"]:

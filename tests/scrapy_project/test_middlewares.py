@@ -153,3 +153,9 @@ def test_a_components_own_download_meets_the_guard_and_robots_txt(developer, use
     user.crawl(site.url, settings=enabled("ITEM_PIPELINES", "Mine"))
     assert developer.exported()["/"]["text"] == "home refused refused found"
     assert (inner.seen, site.count("/staff")) == ([], 0)
+
+
+def test_a_delay_longer_than_the_component_timeout_is_not_taken_for_a_hang(user, serve):
+    site = serve({"/robots.txt": redirect("/rules"), "/rules": text(""), "/": "<p>patient</p>"})
+    user.crawl(site.url, delay=2.5, max_depth=0, settings={"COMPONENT_TIMEOUT": 1})
+    assert user.finds("patient") == ["/"]

@@ -151,10 +151,12 @@ def test_an_error_in_a_callback_costs_that_page_and_not_its_links(developer, use
                     await asyncio.Event().wait()
                 return super().parse_page(response)
     """)
-    site = serve(tree(7))
+    site = serve(tree(7) | {"/film": Reply(b"\0", type="video/mp4")})
+    site.pages["/"] += links("/film")
     log = developer.runspider(site, "-s", "COMPONENT_TIMEOUT=2")
     assert user.indexed() == ["/", "/p/3", "/p/4", "/p/5", "/p/6"]
     assert "KeyError: 'price' (mine.py, line" in log
+    assert "video/mp4" in user.why(f"{site.origin}/film").reason
     assert "did not return" in user.why(f"{site.origin}/p/2").reason
 
 
