@@ -6,9 +6,12 @@ import logging
 import os
 import signal
 import sys
+import threading
+import time
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scrapy import Spider
 from scrapy.cmdline import execute
@@ -21,6 +24,9 @@ from scrapy.utils.spider import iter_spider_classes
 
 from searchcrawler.errors import SearchcrawlerError, StoreError
 from searchcrawler.utils.terminal import printable
+
+if TYPE_CHECKING:
+    from searchcrawler.extensions import CrawlExtension
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -77,7 +83,7 @@ def _is_ours(spider: type[Spider]) -> bool:
 
 def _crawl(command: ScrapyCommand, spider: type[Spider], arguments: dict[str, str]) -> None:
     from searchcrawler.engine.logs import summary_of
-    from searchcrawler.extensions import parts_of
+    from searchcrawler.extensions import extension_of
 
     process = command.crawler_process
     if not isinstance(process, AsyncCrawlerProcess):
@@ -89,9 +95,12 @@ def _crawl(command: ScrapyCommand, spider: type[Spider], arguments: dict[str, st
         for number in _SIGNALS:
             signal.signal(number, signal.SIG_DFL)  # a second one ends the process, which loses nothing
         try:
-            parts_of(crawler).worker.stop()
+            extension = extension_of(crawler)
         except RuntimeError:
             os._exit(1)  # nothing has begun
+        assert extension.parts
+        extension.parts.worker.stop()
+        threading.Thread(target=_exit_if_stuck, args=(extension,), daemon=True).start()
 
     try:
         crawler = process.create_crawler(spider)
@@ -101,7 +110,7 @@ def _crawl(command: ScrapyCommand, spider: type[Spider], arguments: dict[str, st
         gc.set_threshold(50_000)  # by default the collector walks the word caches again and again
         process.start(install_signal_handlers=False)
         crawling.result()
-        command.exitcode = parts_of(crawler).worker.exit_status
+        command.exitcode = extension_of(crawler).exit_status
     except Exception as error:
         is_debugging = process.settings["LOG_LEVEL"] == "DEBUG" and process.settings.getpriority("LOG_LEVEL")
         if is_debugging and not isinstance(error, SearchcrawlerError):
@@ -111,3 +120,17 @@ def _crawl(command: ScrapyCommand, spider: type[Spider], arguments: dict[str, st
         )
         print(f"Error: {printable(message)}", file=sys.stderr)
         command.exitcode = 1 if isinstance(error, StoreError) else 2
+
+
+def _exit_if_stuck(extension: "CrawlExtension") -> None:
+    """After a stop. A user's component may never return from opening or closing."""
+    busy_at = time.monotonic()
+    while time.monotonic() - busy_at < extension.limits.component_seconds:
+        time.sleep(0.1)
+        busy_at = time.monotonic() if extension.is_crawling else busy_at
+    print(
+        "Error: A component of yours did not open or close. The crawl has lost nothing.",
+        file=sys.stderr,
+        flush=True,
+    )
+    os._exit(1)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 from scrapy import Request, signals
@@ -12,7 +13,12 @@ from searchcrawler.config.options import parse_options
 from searchcrawler.crawl.worker import Worker
 from searchcrawler.engine import settings as crawl_settings
 from searchcrawler.engine.callbacks import Callbacks
-from searchcrawler.engine.internals import is_closing, is_run_by_debugging_command, requests_in_spider
+from searchcrawler.engine.internals import (
+    is_closing,
+    is_run_by_debugging_command,
+    requests_in_spider,
+    watch_item_signals,
+)
 from searchcrawler.engine.logs import shorten_tracebacks
 from searchcrawler.engine.unsupported import check_settings
 from searchcrawler.engine.version import extractor_version
@@ -24,6 +30,7 @@ from searchcrawler.urls.normalize import normalize, origin_of
 
 _log = logging.getLogger(__name__)
 _POLL = 0.25
+CLOSE_FAILED = "searchcrawler/pipeline_close_failed"
 
 
 class Parts(NamedTuple):
@@ -42,15 +49,16 @@ class CrawlExtension:
         shorten_tracebacks(settings)
         self.limits = limits = crawl_settings.limits_from(settings)
         options = spider.crawl_options if isinstance(spider, WebSpider) else parse_options({})
-        options = crawl_settings.with_settings(options, settings, spider)
+        options = crawl_settings.with_settings(options, settings)
         self.fetcher = Fetcher(Guard(), options.logins, options.tls, limits.download_seconds)
-        crawl_settings.configure_downloads(self.fetcher, settings, options)
+        crawl_settings.configure_downloads(self.fetcher, settings, options, spider)
         self.parts: Parts | None = None
         if not isinstance(spider, WebSpider) or is_run_by_debugging_command(spider):
             crawl_settings.leave_out_frontier(settings)
             crawler.signals.connect(self._name_to_guard, signals.request_scheduled)
             return
         rules, version = spider.rule_set, extractor_version(spider, settings)
+        options = replace(options, spider=spider.name, extractor_version=version)
         collection = crawl_settings.collection_from(settings, options.collection)
         frontier = crawl_settings.open_frontier(collection, settings, spider.name)
         worker = Worker(collection, frontier, options, limits, self.fetcher)
@@ -65,12 +73,28 @@ class CrawlExtension:
             lambda: requests_in_spider(crawler),
         )
         self.parts = Parts(worker, callbacks)
+        watch_item_signals(crawler, worker.watchdog)
         crawler.signals.connect(self._start, signals.engine_started)
         crawler.signals.connect(self._stop, signals.spider_closed)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
+
+    @property
+    def is_crawling(self) -> bool:
+        return self._running is not None and not self._running.done()
+
+    @property
+    def exit_status(self) -> int:
+        """The worker's, unless a feed or a pipeline failed to write what it had."""
+        stats = self._crawler.stats.get_stats()
+        stores_empty = self._crawler.settings.getbool("FEED_STORE_EMPTY")
+        feeds = self._crawler.settings.getdict("FEEDS").values()
+        written = sum(count for key, count in stats.items() if key.startswith("feedexport/success_count"))
+        has_lost_output = any(key.startswith(("feedexport/failed_count", CLOSE_FAILED)) for key in stats)
+        has_lost_output |= written < sum(feed.get("store_empty", stores_empty) for feed in feeds)
+        return (self.parts.worker.exit_status if self.parts else 0) or int(has_lost_output)
 
     def _name_to_guard(self, request: Request) -> None:
         """The user typed this URL, unless a page or a redirect led to it."""

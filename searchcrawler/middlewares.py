@@ -1,11 +1,13 @@
 """The project's downloader and spider middlewares. A user's own run between these."""
 
+import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator, Iterable
 from functools import partial
 from typing import Any, Self
 
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, IgnoreRequest
@@ -73,7 +75,8 @@ class UnleasedMiddleware:
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._robots: LRUCache[str, Robots] = LRUCache(1000)
+        self._robots: TTLCache[str, asyncio.Task[Robots]] = TTLCache(1000, 3600)
+        self._due: LRUCache[str, float] = LRUCache(1000)  # by origin, under a Crawl-delay
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -83,17 +86,22 @@ class UnleasedMiddleware:
         if request in JOBS or request in CHECKS or not (url := normalize(request.url)):
             return
         origin = origin_of(url)
+        if origin not in self._robots:
+            self._robots[origin] = asyncio.create_task(self._read_robots(origin, request))
         try:
-            if origin not in self._robots:
-                text = await download_robots(origin, partial(download_check, self._crawler, request))
-                self._robots[origin] = Robots(text)
-            line = self._robots[origin].refusal(url)
-            refusal = line and reasons.sentence("robots", line)
+            robots = await asyncio.shield(self._robots[origin])
         except FetchError as error:
-            refusal = reasons.sentence(error.reason, error.detail)
-        if refusal:
-            _log.warning("%s was not fetched. %s", url, refusal)
-            raise IgnoreRequest(refusal)
+            self._robots.pop(origin, None)
+            raise _refused(url, reasons.sentence(error.reason, error.detail)) from None
+        if line := robots.refusal(url):
+            raise _refused(url, reasons.sentence("robots", line))
+        if robots.crawl_delay:
+            now = time.monotonic()
+            due = self._due[origin] = max(self._due.get(origin, now) + robots.crawl_delay, now)
+            await asyncio.sleep(due - now)
+
+    async def _read_robots(self, origin: str, cause: Request) -> Robots:
+        return Robots(await download_robots(origin, partial(download_check, self._crawler, cause)))
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         meta = request.meta
@@ -115,6 +123,11 @@ class UnleasedMiddleware:
         ):  # any of them may be a credential
             redirected = redirected.replace(headers=None, cookies=None)
         return redirected
+
+
+def _refused(url: str, why: str) -> IgnoreRequest:
+    _log.warning("%s was not fetched. %s", url, why)
+    return IgnoreRequest(why)
 
 
 class JobSpiderMiddleware:

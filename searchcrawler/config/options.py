@@ -32,7 +32,7 @@ class Options:
     wait: bool
     switch_index: bool
     spider: str = "web"
-    pipelines: tuple[str, ...] = ()  # the user's own
+    extractor_version: str = ""
 
 
 def parse_options(given: Mapping[str, object]) -> Options:

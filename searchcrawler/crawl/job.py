@@ -21,6 +21,7 @@ class Job:
 
     extractor_version: str = ""  # what the page will record
     wants_any_type: bool = False  # of file, as its callback is a user's
+    max_tries: int | None = None  # if its request names them
     download: FetchResult | FetchError | None = None  # without the body, and before any middleware saw it
     content: Content | None = None
     is_for_spider: bool = False  # a callback or an errback gets the response

@@ -21,7 +21,7 @@ class RunOptions(Struct, frozen=True, omit_defaults=True):
     confirm_removal: bool = False
     login_origins: tuple[str, ...] = ()  # every worker needs its own credentials for these
     index_had_pages: bool = False  # so even a URL that the frontier never saw may be stored
-    components: str = ""  # the spider and pipelines, which every worker must have
+    extractor_version: str = ""  # every worker must have the same
     epoch: str = ""  # a robots.txt from another epoch is read again
 
 

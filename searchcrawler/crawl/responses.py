@@ -77,7 +77,7 @@ class ResponseHandler:
             case Ended():
                 self.reject(job, meaning)
             case Retry(error):
-                job.outcome = policy.retry_or_fail(job.lease, error, self._max_tries)
+                job.outcome = policy.retry_or_fail(job.lease, error, job.max_tries or self._max_tries)
                 job.is_for_spider = job.outcome.status == Status.FAILED
                 if job.is_for_spider and outcome.is_guessed_sitemap(job.lease):
                     self.reject(job, Ended(Status.SKIPPED, "no_sitemap", error.detail))

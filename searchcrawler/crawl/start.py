@@ -45,7 +45,9 @@ def start_run(
     if not joining:
         plan.run = RunOptions(number, index_had_pages=stored > 0, epoch=secrets.token_hex(4))
     logins = tuple(sorted(options.logins))
-    plan.run = replace(plan.run, **options.run, login_origins=logins, components=_components(options))
+    plan.run = replace(
+        plan.run, **options.run, login_origins=logins, extractor_version=options.extractor_version
+    )
     if not seeds:
         _resume(frontier, plan, options, plan.active_seeds() if joining else plan.seeds.values(), say)
         return
@@ -85,20 +87,16 @@ def _rules(options: Options) -> dict[str, Any]:
     return {**options.rules, "spider": options.spider}
 
 
-def _components(options: Options) -> str:
-    return f"the spider '{options.spider}' with {', '.join(options.pipelines) or 'no pipelines of its own'}"
-
-
 def _check_worker(run: RunOptions, options: Options) -> None:
     """A worker that lacked a pipeline would store what that pipeline takes out."""
     if missing := set(run.login_origins) - options.logins.keys():
         raise SearchcrawlerError(
             f"The running crawl logs in to {min(missing)}. Give this worker the login too: -a credentials=FILE"
         )
-    if run.components and run.components != _components(options):
+    if run.extractor_version not in ("", options.extractor_version):
         raise SearchcrawlerError(
-            f"The running crawl uses {run.components}, and this worker {_components(options)}. "
-            "Give every worker the same, or use another collection."
+            "The running crawl has another spider, middleware or pipeline than this worker, or other arguments or "
+            "settings for one. Give every worker the same files and command, or use another collection."
         )
 
 

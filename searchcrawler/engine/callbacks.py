@@ -19,8 +19,8 @@ from searchcrawler.crawl.job import Job
 from searchcrawler.crawl.outcome import Ended
 from searchcrawler.crawl.responses import ResponseHandler
 from searchcrawler.crawl.watchdog import Stalled, Watchdog
-from searchcrawler.engine.context import JOBS, PARENTS, parsed
-from searchcrawler.engine.requests import StoredRequest, Wrapped, decode_request, unwrapped
+from searchcrawler.engine.context import JOBS, PARENTS, job_of, parsed
+from searchcrawler.engine.requests import StoredRequest, Wrapped, decode_request, unwrapped, without_link_text
 from searchcrawler.engine.settings import FRONTIER_SLOT
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.fetch.result import FetchError
@@ -34,6 +34,10 @@ Result = TypeVar("Result")
 
 _END = object()
 _MOST_RETRIES_KEPT = 1000
+_LATE_ITEM = (
+    "The item for {} came from another request's callback. Yield it from its own, "
+    "and fetch what else it needs with crawler.engine.download_async."
+)
 
 
 class NothingForSpider(IgnoreRequest):
@@ -132,7 +136,9 @@ class Callbacks:
         """A job ends when Scrapy is done with its request, whatever the components made of it."""
         for request in self._passed_to_spider - self._requests_in_spider():
             self._passed_to_spider.remove(request)
-            self._responses.finish(JOBS[request])
+            job = JOBS[request]
+            _forget_removed_link_texts(job)
+            self._responses.finish(job)
 
     async def output_of(
         self, job: Job, response: Response | None, output: AsyncIterator[Any]
@@ -155,6 +161,9 @@ class Callbacks:
                 PARENTS[one] = job
             elif isinstance(one, PageItem):
                 one.response, job.has_item = one.response or response, True
+                if job_of(one.response) is not job:
+                    self.raised(job, SearchcrawlerError(_LATE_ITEM.format(one.url)))
+                    return
             yield one
 
     def raised(self, job: Job | None, error: BaseException, *, in_pipeline: bool = False) -> None:
@@ -172,7 +181,9 @@ class Callbacks:
 
     async def _call(self, callback: Any, response: Response, /, **cb_kwargs: Any) -> AsyncIterator[Any]:
         """A generator, so that even a coroutine runs within `output_of`."""
-        is_sitemap = parsed(response).sitemap is not None
+        job = job_of(response)
+        is_ours = not job or job.lease.sitemap or not job.wants_any_type
+        is_sitemap = is_ours and parsed(response).sitemap is not None
         output = self._spider.parse_sitemap(response) if is_sitemap else callback(response, **cb_kwargs)
         async for one in _iterate(output):
             yield one
@@ -185,6 +196,16 @@ class Callbacks:
             return self.output_of(job, response, _iterate(errback(failure)))
         is_in_summary = isinstance(cast(Any, failure.value).__cause__, FetchError)
         return failure if response or (is_held and not is_in_summary) else None
+
+
+def _forget_removed_link_texts(job: Job) -> None:
+    """A rule's request holds its link's text, which must not outlive a pipeline's edit."""
+    extracted = job.content and job.content.page
+    if job.page and extracted and job.page.text != extracted.text and any(job.links.values()):
+        from searchcrawler.extract.editing import RemovedWords
+
+        removed = RemovedWords(extracted.text, job.page.text)
+        job.links = {url: without_link_text(encoded, removed.are_in) for url, encoded in job.links.items()}
 
 
 async def _iterate(output: Any) -> AsyncIterator[Any]:

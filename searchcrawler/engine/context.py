@@ -1,10 +1,10 @@
 """What belongs to a request or a response. Not in `meta`, which users copy from one request to the next."""
 
 from contextvars import ContextVar
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 from scrapy import Request
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response, TextResponse
 
 from searchcrawler.crawl.job import Job
 from searchcrawler.crawl.parser_process import Body, ParseResult, parse_body
@@ -25,6 +25,7 @@ JOBS: WeakKeyDictionary[Request, Job] = WeakKeyDictionary()  # of leased request
 PARENTS: WeakKeyDictionary[Request, Job] = WeakKeyDictionary()  # of requests that a callback made
 CHECKS: WeakKeyDictionary[Request, CheckRequest] = WeakKeyDictionary()
 PARSED: WeakKeyDictionary[Response, ParseResult] = WeakKeyDictionary()
+DOWNLOADED: WeakSet[Response] = WeakSet()  # as opposed to made by a middleware or a callback
 
 # Of the page item that is in the pipelines, any of which may return a new object in its place.
 ITEM_RESPONSE: ContextVar[Response | None] = ContextVar("ITEM_RESPONSE", default=None)
@@ -41,6 +42,9 @@ def url_of(response: Response) -> str:
 
 def body_of(response: Response, *, may_be_sitemap: bool = False) -> Body:
     content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
+    if isinstance(response, TextResponse) and response not in DOWNLOADED:  # its maker chose the encoding
+        declared = "text/html" if isinstance(response, HtmlResponse) else "text/plain"
+        content_type = f"{content_type.partition(';')[0] or declared}; charset={response.encoding}"
     return Body(url_of(response), content_type, response.body, may_be_sitemap)
 
 

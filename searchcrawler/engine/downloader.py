@@ -8,7 +8,7 @@ from scrapy import Request
 from scrapy.core.downloader import Downloader
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response
 from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 from twisted.internet.defer import Deferred
 
@@ -115,6 +115,14 @@ async def download_check(
         if isinstance(check.download, FetchError):
             raise check.download
         if check.download or isinstance(result, Response):  # the site's own word counts, if it was asked
-            return check.download or result_of(cast(Response, result))
+            return check.download or _as_text(cast(Response, result))
         request = result
     raise FetchError("ignored", f"{url} must be fetched first, and was replaced {_MOST_REPLACEMENTS} times")
+
+
+def _as_text(response: Response) -> FetchResult:
+    """A middleware that drives a browser gives robots.txt inside an HTML page."""
+    result = result_of(response)
+    if isinstance(response, HtmlResponse):
+        return FetchResult(result.status, result.headers, response.xpath("string(//body)").get("").encode())
+    return result

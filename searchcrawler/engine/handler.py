@@ -1,5 +1,6 @@
 """Scrapy's downloads, made by the guarded fetcher."""
 
+import warnings
 from dataclasses import replace
 from functools import partial
 from time import monotonic
@@ -11,7 +12,7 @@ from scrapy.http import Headers, HtmlResponse, Response
 from scrapy.responsetypes import responsetypes
 
 from searchcrawler.crawl.job import Job
-from searchcrawler.engine.context import CHECKS, JOBS
+from searchcrawler.engine.context import CHECKS, DOWNLOADED, JOBS
 from searchcrawler.extensions import extension_of
 from searchcrawler.extract.media import HTML, is_readable_type, kind_of, served_type
 from searchcrawler.fetch.client import FetchOptions
@@ -25,6 +26,7 @@ _ERRORS: dict[str, type[Exception]] = {
     **dict.fromkeys(("timeout", "too_slow"), exceptions.DownloadTimeoutError),
     **dict.fromkeys(("too_large", "file_type", "private"), exceptions.DownloadCancelledError),
 }
+_UNSUPPORTED_META = {"bindaddress", "cookiejar", "dont_merge_cookies", "dont_obey_robotstxt"}
 
 
 class GuardedDownloadHandler(BaseDownloadHandler):
@@ -37,6 +39,11 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         job, check, started = JOBS.get(request), CHECKS.get(request), monotonic()
         if not (url := job.lease.url if job else normalize(request.url)):
             raise exceptions.DownloadCancelledError("It is not a valid http or https URL.")
+        for key in _UNSUPPORTED_META & request.meta.keys():
+            warnings.warn(f'meta["{key}"] has no effect with searchcrawler.', stacklevel=1)
+        if job:
+            retries = 0 if request.meta.get("dont_retry") else request.meta.get("max_retry_times")
+            job.max_tries = None if retries is None else retries + 1
         download: FetchResult | FetchError
         try:
             download = await self._fetcher.fetch(url, _headers_of(request), self._options_for(request, job))
@@ -105,4 +112,6 @@ def _response_of(url: str, result: FetchResult) -> Response:
     content_type = result.header("content-type")
     is_html = kind_of(content_type, result.body) == HTML
     kind = HtmlResponse if is_html else responsetypes.from_args(headers, url, body=result.body)
-    return kind(url, result.status, headers, result.body)
+    response = kind(url, result.status, headers, result.body)
+    DOWNLOADED.add(response)
+    return response

@@ -1,9 +1,13 @@
 """All that relies on details of Scrapy which its docs do not promise."""
 
+import logging
 from collections.abc import Set
+from typing import Any
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
+
+from searchcrawler.crawl.watchdog import Stalled, Watchdog
 
 
 def requests_in_spider(crawler: Crawler) -> Set[Request]:
@@ -19,6 +23,23 @@ def is_closing(crawler: Crawler) -> bool:
         engine.scraper.slot and engine.scraper.slot.needs_backout()
     )
     return engine.needs_backout() and not is_full
+
+
+def watch_item_signals(crawler: Crawler, watchdog: Watchdog) -> None:
+    """Scrapy awaits their handlers before it is done with a request, and offers no hook around that."""
+    send = crawler.signals.send_catch_log_async
+
+    async def send_watched(signal: Any, **arguments: Any) -> list[tuple[Any, Any]]:
+        if "item" not in arguments:
+            return await send(signal, **arguments)
+        try:
+            async with watchdog.watching("A signal handler"):
+                return await send(signal, **arguments)
+        except Stalled as error:
+            logging.getLogger(__name__).error("%s", error)
+            return []
+
+    crawler.signals.send_catch_log_async = send_watched  # type: ignore[method-assign]
 
 
 def is_run_by_debugging_command(spider: Spider) -> bool:

@@ -1,6 +1,7 @@
 """Keeps Scrapy's log short, and a page's text out of it."""
 
 import logging
+import sysconfig
 import traceback
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,14 @@ from scrapy.settings import BaseSettings
 from searchcrawler.items import PageItem
 from searchcrawler.utils.terminal import printable
 
-_LOGGERS = ("scrapy.core.scraper", "scrapy.core.engine", "scrapy.utils.signal")
+_LOGGERS = (
+    "asyncio",
+    "scrapy.core.scraper",
+    "scrapy.core.engine",
+    "scrapy.extensions.feedexport",
+    "scrapy.utils.signal",
+)
+_LIBRARIES = (str(Path(__file__).parents[1]), sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"))
 
 
 class PageLogFormatter(LogFormatter):
@@ -36,8 +44,7 @@ def summary_of(error: BaseException) -> str:
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if not {"site-packages", "asyncio"} & set(Path(frame.filename).parts)
-        and not Path(frame.filename).is_relative_to(Path(__file__).parents[1])
+        if not any(map(Path(frame.filename).is_relative_to, _LIBRARIES))
     ]
     place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
     return printable(

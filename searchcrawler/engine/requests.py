@@ -1,9 +1,11 @@
 """A request as the frontier stores it: JSON, so that any worker can make it again and nothing is unpickled."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from msgspec import Struct, json
+from msgspec.structs import replace
 from scrapy import Request, Spider
 
 from searchcrawler.errors import SearchcrawlerError
@@ -14,7 +16,9 @@ _TRANSIENT_META = frozenset(
     {"depth", "dont_redirect", "download_latency", "download_slot", "is_start_request", "retry_times", "verbatim_url"}
 )  # fmt: skip
 _TRANSIENT_HEADERS = ("If-None-Match", "If-Modified-Since")
-_SECRET_HEADERS = ("Authorization", "Proxy-Authorization", "Cookie")
+_SECRET_HEADER = re.compile(
+    rb"auth|cookie|credential|key|passw|secret|session|signature|token", re.IGNORECASE
+)
 
 
 class StoredRequest(Struct, frozen=True, omit_defaults=True):
@@ -53,6 +57,13 @@ def encode_request(stored: StoredRequest) -> str:
     return "" if stored == _PLAIN else json.encode(stored, enc_hook=str, order="deterministic").decode()
 
 
+def without_link_text(encoded: str, is_removed: Callable[[str], bool]) -> str:
+    stored = decode_request(encoded)
+    if not is_removed(str(stored.meta.get("link_text") or "")):
+        return encoded
+    return encode_request(replace(stored, meta=stored.meta | {"link_text": ""}))
+
+
 def stored_form(request: Request, spider: Spider) -> StoredRequest:
     """Raises SearchcrawlerError if part of the request would be lost."""
     meta = {key: value for key, value in request.meta.items() if key not in _TRANSIENT_META}
@@ -60,14 +71,10 @@ def stored_form(request: Request, spider: Spider) -> StoredRequest:
         raise _cannot_queue(
             request, "only a GET can be repeated safely. Send it with crawler.engine.download_async"
         )
-    if (
-        request.cookies
-        or "@" in str(meta.get("proxy"))
-        or any(name in request.headers for name in _SECRET_HEADERS)
-    ):
+    if request.cookies or "@" in str(meta.get("proxy")) or any(map(_SECRET_HEADER.search, request.headers)):
         raise _cannot_queue(
             request,
-            "it holds cookies or a password, which are never stored. "
+            "it holds cookies, a password or a key, which are never stored. "
             "Give -a credentials=FILE, or add them in a downloader middleware",
         )
     if not _is_json(meta) or not _is_json(request.cb_kwargs):

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from scrapy import Spider
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
-from scrapy.utils.python import global_object_name
 
 from searchcrawler import settings as project_settings
 from searchcrawler.config.collection import Collection
@@ -49,31 +48,28 @@ def limits_from(settings: BaseSettings) -> Limits:
     )
 
 
-def with_settings(options: Options, settings: BaseSettings, spider: Spider | None) -> Options:
+def with_settings(options: Options, settings: BaseSettings) -> Options:
     """An option goes before the setting that means the same."""
     run: dict[str, float] = {}
     if is_given(settings, "DOWNLOAD_DELAY"):
         run["delay"] = _number(settings, "DOWNLOAD_DELAY", "seconds", least=0)
     if is_given(settings, "CONCURRENT_REQUESTS_PER_DOMAIN"):
         run["concurrency"] = int(_number(settings, "CONCURRENT_REQUESTS_PER_DOMAIN", "requests"))
-    pipelines = sorted(
-        path if isinstance(path, str) else global_object_name(path)
-        for path, order in settings.getdict("ITEM_PIPELINES").items()
-        if order is not None
-    )
-    return replace(
-        options, run={**run, **options.run}, spider=spider.name if spider else "", pipelines=tuple(pipelines)
-    )
+    return replace(options, run={**run, **options.run})
 
 
-def configure_downloads(fetcher: Fetcher, settings: BaseSettings, options: Options) -> None:
+def configure_downloads(
+    fetcher: Fetcher, settings: BaseSettings, options: Options, spider: Spider | None
+) -> None:
     fetcher.contact = options.run.get("contact", "")
     fetcher.cookies.enabled = _flag(settings, "COOKIES_ENABLED")
     if is_given(settings, "DEFAULT_REQUEST_HEADERS"):
         given = settings.getdict("DEFAULT_REQUEST_HEADERS").items()
         fetcher.headers |= {name.title(): str(value) for name, value in given if value is not None}
-    if is_given(settings, "USER_AGENT") and settings["USER_AGENT"]:
-        fetcher.headers["User-Agent"] = settings["USER_AGENT"]
+    if agent := getattr(spider, "user_agent", None) or (
+        is_given(settings, "USER_AGENT") and settings["USER_AGENT"]
+    ):
+        fetcher.headers["User-Agent"] = agent
     # Scrapy's own slots pace the requests that bypass the frontier.
     delay = options.run.get("delay")
     final = {

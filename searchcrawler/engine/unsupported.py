@@ -35,12 +35,15 @@ def check_settings(settings: BaseSettings) -> None:
     """Raises SearchcrawlerError, before any store is opened."""
     if settings.getbool("TWISTED_REACTOR_ENABLED") and "asyncio" not in str(settings["TWISTED_REACTOR"]):
         raise SearchcrawlerError("searchcrawler needs asyncio. Leave out TWISTED_REACTOR.")
-    enabled = {
-        base.__name__
-        for table in _COMPONENT_TABLES
-        for kind in _load(settings, table)
-        for base in kind.__mro__
+    classes = {
+        base for table in _COMPONENT_TABLES for kind in _load(settings, table) for base in kind.__mro__
     }
+    enabled = {kind.__name__ for kind in classes}
+    if any(kind.__module__ == "scrapy.downloadermiddlewares.cookies" for kind in classes):
+        raise SearchcrawlerError(
+            "Scrapy's CookiesMiddleware downloads a list from another site, and cookies are kept without it. "
+            "Leave it out, and give your own with -a credentials=FILE."
+        )
     enabled.add(str(settings["STATS_CLASS"]).rpartition(".")[2])
     for name in sorted(settings):
         row = row_for(name) if is_given(settings, name) else None

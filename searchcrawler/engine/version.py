@@ -1,10 +1,11 @@
 """The version of all that makes a page of a response. A page stored by another version is downloaded again."""
 
 import inspect
+import re
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import json
 from scrapy.settings import BaseSettings, default_settings
 from scrapy.utils.misc import load_object
 from xxhash import xxh3_64
@@ -14,11 +15,12 @@ from searchcrawler import settings as project_settings
 from searchcrawler.spiders.web import WebSpider
 
 _COMPONENTS = ("DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "ITEM_PIPELINES")
+_ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 _NOT_THE_USERS = ("REDIS_", "ELASTICSEARCH_", "SETTINGS_MODULE")
 
 
 def extractor_version(spider: WebSpider, settings: BaseSettings) -> str:
-    """It covers the source files of the user's spider and components, and their own arguments and settings."""
+    """It covers the source files of the user's spider, middlewares and pipelines, and their own arguments and settings."""
     classes = [
         load_object(path)
         for name in _COMPONENTS
@@ -43,14 +45,21 @@ def extractor_version(spider: WebSpider, settings: BaseSettings) -> str:
         )
     }
     names = [f"{kind.__module__}.{kind.__qualname__}" for kind in (*classes, *own)]
-    digest = xxh3_64(
-        json.encode([names, spider.own_arguments, own_settings], enc_hook=_type_name, order="sorted")
-    )
+    digest = xxh3_64(_described([names, spider.own_arguments, own_settings]).encode(errors="replace"))
     for kind in own:
         with suppress(OSError, TypeError):  # a class that was typed at a prompt has no file
             digest.update(Path(inspect.getfile(kind)).read_bytes())
     return f"{extract.VERSION}-{digest.hexdigest()}"
 
 
-def _type_name(value: object) -> str:
-    return str(value) if isinstance(value, Path) else type(value).__name__
+def _described(value: object) -> str:
+    """Like `repr`, but whole, and the same in every process."""
+    if isinstance(value, Mapping):
+        value = set(map(_described, value.items()))
+    if isinstance(value, Set):
+        return str(sorted(map(_described, value)))
+    if isinstance(value, list | tuple):
+        return str(list(map(_described, value)))
+    if isinstance(value, re.Pattern):
+        return repr((value.pattern, value.flags))
+    return repr(value) if isinstance(value, str) else _ADDRESS.sub("", repr(value))

@@ -33,7 +33,7 @@ class _Block(NamedTuple):
 
 def with_text(page: Page, text: str) -> Page:
     """`text` has one paragraph a line, like the page's own. The digests are left to the caller."""
-    moves, removed = _Moves(page.text, text), _RemovedWords(page.text, text)
+    moves, removed = _Moves(page.text, text), RemovedWords(page.text, text)
 
     def edited(start: int, name: str) -> str:
         end = start + len(name)
@@ -140,7 +140,7 @@ def _matches(ours: Sequence[str], theirs: Sequence[str]) -> list[tuple[int, int,
     return [(match.a, match.b, match.size) for match in Indel.editops(*keys).as_matching_blocks()]
 
 
-class _RemovedWords:
+class RemovedWords:
     def __init__(self, old: str, new: str) -> None:
         before, after = _WORD.findall(old.casefold()), _WORD.findall(new.casefold())
         self._gone = {word for word in set(before) - set(after) if not _SAYS_NOTHING.fullmatch(word)}

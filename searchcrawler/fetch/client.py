@@ -101,7 +101,7 @@ class Fetcher:
             cause = error.certificate_error
             raise FetchError("tls", getattr(cause, "verify_message", "") or str(cause)) from None
         except aiohttp.ClientProxyConnectionError:
-            raise FetchError("unreachable", "the proxy does not result") from None
+            raise FetchError("unreachable", "the proxy does not answer") from None
         except aiohttp.ClientHttpProxyError as error:  # its own text would show the proxy's password
             raise FetchError("unreachable", f"the proxy answered {error.status}") from None
         except (aiohttp.ClientConnectorDNSError, socket.gaierror, UnicodeError):

@@ -159,3 +159,37 @@ def test_a_delay_longer_than_the_component_timeout_is_not_taken_for_a_hang(user,
     site = serve({"/robots.txt": redirect("/rules"), "/rules": text(""), "/": "<p>patient</p>"})
     user.crawl(site.url, delay=2.5, max_depth=0, settings={"COMPONENT_TIMEOUT": 1})
     assert user.finds("patient") == ["/"]
+
+
+def test_a_middleware_that_makes_every_response_keeps_robots_txt_and_its_own_encoding(developer, user):
+    developer.write("""
+        from scrapy.http import HtmlResponse
+        PAGES = {
+            "/robots.txt": "<html><body><pre>User-agent: *\\nDisallow: /staff</pre></body></html>",
+            "/": '<meta charset="windows-1251"><p>Погода</p><a href="/staff">x</a>',
+        }
+        class Mine:
+            def process_request(self, request):
+                path = request.url.removeprefix("http://wiki.invalid")
+                return HtmlResponse(request.url, body=PAGES.get(path, "<p>other</p>"), encoding="utf-8")
+    """)
+    user.crawl("http://wiki.invalid/", delay=0, settings=MINE)
+    assert user.indexed() == user.finds("погода") == ["/"]
+
+
+def test_scrapys_files_pipeline_keeps_to_the_crawl_delay(developer, user, serve, tmp_path):
+    files = serve({"/robots.txt": text("User-agent: *\nCrawl-delay: 1"), "*": Reply(b"1", type="image/png")})
+    site = serve({"/": "<p>home</p>"})
+    developer.write(f"""
+        class Mine(WebSpider):
+            name = "mine"
+            custom_settings = {{"ITEM_PIPELINES": {{"scrapy.pipelines.files.FilesPipeline": 1}}, "FILES_STORE": "files"}}
+            def parse_page(self, response):
+                if response.url == "{site.url}":
+                    yield {{"file_urls": [f"{files.origin}/{{n}}.png" for n in range(3)]}}
+    """)
+    developer.runspider(None, seed=f"{site.url} {files.origin}/robots.txt", max_depth=0)
+    times = [seen.at for seen in files.seen if seen.path.endswith(".png")]
+    assert len(list(tmp_path.glob("files/full/*"))) == 3
+    assert times[-1] - times[0] > 1.6
+    assert files.count("/robots.txt") == 3  # for the crawl, as its seed, and for the pipeline

@@ -183,4 +183,70 @@ def test_a_worker_without_the_crawls_pipelines_cannot_join_it(developer, user, s
     developer.write(REDACT)
     user.start_crawl(site.url, settings=MINE)
     wait_until(lambda: site.paths)
-    assert "with mine.Mine, and this worker" in user.crawl(status=2)
+    assert "another spider, middleware or pipeline" in user.crawl(status=2)
+
+
+@pytest.mark.parametrize("value", ["re.compile('a' * 300 + '{}')", "{{1: {{'x', 'y', '{}'}}, 2: object()}}"])
+def test_any_setting_of_ones_own_counts_by_its_value(developer, serve, value):
+    site = serve({"/": tagged("<p>same</p>")})
+    developer.write("""
+        import os, re
+        class Mine(WebSpider):
+            name = "mine"
+            custom_settings = {"MINE": eval(os.environ["MINE"])}
+    """)
+    for changing in "aab":
+        developer.user.env["MINE"] = value.format(changing)
+        developer.runspider(site)
+    assert statuses(site, "/") == [200, 304, 200]
+
+
+def test_a_link_text_that_was_taken_out_is_not_stored_with_its_request(developer, user, serve):
+    site = serve({"/": '<p>Ask <a href="/a">hunter2</a></p>', "/a": "<p>reached</p>"})
+    developer.write(
+        f"{REDACT}class Spider(WebSpider):\n    name = 'mine'\n    rules = [Rule(callback='parse_page')]"
+    )
+    developer.runspider(site, "-s", f"ITEM_PIPELINES={MINE['ITEM_PIPELINES']}")
+    with user.stores() as stores:
+        [(url, request)] = stores.index.visits([site.url])[site.url].followed
+    assert (user.finds("reached"), url, "hunter2" in request) == (["/a"], f"{site.origin}/a", False)
+
+
+def test_a_signal_handler_that_hangs_does_not_hold_its_page(developer, user, serve):
+    developer.write("""
+        from scrapy import signals
+        class Mine:
+            @classmethod
+            def from_crawler(cls, crawler):
+                crawler.signals.connect(cls.scraped, signals.item_scraped)
+                return cls()
+            @staticmethod
+            async def scraped(item):
+                await asyncio.Event().wait()
+    """)
+    log = user.crawl(serve(tree(2)).url, settings=enabled("EXTENSIONS", "Mine") | {"COMPONENT_TIMEOUT": 1})
+    assert "A signal handler did not return" in log
+    assert user.indexed() == ["/", "/p/1"]
+
+
+@pytest.mark.parametrize(("method", "status"), [("open_spider", 2), ("close_spider", 1)])
+def test_a_pipeline_that_never_opens_or_closes_is_a_failure(developer, user, serve, method, status):
+    developer.write(f"class Mine:\n    async def {method}(self):\n        await asyncio.Event().wait()")
+    log = user.crawl(serve({}).url, settings=MINE | {"COMPONENT_TIMEOUT": 1}, status=status)
+    assert f"{method} did not return in 10 s" in log
+
+
+def test_a_stop_ends_a_process_whose_spider_never_closes(developer, serve):
+    developer.write(
+        "class Mine(WebSpider):\n    name = 'mine'\n    async def closed(self, reason): await asyncio.Event().wait()"
+    )
+    run = developer.start(serve({}), "-s", "COMPONENT_TIMEOUT=2")
+    wait_until(lambda: "is complete" in run.output)
+    run.process.terminate()
+    assert "did not open or close" in run.ends(1)
+
+
+def test_a_feed_that_cannot_be_written_is_a_failure(user, serve, tmp_path):
+    (tmp_path / "items.jsonl").mkdir()
+    user.run("scrapy", "crawl", "web", "-a", f"seed={serve({}).url}", "-O", "items.jsonl", status=1)
+    assert user.indexed() == ["/"]

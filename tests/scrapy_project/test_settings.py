@@ -65,6 +65,11 @@ def test_a_setting_that_cannot_work_is_refused_with_the_name_of_ours(name, value
         checked(**{name: value})
 
 
+def test_scrapys_cookies_middleware_is_refused():
+    with pytest.raises(SearchcrawlerError, match="credentials=FILE"):
+        checked(DOWNLOADER_MIDDLEWARES={"scrapy.downloadermiddlewares.cookies.CookiesMiddleware": 700})
+
+
 def test_a_setting_that_asks_for_what_happens_anyway_is_accepted():
     checked(
         ROBOTSTXT_OBEY="True", HTTPCACHE_ENABLED=False, SCHEDULER_PERSIST=True, DOWNLOAD_HANDLERS={"s3": None}

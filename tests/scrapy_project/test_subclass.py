@@ -173,6 +173,7 @@ def test_a_callback_can_close_the_spider_and_its_page_stays_queued(developer, us
         ("FormRequest(url, formdata={'a': 'b'})", "only a GET"),
         ("Request(url, cookies={'id': 's3cret'})", "credentials=FILE"),
         ("Request(url, meta={'proxy': 'http://me:s3cret@localhost:1'})", "credentials=FILE"),
+        ("Request(url, headers={'X-Api-Key': 's3cret'})", "credentials=FILE"),
         ("Request(url, meta={'response': response})", "is not JSON"),
         ("Request(url, lambda response: None)", "not a method of the spider"),
     ],
@@ -236,3 +237,33 @@ def test_it_runs_from_a_script(developer, user, serve, process):
         print("stats:", *map(crawler.stats.get_value, ["searchcrawler/exit_status", "searchcrawler/new", "finish_reason"]))
     """)
     assert "stats: 0 4 finished" in user.run("python", "mine.py")
+
+
+def test_a_page_item_from_another_requests_callback_is_an_error(developer, serve):
+    developer.write("""
+        class Mine(WebSpider):
+            name = "mine"
+            rules = []
+            def parse_start_url(self, response):
+                [self.item] = self.parse_page(response)
+                yield response.follow("/more", self.parse_more)
+            def parse_more(self, response):
+                yield self.item
+    """)
+    assert "Yield it from its own" in developer.runspider(serve({"/more": "<p>more</p>"}), status=2)
+
+
+def test_a_callback_of_ones_own_gets_a_sitemap_that_it_asked_for(developer, user, serve):
+    developer.write("""
+        class Mine(WebSpider):
+            name = "mine"
+            rules = []
+            async def start(self):
+                yield Request(self.seed + "list.xml", self.parse_list, meta={"dont_retry": True})
+            def parse_list(self, response):
+                return response.follow_all(response.css("loc::text").getall(), self.parse_page, meta=response.meta)
+    """)
+    site = serve({"/a": "<p>a</p>", "/broken": Reply(status=500)})
+    site.pages["/list.xml"] = Reply("<urlset><loc>/a</loc><loc>/broken</loc></urlset>", type="text/xml")
+    developer.runspider(site)
+    assert (user.indexed(), site.count("/broken")) == (["/a"], 1)
