@@ -13,7 +13,7 @@ LONGEST_WAIT = 300.0  # a run ends when no host is due within this many seconds
 # Limits on a host's consecutive failures. Requests that fail at the same time count as one.
 SUSPECT_AT = 3  # no URL is tried, or marked failed, until a page that used to work answers again
 _DOWN_AT = 6
-_NEVER_ANSWERED_DOWN_AT = 4  # limit likely a mistyped seed, which the user should hear of soon
+_NEVER_ANSWERED_DOWN_AT = 4  # most likely a mistyped seed, which the user should hear of soon
 _GIVE_UP_AT = 11
 _DAY = 86_400.0
 

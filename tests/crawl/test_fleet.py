@@ -56,9 +56,7 @@ def test_three_workers_are_as_polite_as_one_and_all_stop_when_told(fleet_user, s
     assert len(fleet_user.status()["workers"]) == 3
     assert "Stopped 3 workers" in fleet_user.run("searchcrawler", "stop")
     assert all("Stopped" in run.ends() for run in runs)
-    assert (
-        delayed.least_gap() > 0.5 * 0.8
-    )  # a busy machine notes an arrival late, which shortens the next gap
+    assert delayed.least_gap() > 0.5 * 0.8  # a busy worker may send a little after it noted the time
     assert asked.least_gap() > 1 * 0.8
     assert slow.most_in_flight == 2
     assert len(delayed.paths) > len(slow.paths)

@@ -5,7 +5,7 @@ import re
 from tests.support.site import Reply, links, text, tree, word
 from tests.support.user import wait_until
 
-SLACK = 0.8  # a busy machine notes a request's arrival late, which shortens the next gap
+SLACK = 0.8  # a busy worker may send a little after it noted the time
 
 
 def test_delay_crawl_delay_concurrency_and_retry_after_hold(user, serve):

@@ -1,10 +1,15 @@
 """A real HTTP server on loopback whose pages a test writes, and which records what it was asked."""
 
+import socket
+import struct
+import sys
 import threading
 import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import pairwise
+
+_SO_TIMESTAMP = 29  # on Linux; Python has no name for it
 
 
 @dataclass
@@ -20,7 +25,7 @@ class Reply:
 class Seen:
     path: str
     headers: object
-    at: float
+    at: float  # Unix time
     status: int = 0
 
 
@@ -66,6 +71,9 @@ class Site(ThreadingHTTPServer):
 
     def __init__(self, pages, *, wait=0, tls=None, port=0, address="127.0.0.1"):
         super().__init__((address, port), _Handler)
+        self.is_timed_by_kernel = sys.platform == "linux" and not tls
+        if self.is_timed_by_kernel:
+            self.socket.setsockopt(socket.SOL_SOCKET, _SO_TIMESTAMP, 1)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
         self.origin = f"{'https' if tls else 'http'}://{address}:{self.server_port}"
@@ -113,8 +121,17 @@ class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def handle_one_request(self):
+        """A busy test process reads a request late, which would seem to shorten the gap before the next."""
+        self.arrived = None
+        if self.server.is_timed_by_kernel:
+            for _, _, stamp in self.connection.recvmsg(1, 64, socket.MSG_PEEK)[1]:
+                seconds, microseconds = struct.unpack("ll", stamp)
+                self.arrived = seconds + microseconds / 1e6
+        super().handle_one_request()
+
     def do_GET(self):
-        site, seen = self.server, Seen(self.path, self.headers, time.monotonic())
+        site, seen = self.server, Seen(self.path, self.headers, self.arrived or time.time())
         if site.closed:
             raise ConnectionAbortedError
         with site.lock:
