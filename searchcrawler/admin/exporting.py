@@ -75,6 +75,7 @@ def _record_of(page: Page, aliases: tuple[str, ...]) -> Record:
         fields=page.fields,
         media_type=page.media_type,
         fetched_at=page.fetched_at,
+        authenticated=page.authenticated,
         canonical=page.canonical,
         aliases=aliases,
         main=page.main,

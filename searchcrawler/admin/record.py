@@ -25,6 +25,7 @@ class Record(Struct, frozen=True, kw_only=True):
     fields: dict[str, Any] | None = None
     media_type: str | None = None
     fetched_at: float | None = None
+    authenticated: bool | None = None
     canonical: str | None = None
     aliases: tuple[str, ...] | None = None
     main: tuple[tuple[int, int], ...] | None = None

@@ -66,6 +66,7 @@ def page_of(record: Record) -> Page:
         ids=tuple(Mark(mark.start, _name(mark.name)) for mark in record.ids or ()),
         links=tuple(Link(*link) for link in dict.fromkeys(links) if link[0] not in ("", url)),
         canonical=_address(record.canonical or ""),
+        authenticated=bool(record.authenticated),
     )
     return replace(with_digests(page), fetched_at=_plausible(record.fetched_at or 0.0))
 

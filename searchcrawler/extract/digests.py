@@ -22,6 +22,8 @@ def with_digests(page: Page) -> Page:
         last_modified="",
         fetched_at=0.0,
         extractor_version="",
+        authenticated=False,
+        login_form=False,
         followed=None,
     )
     return structs.replace(

@@ -47,6 +47,8 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     last_modified: str = ""
     fetched_at: float = 0.0  # Unix time
     extractor_version: str = ""  # of the extractor, spider and pipelines that made it
+    authenticated: bool = False  # the request carried credentials
+    login_form: bool = False  # the page is little more than one
     # What a spider with its own rules or callbacks queued, as (URL, encoded request). None means `links`.
     followed: tuple[tuple[str, str], ...] | None = None
 

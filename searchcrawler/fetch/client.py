@@ -40,6 +40,7 @@ class FetchOptions:
     proxy: str | None = None  # in place of the environment's; "" for none
     method: str = "GET"
     body: bytes = b""
+    anonymous: bool = False  # send no credentials or cookies, and keep none
 
 
 Download = Callable[[str, Mapping[str, str], FetchOptions], Awaitable[FetchResult]]
@@ -93,7 +94,7 @@ class Fetcher:
                 async with await self._request(url, headers, options, time_limit) as response:
                     responding = True
                     result = FetchResult.of(response.status, response.raw_headers)
-                    if "set-cookie" in result.headers:
+                    if "set-cookie" in result.headers and not options.anonymous:
                         self.cookies.keep(url, result.headers["set-cookie"])
                     read = _read_body if 200 <= result.status < 300 else _read_error_body
                     return FetchResult(result.status, result.headers, await read(response, result, options))
@@ -137,9 +138,13 @@ class Fetcher:
         if is_unchecked and not self.guard.is_named(hostname, port):
             await self._resolver.refuse_any_private(hostname, port)
         agent = f"{_PRODUCT} (+{self.contact})" if self.contact else _PRODUCT
-        sent = {"User-Agent": agent, **self.headers, **headers, **self.logins.get(origin_of(url), {})}
-        if cookie := self.cookies.header(url, sent.get("Cookie", "")):
-            sent["Cookie"] = cookie
+        sent = {"User-Agent": agent, **self.headers, **headers}
+        if options.anonymous:
+            sent = {name: value for name, value in sent.items() if name not in ("Authorization", "Cookie")}
+        else:
+            sent |= self.logins.get(origin_of(url), {})
+            if cookie := self.cookies.header(url, sent.get("Cookie", "")):
+                sent["Cookie"] = cookie
         # Inside a tunnel, or with no proxy, this header would reach the site.
         is_for_site = not proxy or url.startswith("https:")
         proxy_login = sent.pop(_PROXY_LOGIN, None) if is_for_site else None

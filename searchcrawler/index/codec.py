@@ -22,6 +22,8 @@ class _Outline(msgspec.Struct):
     links: tuple[Link, ...] = ()
     extractor_version: str = ""
     followed: tuple[tuple[str, str], ...] | None = None
+    authenticated: bool = False
+    login_form: bool = False
 
 
 _encode = msgspec.msgpack.encode
@@ -69,6 +71,8 @@ def unpack_visit(packed: bytes, duplicate_of: str) -> Visit:
         duplicate_of,
         page.extractor_version,
         page.followed,
+        page.authenticated,
+        page.login_form,
     )
 
 

@@ -32,6 +32,8 @@ class Visit(Struct, frozen=True):
     duplicate_of: str  # the page that stands for this one in results, or ""
     extractor_version: str = ""
     followed: tuple[tuple[str, str], ...] | None = None
+    authenticated: bool = False
+    login_form: bool = False
 
 
 class Counts(Struct, frozen=True):
