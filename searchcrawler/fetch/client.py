@@ -4,7 +4,7 @@ import asyncio
 import os
 import socket
 import ssl
-import zlib
+import traceback
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,8 +17,10 @@ import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
+from searchcrawler.fetch.codings import ACCEPT_ENCODING, decode_body, too_large
 from searchcrawler.fetch.cookies import Cookies
 from searchcrawler.fetch.credentials import Logins
+from searchcrawler.fetch.framing import MAX_HEAD_BYTES, LenientConnector
 from searchcrawler.fetch.guard import Guard, literal_address
 from searchcrawler.fetch.result import FetchError, FetchResult
 from searchcrawler.fetch.robots import PRODUCT
@@ -28,6 +30,7 @@ _PRODUCT = f"{PRODUCT}/{version('searchcrawler')}"
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _ERROR_BODY_BYTES = 64 * 1024  # reading a short error page to its end also keeps the connection open
 _ERROR_BODY_SECONDS = 2
+_CODING_BLOCK = 256 * 1024  # a decompressor may need this much input before it gives any output
 _PROXY_LOGIN = "Proxy-Authorization"
 
 
@@ -71,12 +74,15 @@ class Fetcher:
         tracing = aiohttp.TraceConfig()
         tracing.on_request_headers_sent.append(_note_sent)
         return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(
-                resolver=self._resolver, ssl=self._tls, limit=0, ttl_dns_cache=300
-            ),
+            connector=LenientConnector(resolver=self._resolver, ssl=self._tls, limit=0, ttl_dns_cache=300),
             cookie_jar=aiohttp.DummyCookieJar(),
             trace_configs=[tracing],
-            max_field_size=64 * 1024,
+            auto_decompress=False,  # it reads one coding only, and does not notice a cut
+            max_field_size=MAX_HEAD_BYTES,
+            max_headers=MAX_HEAD_BYTES,
+            # Never pause reading: uvloop drops what a paused TLS connection holds when the server closes it.
+            # A body is read as it arrives, up to its limit.
+            read_bufsize=1 << 29,
         )
 
     @property
@@ -94,10 +100,14 @@ class Fetcher:
                 async with await self._request(url, headers, options, time_limit) as response:
                     responding = True
                     result = FetchResult.of(response.status, response.raw_headers)
+                    result.headers.pop("transfer-encoding", None)  # it may be the connector's own
                     if "set-cookie" in result.headers and not options.anonymous:
                         self.cookies.keep(url, result.headers["set-cookie"])
                     read = _read_body if 200 <= result.status < 300 else _read_error_body
                     return FetchResult(result.status, result.headers, await read(response, result, options))
+        except FetchError as error:
+            traceback.clear_frames(error.__traceback__)  # or the error would keep a large body alive
+            raise
         except aiohttp.ClientConnectorCertificateError as error:
             cause = error.certificate_error
             raise FetchError("tls", getattr(cause, "verify_message", "") or str(cause)) from None
@@ -117,8 +127,8 @@ class Fetcher:
             raise (
                 FetchError("too_slow", f"{time_limit:g}") if responding else FetchError("timeout", silence)
             ) from None
-        except (aiohttp.ClientPayloadError, zlib.error):
-            raise FetchError("interrupted", "the body is cut short or badly compressed") from None
+        except aiohttp.ClientPayloadError:
+            raise FetchError("interrupted", "the body is cut short or its chunks are malformed") from None
         except (aiohttp.ClientResponseError, aiohttp.http.HttpProcessingError):
             raise FetchError("interrupted", "the response is not valid HTTP") from None
         except (aiohttp.ClientConnectionError, OSError):
@@ -138,7 +148,7 @@ class Fetcher:
         if is_unchecked and not self.guard.is_named(hostname, port):
             await self._resolver.refuse_any_private(hostname, port)
         agent = f"{_PRODUCT} (+{self.contact})" if self.contact else _PRODUCT
-        sent = {"User-Agent": agent, **self.headers, **headers}
+        sent = {"User-Agent": agent, "Accept-Encoding": ACCEPT_ENCODING, **self.headers, **headers}
         if options.anonymous:
             sent = {name: value for name, value in sent.items() if name not in ("Authorization", "Cookie")}
         else:
@@ -228,7 +238,7 @@ async def _read_error_body(
     is_short = 0 < (response.content_length or 0) <= _ERROR_BODY_BYTES
     if is_short or result.status >= 400:
         start = FetchOptions(lambda _: _ERROR_BODY_BYTES, options.on_sent, truncate=True)
-        with suppress(aiohttp.ClientError, OSError, zlib.error):
+        with suppress(aiohttp.ClientError, OSError, FetchError):
             async with asyncio.timeout(_ERROR_BODY_SECONDS):
                 return await _read_body(response, result, start)
     return b""
@@ -239,22 +249,19 @@ async def _read_body(response: aiohttp.ClientResponse, result: FetchResult, opti
     limit = options.size_limit(result.header("content-type"))
     if not limit:
         raise FetchError("file_type", result.header("content-type").partition(";")[0])
-    too_large = FetchError("too_large", f"the limit is {limit:,} bytes")
     if declared and declared > limit and not options.truncate:
-        raise too_large
-    chunks, size = [], 0
-    # aiohttp undoes every other coding, but not gzip's old name.
-    inflater = zlib.decompressobj(wbits=31) if result.header("content-encoding").lower() == "x-gzip" else None
-    async for received in response.content.iter_any():
-        chunk = inflater.decompress(received, limit + 1 - size) if inflater else received
+        raise too_large(limit)
+    if declared == 0 or response.status == 204 or response.method == "HEAD":
+        return b""  # whatever coding it names
+    chunks, room = [], limit + (_CODING_BLOCK if "content-encoding" in result.headers else 0)
+    async for chunk in response.content.iter_any():
         chunks.append(chunk)
-        size += len(chunk)
-        if size > limit:
-            if options.truncate:
-                break
-            chunks.clear()  # the error's traceback would keep them alive
-            raise too_large
-    return b"".join(chunks)
+        if (room := room - len(chunk)) < 0:
+            break
+    body = decode_body(FetchResult(result.status, result.headers, b"".join(chunks)), limit)
+    if len(body) > limit and not options.truncate:
+        raise too_large(limit)
+    return body
 
 
 async def _note_sent(_session: object, context: SimpleNamespace, _params: object) -> None:

@@ -1,13 +1,14 @@
 """Reads sitemaps: XML lists and indexes, plain lists, and either one gzipped."""
 
 import re
-import zlib
 from collections.abc import Iterable, Iterator
 from html import unescape
 from itertools import islice
 
 from msgspec import Struct
 
+from searchcrawler.fetch.codings import GZIP_MAGIC, unpack_gzip
+from searchcrawler.fetch.result import FetchError
 from searchcrawler.urls.normalize import normalize
 
 USUAL_SITEMAP = "/sitemap.xml"
@@ -39,10 +40,10 @@ def read_sitemap(url: str, body: bytes) -> Sitemap | None:
     """
     from w3lib.encoding import html_to_unicode
 
-    if body.startswith(b"\x1f\x8b"):
+    if body.startswith(GZIP_MAGIC):
         try:
-            body = zlib.decompressobj(wbits=31).decompress(body, MAX_SITEMAP_BYTES)
-        except zlib.error:
+            body = unpack_gzip(body, MAX_SITEMAP_BYTES)
+        except FetchError:
             return None
     _, text = html_to_unicode(None, body[:MAX_SITEMAP_BYTES], url=url)
     prolog = _COMMENT.sub("", text[:_LONGEST_PROLOG])
