@@ -1,4 +1,4 @@
-"""Show which saved pages would be merged as duplicates, so that the merges can be read.
+"""Show which saved pages results would fold as duplicates, and how they differ.
 
     python -m benchmarks.duplicates [--show] FOLDER...
 
@@ -36,8 +36,8 @@ def measure(folder: Path, show: bool) -> None:
 
     started = time.process_time()
     with closing(sqlite3.connect("")) as db:
-        found = find_duplicates(pages.values(), lambda _: pages, db)
-        merges = [(pages[page], pages[kept]) for page, kept in found]
+        found = find_duplicates(pages.values(), lambda urls: {url: pages[url] for url in urls}, db)
+        merges = [(pages[url], pages[signals.duplicate_of]) for url, signals in found]
     comparing = time.process_time() - started
     near = [(page, kept) for page, kept in merges if page.text_digest != kept.text_digest]
     in_main = sum(len(page.main_text) for page in pages.values()) / sum(
@@ -50,14 +50,18 @@ def measure(folder: Path, show: bool) -> None:
         f"{1000 * comparing / len(pages):.2f} to compare"
     )
     for page, kept in merges if show else ():
-        lost = sorted(set(page.text.split("\n")) - set(kept.text.split("\n")))
-        print(f"  {page.url.removeprefix(ORIGIN)} -> {kept.url.removeprefix(ORIGIN)}, losing {lost}")
+        own = sorted(set(page.text.split("\n")) - set(kept.text.split("\n")))
+        print(
+            f"  {page.url.removeprefix(ORIGIN)} -> {kept.url.removeprefix(ORIGIN)}, with its own lines {own}"
+        )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
-    parser.add_argument("--show", action="store_true", help="list each merge, with the lines that it loses")
+    parser.add_argument(
+        "--show", action="store_true", help="list each duplicate, with the lines that only it has"
+    )
     arguments = parser.parse_args()
     for site in arguments.folders:
         measure(site, arguments.show)

@@ -56,7 +56,7 @@ class _Command(click.Command):
 )
 @collection_option
 @click.option("--site", metavar="HOST", help="Keep the hits on this host, as --sites spells it.")
-@click.option("--sites", "count_sites", is_flag=True, help="Count the matches on each host.")
+@click.option("--sites", "count_sites", is_flag=True, help="Count the hits on each host.")
 @click.option("--exact", is_flag=True, help="Do not correct spelling.")
 @click.option("--explain", is_flag=True, help="Show what each ranking signal gave a hit.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line for each query.")

@@ -6,10 +6,11 @@ from typing import Self
 
 from searchcrawler.config.collection import Collection
 from searchcrawler.errors import SearchcrawlerError
-from searchcrawler.index.clauses import Term
-from searchcrawler.index.interface import MAX_DEPTH, Index, IndexGone, Match, Ranking
+from searchcrawler.index.clauses import Clause, Term, within
+from searchcrawler.index.interface import MAX_DEPTH, MAX_FACET_VALUES, Index, IndexGone, Match, Ranking
 from searchcrawler.search import execution, hits, spelling
 from searchcrawler.search.filters import parse_for
+from searchcrawler.search.folding import folded
 from searchcrawler.search.query import MAX_QUERY_LENGTH, Query, parse
 from searchcrawler.search.ranking import QueryPlan, plan
 from searchcrawler.search.results import Fragment, Hit, Results
@@ -77,23 +78,36 @@ class Searcher:
         parsed = parse_for(self.index, corrected) if corrected else typed
         used = self._plan(parsed, stemmers)
         ranking, shares = Ranking(0, []), {}
+        sites: dict[str, int] = {}
+        all_sites = 0
         if used:
-            host = [Term("host", parse(site).text)] if site else []
-            ranking, rescored = execution.rank(self.index, used, host, page * per_page)
+            clause = folded(
+                self.index, within(used.clause, *([Term("host", parse(site).text)] if site else []))
+            )
+            ranking, rescored = execution.rank(self.index, used, clause, page * per_page)
+            if count_sites:
+                sites, all_sites = self._count_sites(folded(self.index, used.clause) if site else clause)
+        # A crawl may add pages between two requests, so both numbers come from one.
+        total = all_sites if count_sites and not site else ranking.total
         shown = ranking.matches[(page - 1) * per_page :]
         if used and explain:
             shares = execution.explain(self.index, used, [match.url for match in shown], rescored)
         return Results(
             query=typed.text,
             corrected=corrected,
-            total=ranking.total,
+            total=total,
             page=page,
-            pages=min(-(-ranking.total // per_page), MAX_DEPTH // per_page),
+            pages=min(-(-total // per_page), MAX_DEPTH // per_page),
             per_page=per_page,
             hits=tuple(hits.hits_for(self.index, parsed, shown, shares)),
-            sites=(self.index.facet(used.clause, "host") if used else {}) if count_sites else None,
+            sites=sites if count_sites else None,
+            all_sites=all_sites if count_sites else None,
             seconds=round(time.perf_counter() - started, 4),
         )
+
+    def _count_sites(self, clause: Clause) -> tuple[dict[str, int], int]:
+        sites = self.index.facet(clause, "host")
+        return sites, sum(sites.values()) if len(sites) < MAX_FACET_VALUES else self.index.count([clause])[0]
 
     def _plan(self, query: Query, stemmers: list[str]) -> QueryPlan | None:
         strict = plan(query, stemmers)
@@ -108,18 +122,25 @@ class Searcher:
         stemmers = self._stemmers()
         return suggest(self.index, stemmers, typed, limit)
 
-    def matching_urls(self, query: str) -> Iterator[str]:
-        """Every page that matches, however many, in no useful order and without spelling correction."""
+    def matching_groups(self, query: str) -> Iterator[list[str]]:
+        """Every page that matches, however many, in no useful order and without spelling correction.
+
+        Duplicates share a list, which starts with the address that results show.
+        """
         stemmers = self._stemmers()
         found = plan(parse_for(self.index, query), stemmers)
-        return self.index.matching(found.clause) if found else iter(())
+        return self.index.matching_groups(found.clause) if found else iter(())
+
+    def matching_urls(self, query: str) -> Iterator[str]:
+        """The first address of each of `matching_groups`."""
+        return (group[0] for group in self.matching_groups(query))
 
     def hits(self, query: str, urls: Sequence[str] | None = None) -> Iterator[Hit]:
         """Snippets for these stored pages, by default all of `matching_urls`. They are not scored."""
         self._refuse_if_closed()
         wanted = self.matching_urls(query) if urls is None else urls
         parsed = parse_for(self.index, query)
-        for batch in batches((Match(url, 0.0, "") for url in wanted), _BATCH):
+        for batch in batches((Match(url, 0.0, 0) for url in wanted), _BATCH):
             yield from hits.hits_for(self.index, parsed, batch, {})
 
     def close(self) -> None:

@@ -26,7 +26,7 @@ def export(file: str, compress: bool, collection: str | None) -> None:
         closing(Collection.named(collection).open_index()) as index,
         export_file(target, sys.stdout.buffer, compress=compress or file.lower().endswith(".gz")) as stream,
     ):
-        total = index.counts().searchable
+        total = index.counts().stored
         for written, line in enumerate(export_lines(index), 1):
             stream.write(line)
             if target:

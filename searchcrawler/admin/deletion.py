@@ -28,7 +28,7 @@ class Deletion:
     known: list[str]  # the URLs that the frontier will forget
     seeds: list[Seed]
     duplicates: list[str]  # deleted too, or one would replace its page in results
-    promoted: list[str]  # duplicates outside the site, which are kept and become searchable
+    promoted: list[str]  # duplicates outside the site, which are kept and take their place in results
     originals: list[str]  # kept, though their duplicates are deleted
 
 

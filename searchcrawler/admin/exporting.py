@@ -4,7 +4,7 @@ import gzip
 import os
 import secrets
 import shutil
-import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -13,53 +13,25 @@ from typing import BinaryIO
 from msgspec import json
 
 from searchcrawler.admin.record import MAX_ALIASES, Record
-from searchcrawler.admin.scratch import scratch_database
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.extract.page import Page
 from searchcrawler.index.interface import Index
 from searchcrawler.utils.batching import batches
 
-_SCHEMA = """
-    CREATE TABLE aliases (source TEXT PRIMARY KEY, target TEXT NOT NULL) WITHOUT ROWID;
-    CREATE INDEX aliases_by_target ON aliases (target);
-"""
-_ALIASES = f"""
-    WITH RECURSIVE found (url) AS (
-        SELECT source FROM aliases WHERE target = ?
-        UNION SELECT source FROM aliases JOIN found ON target = url)
-    SELECT url FROM found ORDER BY url LIMIT {MAX_ALIASES}
-"""
-
 
 def export_lines(index: Index) -> Iterator[bytes]:
-    """One line for each searchable page. Its duplicates, and the redirects to it, are its aliases."""
-    with scratch_database(_SCHEMA) as db:
-        _add_redirects(index, db)
-        if index.counts().duplicates:
-            _add_duplicates(index, db)
-        for page in index.pages():
-            if not db.execute("SELECT 1 FROM aliases WHERE source = ?", [page.url]).fetchone():
-                aliases = tuple(url for (url,) in db.execute(_ALIASES, [page.url]))
-                yield json.encode(_record_of(page, aliases)) + b"\n"
-
-
-def _add_redirects(index: Index, db: sqlite3.Connection) -> None:
+    """One line for each stored page. The redirects that lead to it are its aliases."""
+    sources: dict[str, list[str]] = defaultdict(list)  # in memory, as the disk may be full
     for batch in batches(index.redirects()):
         stored = index.visits([source for source, _ in batch])
-        db.executemany("INSERT INTO aliases VALUES (?, ?)", (pair for pair in batch if pair[0] not in stored))
-
-
-def _add_duplicates(index: Index, db: sqlite3.Connection) -> None:
-    for urls in batches(page.url for page in index.pages()):
-        duplicates = {
-            url: visit.duplicate_of for url, visit in index.visits(urls).items() if visit.duplicate_of
-        }
-        # Until the next link pass, a duplicate may still point at a page that has gone.
-        kept = {
-            url for url, visit in index.visits(list(duplicates.values())).items() if not visit.duplicate_of
-        }
-        rows = (pair for pair in duplicates.items() if pair[1] in kept)
-        db.executemany("INSERT OR REPLACE INTO aliases VALUES (?, ?)", rows)
+        for source, target in batch:
+            if source not in stored:
+                sources[target].append(source)
+    for page in index.pages():
+        aliases = list(sources.get(page.url, ()))
+        for alias in aliases:  # it grows, and ends since a URL redirects to one other
+            aliases += sources.get(alias, ())
+        yield json.encode(_record_of(page, tuple(sorted(aliases)[:MAX_ALIASES]))) + b"\n"
 
 
 def _record_of(page: Page, aliases: tuple[str, ...]) -> Record:

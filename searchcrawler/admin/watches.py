@@ -78,12 +78,16 @@ class Watches:
             db.execute("DELETE FROM seen WHERE watch = ?", [watch.name])
 
     def check(self, watch: Watch, searcher: Searcher, report: Callable[[Hit], None]) -> int:
-        """Report each page that newly matches, and return how many. A page is seen once `report` returns."""
+        """Report each page that newly matches, and return how many. A page is seen once `report` returns.
+
+        A duplicate of a page that was seen is not new, whichever has the better address.
+        """
         reported = 0
         with self._collection.writing():
             lock = FileLock(_lock_file(self._collection)).acquire()  # or two checks would both list a page
         with lock:
-            unseen = (url for url in searcher.matching_urls(watch.query) if not self._has_seen(watch, url))
+            groups = searcher.matching_groups(watch.query)
+            unseen = (group[0] for group in groups if not any(self._has_seen(watch, url) for url in group))
             for urls in batches(unseen):
                 for hit in searcher.hits(watch.query, urls):
                     report(hit)

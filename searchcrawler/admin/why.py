@@ -38,8 +38,11 @@ def explain(stores: Stores, typed: str) -> Explanation:
     other = None
     if visit and (not entry or entry.status == Status.INDEXED):
         other = visit.duplicate_of or None
-        status, reason = (
-            ("duplicate", f"It has the same content as {other}") if other else ("indexed", "It can be found.")
+        status = "duplicate" if other else "indexed"
+        reason = (
+            f"It can be found. Where its duplicate matches too, results show that: {other}"
+            if other
+            else "It can be found."
         )
     elif not frontier:
         status, reason = "unknown", "It is not in the index, and this collection was never crawled."
@@ -54,7 +57,7 @@ def explain(stores: Stores, typed: str) -> Explanation:
         url,
         status,
         reason,
-        searchable=bool(visit and not visit.duplicate_of),
+        searchable=bool(visit),
         other_url=other,
         found_on=entry.found_on or None if entry else None,
         depth=entry.depth if entry else None,

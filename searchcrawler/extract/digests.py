@@ -3,11 +3,9 @@
 import sys
 
 from msgspec import msgpack, structs
-from xxhash import xxh3_64_digest, xxh3_128_hexdigest
+from xxhash import xxh3_128_hexdigest
 
 from searchcrawler.extract.page import Page
-
-_PARAGRAPH = 80  # characters; a shorter line may be a label or a time stamp
 
 
 def with_digests(page: Page) -> Page:
@@ -17,7 +15,6 @@ def with_digests(page: Page) -> Page:
         type=sys.intern(page.type),  # the encoder omits a default only if it is the very same object
         digest="",
         text_digest="",
-        sketch=b"",
         etag="",
         last_modified="",
         fetched_at=0.0,
@@ -30,17 +27,10 @@ def with_digests(page: Page) -> Page:
         page,
         digest=xxh3_128_hexdigest(msgpack.encode(content)),
         text_digest=xxh3_128_hexdigest(f"{page.title}\n{page.text}".encode() + packed_metadata(page)),
-        sketch=_sketch(page),
     )
 
 
 def packed_metadata(page: Page) -> bytes:
-    """Empty if there is none. Pages that differ in it are no duplicates, or a filter would miss one."""
+    """Empty if there is none. Pages that differ in it are no duplicates."""
     metadata = (page.description, page.date, page.fields)
     return msgpack.encode(metadata) if any(metadata) else b""
-
-
-def _sketch(page: Page) -> bytes:
-    """A hash of the main text's longest paragraph. Near duplicates share it, and so may other pages."""
-    longest = max(page.main_text.split("\n"), key=len)
-    return xxh3_64_digest(longest.encode()) if len(longest) >= _PARAGRAPH else b""

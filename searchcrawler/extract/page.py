@@ -42,7 +42,6 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     canonical: str = ""
     digest: str = ""  # of everything above but `url`: equal when a revisit finds no change
     text_digest: str = ""  # of the title, text and metadata: equal for exact duplicates
-    sketch: bytes = b""  # of the main text's longest paragraph: equal for near duplicates
     etag: str = ""
     last_modified: str = ""
     fetched_at: float = 0.0  # Unix time

@@ -37,7 +37,7 @@ class TermSet(Struct, frozen=True):
     """Any of many tokens. Scores 0."""
 
     field: str
-    tokens: tuple[str, ...]
+    tokens: tuple[str, ...] | tuple[int, ...]
 
 
 class Range(Struct, frozen=True):

@@ -12,6 +12,7 @@ from searchcrawler.index.clauses import Clause
 
 MAX_DEPTH = 10_000  # how far down a ranking can be read: a search server's own limit
 MAX_FACET_VALUES = 100
+MAX_GROUPS = 10_000  # that one query can fold
 
 
 class IndexGone(StoreError):
@@ -29,7 +30,7 @@ class Visit(Struct, frozen=True):
     digest: str
     fetched_at: float
     links: tuple[str, ...]
-    duplicate_of: str  # the page that stands for this one in results, or ""
+    duplicate_of: str  # the page that stands for this one where both match, or ""
     extractor_version: str = ""
     followed: tuple[tuple[str, str], ...] | None = None
     authenticated: bool = False
@@ -37,7 +38,7 @@ class Visit(Struct, frozen=True):
 
 
 class Counts(Struct, frozen=True):
-    searchable: int
+    searchable: int  # a group of duplicates counts once, as in results
     duplicates: int
 
     @property
@@ -49,6 +50,8 @@ class Signals(Struct, frozen=True, omit_defaults=True):
     """What the rest of the collection says about a page."""
 
     duplicate_of: str = ""
+    own_group: int = 0  # a duplicate's group by its text when it was compared
+    group: int = 0  # the group of `duplicate_of`, which it joins for as long as it has that text
     anchors: tuple[tuple[str, int], ...] = ()  # the texts of links to it, each with its votes
     menu_anchors: tuple[tuple[str, int], ...] = ()  # the same for links in menus and footers
     popularity: int = 0  # from 0 to MAX_POPULARITY
@@ -62,7 +65,7 @@ class Sort(Struct, frozen=True):
 class Match(Struct, frozen=True):
     url: str
     score: float
-    text_digest: str
+    group: int
 
 
 class Ranking(Struct, frozen=True):
@@ -108,7 +111,7 @@ class Index(Protocol):
     def redirects(self) -> Iterator[tuple[str, str]]:
         """Every remembered (from, to), in bounded memory."""
 
-    # Search. Duplicates match no clause.
+    # Search. Every stored page can match, duplicates included.
 
     def rank(self, clause: Clause, limit: int, sort: Sort | None = None) -> Ranking:
         """The first `limit` matches, from 1 to MAX_DEPTH, and the exact number of all.
@@ -123,11 +126,18 @@ class Index(Protocol):
         """How many matches have each value of a keyword or integer field: the MAX_FACET_VALUES
         commonest, most first. `prefix` keeps the keywords that start with it."""
 
+    def repeated_groups(self, clause: Clause) -> dict[int, int]:
+        """Up to MAX_GROUPS groups that have several matches, each with the lowest address rank among those."""
+
+    def matching_groups(self, clause: Clause) -> Iterator[list[str]]:
+        """The URLs of each group's matches, the best address first. One group is in memory at a time."""
+
     def matching(self, clause: Clause) -> Iterator[str]:
-        """The URL of every match, in no useful order and in bounded memory."""
+        """The URL of every match, in no useful order."""
+        return (url for group in self.matching_groups(clause) for url in group)
 
     def stemmers(self) -> list[str]:
-        """The stemmers that searchable pages were analyzed with, the most used first."""
+        """The stemmers that the pages were analyzed with, the most used first."""
 
     # The store
 

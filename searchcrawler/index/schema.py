@@ -8,6 +8,7 @@ from bisect import bisect
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from enum import Enum
+from typing import cast
 from urllib.parse import unquote
 
 from msgspec import Struct
@@ -17,6 +18,7 @@ from searchcrawler.analysis.analyzer import FORMS, IDENTIFIERS, STEMS, Analyzer,
 from searchcrawler.extract.metadata import MAX_VALUE
 from searchcrawler.extract.page import Page
 from searchcrawler.index.analyzed_page import FILLER, AnalyzedPage
+from searchcrawler.index.groups import DUPLICATE_RANK, address_rank, group_of
 from searchcrawler.index.interface import Signals
 
 Value = str | int | list[str] | None  # None and [] mean that the page has no value
@@ -76,6 +78,8 @@ FIELDS: dict[str, PageField | LinkField] = {
     "stemmer": PageField(Kind.KEYWORD, lambda p: p.analyzer.stemmer),
     "type": PageField(Kind.KEYWORD, lambda p: p.page.type),
     "date": PageField(Kind.INTEGER, lambda p: unix_time(p.page.date) if p.page.date else None),
+    "group": PageField(Kind.INTEGER, lambda p: group_of(p.page)),
+    "address_rank": PageField(Kind.INTEGER, lambda p: address_rank(p.page)),
     # The owner's fields share two rows, so that no number of names can grow a server's mapping.
     "field_names": PageField(Kind.KEYWORD, lambda p: [name.casefold() for name in p.page.fields]),
     "field_values": PageField(Kind.KEYWORD, lambda p: _field_tokens(p.page)),
@@ -105,6 +109,11 @@ def with_link_values(of_page: Values, signals: Signals) -> Values:
             value = _padded(str(value).strip(), field.min_length)
         if value is not None:
             document[name] = value
+    if signals.duplicate_of and signals.own_group == document["group"]:
+        document |= {
+            "group": signals.group,
+            "address_rank": cast(int, of_page["address_rank"]) + DUPLICATE_RANK,
+        }
     return document
 
 

@@ -69,10 +69,10 @@ def _update(
     for batch in batches((pair for pair in redirects if not table.is_known_redirect(*pair)), _BATCH):
         index.put_redirects(dict(batch))
         table.add_redirects(batch)
-    for duplicate, kept in find_duplicates(
+    for duplicate, signals in find_duplicates(
         added_to_table(with_progress("finding duplicates", index.pages())), index.get, db
     ):
-        table.mark_duplicate(duplicate, kept)
+        table.mark_duplicate(duplicate, signals)
     for _ in with_progress("counting links", table.count_links()):
         pass
     return sum(

@@ -9,6 +9,7 @@ from operator import itemgetter
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from searchcrawler.extract.page import Page
 from searchcrawler.index.interface import Signals
@@ -24,6 +25,9 @@ _decode_links = msgspec.msgpack.Decoder(list[_Link]).decode
 _site_of = lru_cache(maxsize=4096)(domain_of)  # anyone can add subdomains, so they count as one site
 
 _SOURCES = "SELECT site, links FROM link_sources JOIN link_pages USING (id) WHERE duplicate_of = ''"
+_DUPLICATES = (
+    "SELECT url, own_group, joined_group FROM link_pages WHERE duplicate_of = ? AND duplicate_of != ''"
+)
 _LINK_COUNTS = """
     SELECT page, text, in_menu, site, sum(pages), sum(voters) FROM link_counts CROSS JOIN link_targets USING (url)
     GROUP BY page, text, in_menu, site ORDER BY page, text, in_menu, site
@@ -48,8 +52,9 @@ class LinkTable:
         select = "SELECT 1 FROM link_redirects WHERE source = ? AND target = ?"
         return self._db.execute(select, [source, target]).fetchone() is not None
 
-    def mark_duplicate(self, duplicate: str, kept: str) -> None:
-        self._db.execute("UPDATE link_pages SET duplicate_of = ? WHERE url = ?", [kept, duplicate])
+    def mark_duplicate(self, url: str, signals: Signals) -> None:
+        update = "UPDATE link_pages SET duplicate_of = ?, own_group = ?, joined_group = ? WHERE url = ?"
+        self._db.execute(update, [signals.duplicate_of, signals.own_group, signals.group, url])
 
     def count_links(self) -> Iterator[None]:
         """Yields once for each page that links. Duplicates are left out."""
@@ -79,15 +84,22 @@ class LinkTable:
         counts.clear()
 
     def signals(self) -> Iterator[tuple[str, Signals]]:
-        """In the order in which the pages were added. Old segments of an index then empty one by one, unmerged."""
+        """In the order in which the pages were added. Old segments of an index then empty one by one, unmerged.
+
+        Duplicates follow their page and share its signals, so that under `site:` they rank as it would.
+        """
         linked = groupby(self._db.execute(_LINK_COUNTS), itemgetter(0))
         next_linked, rows = next(linked, (0, iter(())))
-        for id_, url, kept in self._db.execute("SELECT id, url, duplicate_of FROM link_pages ORDER BY id"):
+        for id_, url in self._db.execute(
+            "SELECT id, url FROM link_pages WHERE duplicate_of = '' ORDER BY id"
+        ):
+            signals = Signals()
             if id_ == next_linked:
-                yield url, votes.signals_from(rows)
+                signals = votes.signals_from(rows)
                 next_linked, rows = next(linked, (0, iter(())))
-            else:
-                yield url, Signals(duplicate_of=kept)
+            yield url, signals
+            for duplicate, own_group, group in self._db.execute(_DUPLICATES, [url]):
+                yield duplicate, replace(signals, duplicate_of=url, own_group=own_group, group=group)
 
     def _run(self, script: str) -> None:
         self._db.executescript(Path(__file__).with_name(script).read_text(encoding="utf-8"))

@@ -1,10 +1,10 @@
 """Runs a plan on an index."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 from searchcrawler.index.clauses import And, Clause, Or, Range, TermSet, within
-from searchcrawler.index.interface import MAX_DEPTH, Index, Match, Ranking, Sort
+from searchcrawler.index.interface import Index, Match, Ranking, Sort
+from searchcrawler.search.folding import rank_groups
 from searchcrawler.search.ranking import QueryPlan
 
 # Phrases are tried on this many of the best matches. As they only add to a score, and the number
@@ -12,35 +12,26 @@ from searchcrawler.search.ranking import QueryPlan
 _RESCORED = 100
 
 
-def rank(index: Index, plan: QueryPlan, filters: Sequence[Clause], limit: int) -> tuple[Ranking, set[str]]:
-    """The best matches, less the exact duplicates that the link pass has not marked yet,
-    and the URLs that phrases were tried on."""
-    window = max(_RESCORED, 2 * limit)
-    while True:
-        window = min(window, MAX_DEPTH)
-        clause = within(plan.clause, *filters)
-        ranking = _sorted(index, clause, plan.sort, window) if plan.sort else index.rank(clause, window)
-        best = [] if plan.sort else ranking.matches[:_RESCORED]
-        firsts: dict[str, Match] = {}
-        for match in _rescored(index, plan, best) + ranking.matches[len(best) :]:
-            firsts.setdefault(match.text_digest or match.url, match)
-        if len(firsts) >= limit or window >= min(ranking.total, MAX_DEPTH):
-            total = ranking.total - len(ranking.matches) + len(firsts)
-            return Ranking(total, list(firsts.values())[:limit]), {match.url for match in best}
-        window *= 4
+def rank(index: Index, plan: QueryPlan, clause: Clause, limit: int) -> tuple[Ranking, set[str]]:
+    """The best matches of `clause`, which narrows the plan's own, and the URLs that phrases were tried on."""
+    window = max(_RESCORED, limit)
+    ranking = _sorted(index, clause, plan.sort, window) if plan.sort else rank_groups(index, clause, window)
+    best = [] if plan.sort else ranking.matches[:_RESCORED]
+    matches = _rescored(index, plan, best) + ranking.matches[len(best) :]
+    return Ranking(ranking.total, matches[:limit]), {match.url for match in best}
 
 
 def _sorted(index: Index, clause: Clause, sort: Sort, limit: int) -> Ranking:
     """Pages with no value come last, in the order of their scores."""
     has_value = Range(sort.field)
-    first = index.rank(within(clause, has_value), limit, sort)
-    rest = index.rank(And((clause,), excluded=(has_value,)), limit)
+    first = rank_groups(index, within(clause, has_value), limit, sort)
+    rest = rank_groups(index, And((clause,), excluded=(has_value,)), limit)
     return Ranking(first.total + rest.total, (first.matches + rest.matches)[:limit])
 
 
 def _rescored(index: Index, plan: QueryPlan, matches: list[Match]) -> list[Match]:
     gains = _scores(index, [clause for _, clause in plan.phrases], [match.url for match in matches])
-    rescored = [Match(one.url, one.score + gains.get(one.url, 0), one.text_digest) for one in matches]
+    rescored = [Match(one.url, one.score + gains.get(one.url, 0), one.group) for one in matches]
     return sorted(rescored, key=lambda match: -match.score)
 
 

@@ -12,7 +12,7 @@ _MAX_PREFIX = 200  # both engines cap the size of a prefix's automaton
 
 
 def parse_for(index: Index, typed: str) -> Query:
-    """`name:value` is a filter if a searchable page has that field. Other queries ask the index nothing."""
+    """`name:value` is a filter if a page has that field. Other queries ask the index nothing."""
     names = possible_fields(typed)
     counts = index.count([Term("field_names", name) for name in names]) if names else []
     return parse(typed, [name for name, count in zip(names, counts, strict=True) if count])

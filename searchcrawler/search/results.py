@@ -39,13 +39,14 @@ class Hit(Struct, frozen=True, kw_only=True):
 class Results(Struct, frozen=True, kw_only=True):
     query: str  # as typed
     corrected: str | None  # what was searched for instead, if a word occurs nowhere
-    total: int
+    total: int  # a group of duplicates counts once
     page: int
     pages: int  # how many can be asked for
     per_page: int
     seconds: float
     hits: tuple[Hit, ...]
-    sites: dict[str, int] | None = None  # matches by host, before any `site` argument, if asked for
+    sites: dict[str, int] | None = None  # hits by host, before any `site` argument, if asked for
+    all_sites: int | None = None  # with `sites`: the total before any `site` argument
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `searchq --json` prints."""

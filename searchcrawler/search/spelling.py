@@ -8,6 +8,7 @@ from searchcrawler.analysis import words
 from searchcrawler.analysis.analyzer import analyzer_named
 from searchcrawler.index.clauses import And, Clause, ConstantScore, Fuzzy, Or, Term, in_order
 from searchcrawler.index.interface import Index
+from searchcrawler.search.folding import rank_groups
 from searchcrawler.search.query import Query
 
 _SHORTEST = 3
@@ -61,7 +62,7 @@ def _nearest(form: str, context: tuple[Clause, ...], index: Index) -> str | None
     field, letter = ("identifiers", r"\w") if "_" in form else ("forms", r"[^\W_]")
     for edits in (1, 2) if len(form) >= _SHORTEST_FOR_TWO_EDITS else (1,):
         hints = (*context, Fuzzy("title", form, edits))
-        sample = index.rank(And((ConstantScore(Fuzzy(field, form, edits), 1),), hints), _SAMPLE_PAGES)
+        sample = rank_groups(index, And((ConstantScore(Fuzzy(field, form, edits), 1),), hints), _SAMPLE_PAGES)
         pages_with: Counter[str] = Counter()
         for page in index.get([match.url for match in sample.matches]).values():
             chunks = set(f"{page.title} {page.text} {page.metadata_text}".lower().split())

@@ -8,6 +8,7 @@ from searchcrawler.extract.page import Page
 from searchcrawler.index.clauses import And, Boost, Clause, ConstantScore, Prefix
 from searchcrawler.index.interface import Index
 from searchcrawler.search.filters import parse_for
+from searchcrawler.search.folding import rank_groups
 from searchcrawler.search.ranking import plan
 
 _SHORTEST = 2
@@ -32,7 +33,7 @@ def suggest(index: Index, stemmers: list[str], typed: str, limit: int) -> list[s
     if context := plan(parse_for(index, before), stemmers):
         required.append(context.clause)
     prominent = tuple(Boost(Prefix(field, start), weight) for field, weight in _PROMINENCE.items())
-    sample = index.rank(And(tuple(required), prominent), _SAMPLE_PAGES)
+    sample = rank_groups(index, And(tuple(required), prominent), _SAMPLE_PAGES)
     previous = "".join(before.lower().split()[-1:]) if not joined else ""
     votes: Counter[str] = Counter()
     for page in index.get([match.url for match in sample.matches]).values():

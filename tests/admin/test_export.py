@@ -23,10 +23,10 @@ PAGES = {
 MANY = [{"url": f"https://a.example/{n}", "text": f"{word(n)} " * 2000} for n in range(20)]
 
 
-def ranking(collection=None):
+def hits(collection=None):
     with Searcher.open(collection) as searcher:
         queries = ("gliding raptor", "forked tail", "soars", "eule")
-        return [[(hit.link, hit.fragments) for hit in searcher.search(query).hits] for query in queries]
+        return [{hit.link: hit.fragments for hit in searcher.search(query).hits} for query in queries]
 
 
 @pytest.fixture(scope="module")
@@ -43,36 +43,28 @@ def test_a_crawl_comes_back_whole_from_another_index(shell, crawled, request, mo
     user, site = crawled
     shell.share_collection_with(user)
     there, back = user.env["SEARCHQ_COLLECTION"] + "-there", f"back-from-{way.split()[-1]}"
-    original, found = shell.exported(), ranking()
+    original, found = shell.exported(), hits()
     kite = original[f"{site.url}kite"]
-    assert sorted(original) == [site.url, f"{site.url}kite", f"{site.url}owl"]
-    assert kite["aliases"] == [f"{site.url}{path}" for path in ("kite-copy", "moved", "moved-again")]
+    assert sorted(original) == [site.url + path for path in ("", "kite", "kite-copy", "owl")]
+    assert kite["aliases"] == [f"{site.url}{path}" for path in ("moved", "moved-again")]
     assert (kite["format"], kite["main_text"]) == (2, "Kite\nIt soars over hills.")
     assert all(found)
 
-    assert "Exported 3 pages" in shell("export", "out.jsonl.gz")
-    assert "3 unchanged" in shell("import", "out.jsonl.gz")
+    assert "Exported 4 pages" in shell("export", "out.jsonl.gz")
+    assert "4 unchanged" in shell("import", "out.jsonl.gz")
     with monkeypatch.context() as patch:
         patch.setenv("SEARCHQ_ELASTICSEARCH_URL", server)
         shell("import", "-c", there, "out.jsonl.gz")
     try:
         assert server in json.loads(shell("status", "--json", "-c", there))["index"]
         assert "3 pages can be searched" in shell("reindex", "-c", there)
-        assert ranking(there) == found
+        assert hits(there) == found
         shell("export", "-c", there, "back.jsonl")
     finally:
         shell("delete", "--all", "--yes", "-c", there)
     shell("import", "-c", back, "back.jsonl")
     assert shell.exported("-c", back) == original
-    assert ranking(back) == found
-
-
-def test_a_duplicate_is_exported_while_the_page_that_stood_for_it_is_missing(shell, user):
-    shell.add(*({"url": f"https://a.example/{name}", "text": "The same words."} for name in ("a", "copy")))
-    assert list(shell.exported()) == ["https://a.example/a"]
-    with user.stores() as stores:
-        stores.index.remove(["https://a.example/a"])
-    assert list(shell.exported()) == ["https://a.example/copy"]
+    assert hits(back) == found
 
 
 def test_a_failed_export_leaves_the_last_one_as_it_was(shell, user):

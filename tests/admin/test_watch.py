@@ -30,6 +30,15 @@ def test_each_page_is_listed_once_when_it_starts_to_match(shell):
     assert news(shell) == [("hoax", "b"), ("hoax", "c")]
 
 
+def test_a_group_of_duplicates_is_listed_once_even_when_a_better_address_joins_it(shell):
+    shell("watch", "add", "hoax", "cheese")
+    shell.add(*(story("a") | {"url": f"https://news.example/{name}"} for name in ("copy", "longer-copy")))
+    assert news(shell) == [("hoax", "copy")]
+    shell.add(story("a"))
+    assert shell.finds("cheese") == ["https://news.example/a"]
+    assert shell("watch", "check", status=1) == ""
+
+
 def test_watches_are_checked_listed_and_removed_by_name(shell):
     shell.add(story("a"))
     shell("watch", "add", "moon", "moon")

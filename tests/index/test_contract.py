@@ -22,6 +22,7 @@ from searchcrawler.index.clauses import (
     Term,
     TermSet,
 )
+from searchcrawler.index.groups import address_rank, group_of
 from searchcrawler.index.interface import Counts, IndexGone, Signals, Sort, Visit
 from searchcrawler.index.schema import FIELDS, Kind, values_of
 from tests.index.backends import SITE, page
@@ -93,9 +94,8 @@ def test_signals_are_rewritten_only_when_they_change_and_outlive_a_new_version(i
     }
     assert [index.put_signals(signals), index.put_signals(signals)] == [2, 0]
     index.put([page("/a", "owl again", fetched_at=2.0), page("/b", "owl again", fetched_at=2.0)])
-    assert found(index, "owl") == [A]
+    assert found(index, "owl") == sorted(index.matching(Prefix("url", SITE))) == [A, B]
     assert list(index.matching(Term("anchors", "bird"))) == [A]
-    assert list(index.matching(Prefix("url", SITE))) == [A]
     assert (index.counts(), index.visits([B])[B].duplicate_of, len(list(index.pages()))) == (
         Counts(1, 1),
         A,
@@ -103,6 +103,18 @@ def test_signals_are_rewritten_only_when_they_change_and_outlive_a_new_version(i
     )
     index.put_signals({B: Signals()})
     assert (found(index, "owl"), index.counts()) == ([A, B], Counts(2, 0))
+
+
+def test_matches_are_grouped_by_their_text_with_the_best_address_first(index):
+    best, long, longer = (page(path, "owl") for path in ("/a", "/long", "/longer"))
+    for one in (long, best, longer, page("/b", "owl alone"), page("/c", "<img>"), page("/d", "<img>")):
+        index.put([one])
+        index.publish()
+    everything, not_best = Range("url"), And((Range("url"),), excluded=(Term("url", A),))
+    assert sorted(index.matching_groups(everything)) == [[A, long.url, longer.url], [B], [C], [f"{SITE}/d"]]
+    assert index.repeated_groups(everything) == {group_of(best): address_rank(best)}
+    assert index.repeated_groups(not_best) == {group_of(best): address_rank(long)}
+    assert index.repeated_groups(TermSet("url", (A, B))) == {}
 
 
 def test_redirects_are_remembered_apart_from_pages(index):
@@ -147,7 +159,7 @@ def test_every_kind_of_clause_matches_and_scores_alike(index):
     )
     assert ranking.total == 4
     assert [match.score for match in ranking.matches] == [7, 1]
-    assert ranking.matches[0].text_digest == page("/c", "tawny owl").text_digest
+    assert ranking.matches[0].group == group_of(page("/c", "tawny owl"))
     assert index.rank(tawny, 1).matches[0].score == pytest.approx(1.22, abs=0.03)  # BM25 with its k1 + 1
 
 
@@ -177,7 +189,7 @@ def test_a_rebuild_keeps_searches_going_and_loses_no_write(collection, index):
     def keep_busy():
         with closing(collection.open_index()) as other:
             while not done.is_set() or not written:
-                assert other.count([Term("forms", "owl")]) == [1]
+                assert other.count([Term("forms", "owl")]) == [2]
                 try:
                     other.put([Page(url=f"{SITE}/new/{len(written)}", text="fresh")])
                     other.remove([C])

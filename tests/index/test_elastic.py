@@ -12,6 +12,7 @@ from searchcrawler.errors import NothingCrawled, StoreError, StoreUnavailable
 from searchcrawler.extract.page import Page
 from searchcrawler.index.clauses import Term
 from searchcrawler.index.elastic import ElasticIndex, layout
+from searchcrawler.index.groups import group_of
 from searchcrawler.index.interface import IndexGone, Signals
 from tests.index.backends import SITE, page, server_url
 from tests.index.gateway import gateway_to
@@ -89,14 +90,15 @@ def test_another_program_reads_searches_and_highlights_pages_and_sees_nothing_el
     )
     with closing(ElasticIndex(server_url(), name, create=True)) as index:
         index.put([kites, replace(kites, url=f"{SITE}/again")])
-        index.put_signals({f"{SITE}/again": Signals(duplicate_of=kites.url)})
+        index.put_signals({f"{SITE}/again": Signals(kites.url, group_of(kites), group_of(kites))})
         index.put_redirects({f"{SITE}/moved": kites.url})
         index.rebuild()
 
     def hits(body):
         return server.search(f"searchcrawler-{name}", body)["hits"]["hits"]
 
-    (everything,) = hits({})
+    assert len(hits({})) == 2
+    (everything,) = hits({"collapse": {"field": "ranking.group"}, "sort": ["ranking.address_rank"]})
     stored = everything["_source"].pop("store")
     assert everything["_source"] == {
         "url": kites.url, "title": "Red kites", "text": "Kites soar over the valley.", "type": "html", "lang": "en",
@@ -105,7 +107,7 @@ def test_another_program_reads_searches_and_highlights_pages_and_sees_nothing_el
     assert layout.page_in({"store": stored}).text == ""
     (documented,) = hits(json.loads(re.search(r"-d '(.*?)'", DOCS, re.DOTALL)[1]))
     assert documented["highlight"] == {"text": ["Kites soar over the <em>valley</em>."]}
-    (by_title,) = hits({"query": {"match": {"title": "KITES"}}, "highlight": {"fields": {"title": {}}}})
+    by_title, _ = hits({"query": {"match": {"title": "KITES"}}, "highlight": {"fields": {"title": {}}}})
     assert by_title["highlight"] == {"title": ["Red <em>kites</em>"]}
     assert hits({"query": json.loads(re.search(r'`({"term".*?)`', DOCS)[1])})
     assert hits({"query": {"range": {"date": {"gte": "2024-05"}}}})

@@ -6,7 +6,6 @@ import pytest
 from msgspec.structs import replace
 
 from searchcrawler.extract.digests import with_digests
-from searchcrawler.linkgraph import near_duplicates
 from searchcrawler.linkgraph.duplicates import find_duplicates
 from tests.extract.samples import PROSE, page
 
@@ -26,7 +25,7 @@ def merges(site):
         with closing(sqlite3.connect(":memory:")) as db:
             pairs = find_duplicates(iter(order), fetch_from(pages), db)
             results.append(
-                {duplicate.removeprefix(SITE): kept.removeprefix(SITE) for duplicate, kept in pairs}
+                {url.removeprefix(SITE): found.duplicate_of.removeprefix(SITE) for url, found in pairs}
             )
     assert results[0] == results[1] == results[2]
     assert not set(results[0]) & set(results[0].values())
@@ -59,54 +58,23 @@ def test_two_spellings_of_an_address_with_other_content_are_two_pages():
     assert merges({"/d": LONG, "/d/": "<p>A list of the files in this folder"}) == {}
 
 
-@pytest.mark.parametrize(
-    ("one", "other"),
-    [
-        ("<p>Last updated 2024-01-02 10:11", "<p>Last updated 2025-03-04 12:13"),
-        ("<p>Modified on Monday, 3 June 2024", "<p>Modified on Friday, 12 July 2024"),
-        (
-            "<footer>Generated in 0.03 s, 17 views</footer>",
-            "<footer>Generated in 0.5 s, 1,018 views</footer>",
-        ),
-        ("", "<p>Printed copy"),
-        ("", '<nav><a href="/">Home</a> <a href="/shop">Shop</a></nav>'),
-        (
-            '<nav><a href="/x">Seven ways to cook leeks</a></nav>',
-            '<nav><a href="/y">Why owls hunt at night</a></nav>',
-        ),
-    ],
-)
-def test_near_duplicates_differ_in_timestamps_menus_or_a_remark(one, other):
-    assert merges({"/a": LONG + one, "/copy": LONG + other}) == {"/copy": "/a"}
+@pytest.mark.parametrize("line", ["Last updated 2025-03-04 12:13", "Printed copy", "Part 4471"])
+def test_texts_that_differ_are_two_pages_unless_the_site_says_otherwise(line):
+    assert merges({"/p": LONG, "/p?v=2": f"{LONG}<p>{line}"}) == {}
+    assert merges({"/p": LONG, "/p?v=2": f"{canonical('/p')}{LONG}<p>{line}"}) == {"/p?v=2": "/p"}
 
 
-@pytest.mark.parametrize("text", ["", LONG], ids=["short", "long"])
-@pytest.mark.parametrize("claim", ["", canonical("/p")], ids=["plain", "canonical"])
-@pytest.mark.parametrize(
-    "names", [("Alice", "Bob"), ("X-100", "X-101"), ("sin", "cos"), ("2024-01-02", "2024-01-03")]
-)
-@pytest.mark.parametrize(
-    "place",
-    [
-        "<title>About {}</title>",
-        "<header><h1>{}</h1></header>",
-        "<p>This page is about {} alone.</p>",
-        "<aside>Model {}</aside>",
-        '<nav><a href="/x">{}</a></nav>',
-    ],
-)
-def test_pages_that_differ_in_one_name_are_never_merged(text, claim, names, place):
-    one, other = (f"{claim}{place.format(name)}<p>In stock now.</p>{text}" for name in names)
+def test_pages_with_titles_of_their_own_are_two_whatever_the_site_says():
+    one, other = (f"{canonical('/p')}<title>Lamp {name}</title>{LONG}" for name in ("X-100", "X-101"))
     assert merges({"/p": one, "/p?id=2": other}) == {}
 
 
-@pytest.mark.parametrize("line", ["Part 4471", "Written by Alice", "Colour: red", "Bob"])
-def test_a_line_that_names_something_makes_another_page(line):
-    assert merges({"/p": LONG, "/p?v=2": f"{canonical('/p')}{LONG}<p>{line}"}) == {}
-
-
-def test_many_pages_with_a_remark_each_are_not_duplicates_of_their_template():
-    assert merges({"/": LONG, "/a": f"{LONG}<p>In red wool", "/b": f"{LONG}<p>In blue silk"}) == {}
+def test_small_differences_do_not_add_up_along_a_chain_of_canonicals():
+    words = [f"w{n}" for n in range(80)]
+    site = {f"/{n}": f"{canonical(f'/{n + 1}')}<p>{' '.join(words[4 * n :][:50])}" for n in range(6)}
+    found = merges(site)
+    assert found
+    assert all(abs(int(url[1:]) - int(kept[1:])) == 1 for url, kept in found.items())
 
 
 def test_a_canonical_is_followed_when_the_content_confirms_it():
@@ -128,7 +96,7 @@ def test_pages_that_name_each_other_keep_one():
 
 
 def test_the_duplicates_of_a_duplicate_follow_it():
-    printed = f"{LONG}<p>Printed copy"
+    printed = f"{canonical('/a')}{LONG}<p>Printed copy"
     assert merges({"/a": LONG, "/b/1": printed, "/b/2": printed}) == {"/b/1": "/a", "/b/2": "/a"}
 
 
@@ -136,20 +104,9 @@ def test_pages_with_no_text_are_never_merged():
     assert merges({"/a": "<img src=a>", "/a/": "<img src=b>"}) == {}
 
 
-def test_comparisons_grow_in_step_with_the_pages_of_one_template(monkeypatch):
-    compared = []
-    alike = near_duplicates.same_content
-    monkeypatch.setattr(near_duplicates, "same_content", lambda *pair: compared.append(1) or alike(*pair))
-    pages = [page(f"<p>{PROSE}<p>Item {n}", f"{SITE}/{n}") for n in range(300)]
-    with closing(sqlite3.connect(":memory:")) as db:
-        assert list(find_duplicates(pages, fetch_from(pages), db)) == []
-    assert 300 < len(compared) < 5 * 300
-
-
-@pytest.mark.parametrize("claim", ["", canonical("/d")])
 @pytest.mark.parametrize("removed", [0, 1])
-def test_a_page_that_is_removed_during_the_pass_is_merged_with_nothing(claim, removed):
-    pages = [page(LONG, f"{SITE}/d"), page(f"{claim}{LONG}<p>Printed copy", f"{SITE}/print")]
+def test_a_page_that_is_removed_during_the_pass_is_merged_with_nothing(removed):
+    pages = [page(LONG, f"{SITE}/d"), page(f"{canonical('/d')}{LONG}<p>Printed copy", f"{SITE}/print")]
     with closing(sqlite3.connect(":memory:")) as db:
         assert len(list(find_duplicates(pages, fetch_from(pages), db))) == 1
         assert list(find_duplicates(pages, fetch_from([pages[1 - removed]]), db)) == []

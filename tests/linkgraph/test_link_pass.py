@@ -60,7 +60,7 @@ def test_links_count_through_redirects_which_the_index_remembers(index, run):
     assert (paths(index, "fishhawk"), paths(index, "nowhere")) == (["/t", "/a"], ["/b"])
 
 
-def test_a_duplicate_gives_its_links_to_the_kept_page_and_takes_over_when_that_goes(index, run):
+def test_duplicates_share_the_links_to_them_and_one_takes_over_when_the_kept_page_goes(index, run):
     index.put(
         [page("/t/index.html", ARTICLE), page("/t/", ARTICLE), linking("/a", "/t/index.html", "fishhawk")]
     )
@@ -68,6 +68,7 @@ def test_a_duplicate_gives_its_links_to_the_kept_page_and_takes_over_when_that_g
     assert len(paths(index, "osprey")) == Searcher(index).search("osprey").total == 1
     run()
     assert (paths(index, "osprey"), paths(index, "fishhawk")) == (["/t/"], ["/t/", "/a"])
+    assert paths(index, "fishhawk site:example.com/t/index.html") == ["/t/index.html"]
     assert index.counts() == Counts(2, 1)
     index.remove([f"{SITE}/t/"])
     run()

@@ -29,9 +29,9 @@ def assert_whole(user):
     # The texts of links to a redirect and to a duplicate.
     assert user.finds("gliding raptor") == user.finds("forked tail") == ["/", "/kite"]
     lines = map(json.loads, user.run("searchcrawler", "export").splitlines())
-    assert {line["url"]: line["aliases"] for line in lines if line["aliases"]} == {
-        f"{ORIGIN}/kite": [f"{ORIGIN}/kite-again", f"{ORIGIN}/moved"]
-    }
+    aliases = {line["url"]: line["aliases"] for line in lines}
+    # An export of format 1 had only the address of a duplicate.
+    assert {*aliases, *aliases[f"{ORIGIN}/kite"]} == {ORIGIN + path for path in PAGES}
 
 
 @both_back_ends
@@ -39,6 +39,7 @@ def test_a_finished_collection_is_whole_and_a_refresh_finds_only_what_changed(ba
     with restored(back_ends, "finished", tmp_path) as user:
         assert_whole(user)
         assert [user.status()[key] for key in ("state", "pages", "duplicates")] == ["complete", 8, 1]
+        assert user.finds(f"soars site:{ORIGIN}/kite-again") == ["/kite-again"]
         assert user.run("searchcrawler", "watch", "check", "birds", status=1) == ""
         assert f"{ORIGIN}/kite" in user.run("searchcrawler", "watch", "check", "hills")
 

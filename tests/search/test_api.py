@@ -26,14 +26,6 @@ def test_a_page_out_of_reach_is_a_clear_error(searcher, paging):
         searcher.search("pebble", **paging)
 
 
-def test_exact_duplicates_give_one_hit_even_before_the_link_pass(tmp_path):
-    with new_index("embedded", tmp_path) as index:
-        index.put([*(page(f"/copy/{n}", "owl owl") for n in range(300)), page("/other", "An owl flew by.")])
-        index.publish()
-        results = Searcher(index).search("owl")
-    assert (results.total, len(results.hits)) == (2, 2)
-
-
 def test_site_counts_ignore_the_site_filter(searcher):
     results = searcher.search("kite", site="shop.example.org:8443", count_sites=True)
     assert (results.total, results.sites) == (1, {"example.com": 2, "shop.example.org:8443": 1})

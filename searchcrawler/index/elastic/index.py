@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import groupby
 
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_fixed
 
@@ -18,19 +19,30 @@ from searchcrawler.index.elastic.migration import migrate
 from searchcrawler.index.elastic.rebuild import rebuild
 from searchcrawler.index.elastic.server import Json, Server
 from searchcrawler.index.elastic.translate import translate
-from searchcrawler.index.interface import Counts, IndexGone, Match, Ranking, Signals, Sort, Visit
+from searchcrawler.index.interface import (
+    MAX_GROUPS,
+    Counts,
+    Index,
+    IndexGone,
+    Match,
+    Ranking,
+    Signals,
+    Sort,
+    Visit,
+)
 
 _PAGES_AT_ONCE = 100
 _ATTEMPTS = 10
-_URL, _TEXT_DIGEST = path_of("url"), "store.text_digest"
+_URL, _GROUP, _ADDRESS_RANK = map(path_of, ("url", "group", "address_rank"))
 
 
-class ElasticIndex:
+class ElasticIndex(Index):
     def __init__(self, url: str, collection_name: str, *, create: bool = False) -> None:
         self._server = Server(url)
         self._alias = f"searchcrawler-{collection_name}"
         self._all = layout.unfiltered(self._alias)
         self._is_writer = create
+        self._shards = 1  # until an answer says otherwise
         self.location = f"{self._server.url}/{self._alias}"
         try:
             found = self._open(collection_name, create)
@@ -93,8 +105,7 @@ class ElasticIndex:
 
     def pages(self) -> Iterator[Page]:
         self._see_all_writes()
-        stored = {"terms": {"store.kind": ["page", "duplicate"]}}
-        for hit in self._server.scan(self._all, stored, {"_source": WHOLE_PAGE}, _PAGES_AT_ONCE):
+        for hit in self._server.scan(self._all, layout.PAGES, {"_source": WHOLE_PAGE}, _PAGES_AT_ONCE):
             yield layout.page_in(hit["_source"])
 
     def counts(self) -> Counts:
@@ -135,13 +146,13 @@ class ElasticIndex:
             "size": limit,
             "track_total_hits": True,
             "stored_fields": "_none_",
-            "docvalue_fields": [_URL, _TEXT_DIGEST],
+            "docvalue_fields": [_URL, _GROUP],
         }
         if sort:
             body["sort"] = [{path_of(sort.field): "desc" if sort.descending else "asc"}]
         found = self._server.search(self._all, body)["hits"]
         matches = [
-            Match(hit["fields"][_URL][0], 0.0 if sort else hit["_score"], hit["fields"][_TEXT_DIGEST][0])
+            Match(hit["fields"][_URL][0], 0.0 if sort else hit["_score"], hit["fields"][_GROUP][0])
             for hit in found["hits"]
         ]
         return Ranking(found["total"]["value"], matches)
@@ -152,11 +163,30 @@ class ElasticIndex:
     def facet(self, clause: Clause, field: str, prefix: str = "") -> dict[str, int]:
         return self._facet(self._query(clause), path_of(field), prefix)
 
-    def matching(self, clause: Clause) -> Iterator[str]:
-        for hit in self._server.scan(
-            self._all, self._query(clause), {"_source": False, "docvalue_fields": [_URL]}
-        ):
-            yield hit["fields"][_URL][0]
+    def repeated_groups(self, clause: Clause) -> dict[int, int]:
+        terms = {"field": _GROUP, "size": MAX_GROUPS, "min_doc_count": 2}
+        if self._shards == 1:  # several must each report single matches too, which is slower
+            terms["shard_min_doc_count"] = 2
+        groups = {"terms": terms, "aggs": {"best": {"min": {"field": _ADDRESS_RANK}}}}
+        body = {
+            "query": self._query(clause),
+            "size": 0,
+            "track_total_hits": False,
+            "aggs": {"groups": groups},
+        }
+        found = self._server.search(self._all, body)
+        self._shards = found["_shards"]["total"]
+        if self._shards > 1 and "shard_min_doc_count" in terms:
+            return self.repeated_groups(clause)
+        return {
+            group["key"]: int(group["best"]["value"]) for group in found["aggregations"]["groups"]["buckets"]
+        }
+
+    def matching_groups(self, clause: Clause) -> Iterator[list[str]]:
+        what = {"sort": [_GROUP, _ADDRESS_RANK, "store.key"], "_source": False, "docvalue_fields": [_URL]}
+        hits = self._server.scan(self._all, self._query(clause), what)
+        for _, group in groupby(hits, lambda hit: hit["sort"][0]):
+            yield [hit["fields"][_URL][0] for hit in group]
 
     def stemmers(self) -> list[str]:
         self._check_index()

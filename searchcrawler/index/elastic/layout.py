@@ -21,6 +21,7 @@ _PRODUCT = "searchcrawler"
 
 CONFLICT = "version_conflict_engine_exception"
 WHOLE_PAGE = ("text", "store.page")  # the parts of `_source` that `page_in` needs
+PAGES: Json = {"terms": {"store.kind": ["page", "duplicate"]}}
 
 # For other programs. Each is an attribute of `Page`.
 _READABLE: Json = {
@@ -42,7 +43,6 @@ _STORE: Json = {
     "signals": {"type": "binary"},
     "redirect": {"type": "object", "enabled": False},
     "fetched_at": {"type": "double", "index": False},
-    "text_digest": {"type": "keyword", "index": False},
 }
 _TOKENS = {"type": "text", "analyzer": "whitespace"}
 _MAPPING_OF: dict[Kind, Json] = {
@@ -80,12 +80,12 @@ def path_of(field: str) -> str:
 
 
 def unfiltered(alias: str) -> str:
-    """The alias through which duplicates and redirects are seen too."""
+    """The alias through which redirects are seen too."""
     return f"{alias}.all"
 
 
 def aliases(alias: str) -> Json:
-    return {alias: {"filter": {"term": {"store.kind": "page"}}}, unfiltered(alias): {}}
+    return {alias: {"filter": PAGES}, unfiltered(alias): {}}
 
 
 def create_index(server: Server, index: str, its_aliases: Json, identity: str) -> None:
@@ -143,18 +143,14 @@ def key_of(url: str) -> str:
 
 
 def page_source(page: Page, signals: Signals) -> Json:
-    """A duplicate has only `store`, so that no query finds it."""
     store = {
         "key": key_of(page.url),
         "kind": "duplicate" if signals.duplicate_of else "page",
         "stamp": os.urandom(8).hex(),
-        "page": b64encode(codec.pack_page(page if signals.duplicate_of else replace(page, text=""))).decode(),
+        "page": b64encode(codec.pack_page(replace(page, text=""))).decode(),
         "signals": b64encode(codec.pack_signals(signals)).decode(),
         "fetched_at": page.fetched_at,
-        "text_digest": page.text_digest,
     }
-    if signals.duplicate_of:
-        return {"store": store}
     ranking = schema.values_of(page, signals)
     readable = {name: getattr(page, name) for name in _READABLE}
     return readable | {"date": page.date or None, "lang": ranking["lang"], "store": store, "ranking": ranking}

@@ -59,7 +59,7 @@ class Server:
         return int(self.search(index, body)["hits"]["total"]["value"])
 
     def scan(self, index: str, query: Json, what: Json, batch: int = _SCAN_BATCH) -> Iterator[Json]:
-        """Every hit, in the order of its key."""
+        """Every hit, in the order of its key, unless `what` has another `sort`."""
         body = {"query": query, "sort": ["store.key"], "size": batch, "track_total_hits": False, **what}
         while hits := self.search(index, body)["hits"]["hits"]:
             yield from hits

@@ -16,6 +16,7 @@ _INDEX_OPTIONS = {Kind.POSITIONS: "position", Kind.FREQUENCIES: "freq", Kind.PRE
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_integer_field("id", indexed=True, fast=True)  # signed, as a delete by term takes it to be
+    builder.add_boolean_field("has_duplicate", indexed=True)  # true of all of a group, but perhaps one
     for name, field in FIELDS.items():
         if field.kind is Kind.INTEGER:
             builder.add_integer_field(name, indexed=True, fast=True)
@@ -44,6 +45,10 @@ def open_engine(folder: Path) -> tantivy.Index:
     engine = tantivy.Index.open(str(folder))
     engine.config_reader("manual")
     return engine
+
+
+def total_of(result: tantivy.SearchResult) -> int:
+    return int(result.count)  # type: ignore[attr-defined]  # missing from Tantivy's stubs
 
 
 @contextmanager

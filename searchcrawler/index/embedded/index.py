@@ -4,6 +4,7 @@ import logging
 import shutil
 import threading
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -13,11 +14,14 @@ from searchcrawler.errors import NothingCrawled, StoreError
 from searchcrawler.extract.page import Page
 from searchcrawler.index import facets
 from searchcrawler.index.clauses import Clause
-from searchcrawler.index.embedded.engine import SCHEMA, engine_version, open_engine, plain_errors
+from searchcrawler.index.embedded.engine import SCHEMA, engine_version, open_engine, plain_errors, total_of
+from searchcrawler.index.embedded.groups import groups_in
 from searchcrawler.index.embedded.store import PageStore
 from searchcrawler.index.embedded.translate import translate
 from searchcrawler.index.interface import (
+    MAX_GROUPS,
     Counts,
+    Index,
     IndexGone,
     Match,
     Ranking,
@@ -25,14 +29,13 @@ from searchcrawler.index.interface import (
     Sort,
     Visit,
 )
+from searchcrawler.utils.batching import batches
 
 if TYPE_CHECKING:
     from searchcrawler.index.embedded.indexer import Indexer
 
-_SCAN_BATCH = 5_000
 
-
-class EmbeddedIndex:
+class EmbeddedIndex(Index):
     def __init__(self, folder: Path, collection_name: str, *, create: bool = False) -> None:
         self._folder = folder
         self._file = folder / "pages.sqlite"
@@ -88,20 +91,23 @@ class EmbeddedIndex:
             result = searcher.search(
                 translate(clause, searcher), limit, order_by_field=sort.field if sort else None, order=order
             )
-            ids = _ids(searcher, result)
-        known = self._store.identify(ids)
+            addresses = [address for _, address in result.hits]
+            ids, groups = (
+                cast(list[int], searcher.fast_field_values(name, addresses)) for name in ("id", "group")
+            )
+        urls = self._store.urls_of(ids)
         matches = [
-            Match(known[id_][0], 0.0 if sort else score, known[id_][1])
-            for id_, (score, _) in zip(ids, result.hits, strict=True)
-            if id_ in known
+            Match(urls[id_], 0.0 if sort else score, group)
+            for id_, group, (score, _) in zip(ids, groups, result.hits, strict=True)
+            if id_ in urls
         ]
-        return Ranking(_total(result) - len(ids) + len(matches), matches)
+        return Ranking(total_of(result) - len(ids) + len(matches), matches)
 
     def count(self, clauses: Sequence[Clause]) -> list[int]:
         searcher = self._searcher()
         with plain_errors(self._folder):
             return [
-                _total(searcher.search(translate(clause, searcher), 1, order_by_field="id"))
+                total_of(searcher.search(translate(clause, searcher), 1, order_by_field="id"))
                 for clause in clauses
             ]
 
@@ -112,19 +118,22 @@ class EmbeddedIndex:
                 searcher.aggregate(translate(clause, searcher), facets.aggregation(field, prefix))
             )
 
-    def matching(self, clause: Clause) -> Iterator[str]:
+    def repeated_groups(self, clause: Clause) -> dict[int, int]:
         searcher = self._searcher()
-        query, last = translate(clause, searcher), 0
-        while True:
-            with plain_errors(self._folder):
-                later = tantivy.Query.range_query(SCHEMA, "id", tantivy.FieldType.Integer, last + 1)
-                result = searcher.search(
-                    query.and_must_match(later), _SCAN_BATCH, False, "id", order=tantivy.Order.Asc
-                )
-            if not (ids := [id_ for id_, _ in result.hits]):
-                return
-            yield from (url for url, _ in self._store.identify(ids).values())
-            last = ids[-1]
+        with plain_errors(self._folder):
+            if not searcher.doc_freq("has_duplicate", True):
+                return {}
+            having = tantivy.Query.term_query(SCHEMA, "has_duplicate", True, "basic")
+            groups = groups_in(searcher, translate(clause, searcher), having)
+            return dict(islice((members[0][:2] for members in groups if len(members) > 1), MAX_GROUPS))
+
+    def matching_groups(self, clause: Clause) -> Iterator[list[str]]:
+        searcher = self._searcher()
+        with plain_errors(self._folder):
+            for batch in batches(groups_in(searcher, translate(clause, searcher))):
+                urls = self._store.urls_of(id_ for members in batch for _, _, id_ in members)
+                stored = ([urls[id_] for _, _, id_ in members if id_ in urls] for members in batch)
+                yield from filter(None, stored)
 
     def stemmers(self) -> list[str]:
         searcher = self._searcher()
@@ -183,8 +192,9 @@ class EmbeddedIndex:
     def _searcher(self) -> tantivy.Searcher:
         """A view of the last commit."""
         self._check_still_there()
+        has_engine = self._store.state().engine
         if not self._is_usable():
-            if self._store.state().engine:  # it can take minutes
+            if has_engine:  # it can take minutes
                 logging.getLogger(__name__).warning(
                     "Rebuilding the outdated search index in %s.", self._folder
                 )
@@ -201,11 +211,3 @@ class EmbeddedIndex:
             except StoreError:
                 if self._store.state().engine == state.engine:  # else a rebuild has just replaced it
                     raise
-
-
-def _ids(searcher: tantivy.Searcher, result: tantivy.SearchResult) -> list[int]:
-    return cast(list[int], searcher.fast_field_values("id", [address for _, address in result.hits]))
-
-
-def _total(result: tantivy.SearchResult) -> int:
-    return int(result.count)  # type: ignore[attr-defined]  # missing from Tantivy's stubs

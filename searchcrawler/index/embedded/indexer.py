@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from searchcrawler.index import codec
 from searchcrawler.index.embedded.engine import create_engine, engine_version, open_engine, plain_errors
-from searchcrawler.index.embedded.store import PageStore, Searchable
+from searchcrawler.index.embedded.store import PageStore, StoredPage
 from searchcrawler.index.embedded.value_cache import ValueCache
 from searchcrawler.index.embedded.writer import EngineWriter
 from searchcrawler.index.interface import Signals
@@ -157,8 +157,10 @@ class Indexer:
         changes = self._store.changes(after)
         for id_ in set(changes.values()):
             writer.delete(id_)
-        for entry in self._store.searchable(changes.values()):
-            writer.add(entry.id, with_link_values(self._page_values(entry), entry.signals))
+        for entry in self._store.to_index(changes.values()):
+            writer.add(
+                entry.id, with_link_values(self._page_values(entry), entry.signals), entry.has_duplicate
+            )
         return max(changes, default=after)
 
     def _commit(self, writer: EngineWriter, last_change: int) -> None:
@@ -170,8 +172,9 @@ class Indexer:
         name = f"tantivy-{os.urandom(4).hex()}"
         writer = EngineWriter(create_engine(self._folder / name))
         try:
-            for entry in self._store.searchable():
-                writer.add(entry.id, values_of(codec.unpack_page(entry.packed_page), entry.signals))
+            for entry in self._store.to_index():
+                values = values_of(codec.unpack_page(entry.packed_page), entry.signals)
+                writer.add(entry.id, values, entry.has_duplicate)
                 if writer.is_full:
                     writer.commit()
             writer.commit()
@@ -185,7 +188,7 @@ class Indexer:
             if old.name != in_use:
                 shutil.rmtree(old, ignore_errors=True)  # Windows keeps files that a reader has open
 
-    def _page_values(self, entry: Searchable) -> Values:
+    def _page_values(self, entry: StoredPage) -> Values:
         if values := self._cache.get(entry.id, entry.digest):
             return values
         values = page_values(codec.unpack_page(entry.packed_page))

@@ -11,6 +11,7 @@ def _from_format_1(db: sqlite3.Connection) -> None:
     db.execute("ALTER TABLE state RENAME COLUMN copies TO duplicates")
     # This also stops a 0.1.0 that is still running, which would rebuild the Tantivy index its own way.
     db.execute("ALTER TABLE state RENAME COLUMN analysis TO engine_version")
+    db.execute("CREATE INDEX pages_by_text ON pages (text_digest)")
     for (id_,) in db.execute("SELECT id FROM pages ORDER BY id"):
         old = codec.unpack_page(db.execute("SELECT page FROM contents WHERE id = ?", [id_]).fetchone()[0])
         if (new := page_from_format_1(old)) is not old:

@@ -17,6 +17,7 @@ CREATE TABLE pages (
     duplicate_of TEXT NOT NULL DEFAULT '',
     signals      BLOB NOT NULL
 );
+CREATE INDEX pages_by_text ON pages (text_digest);
 
 -- Apart from `pages`, so that a change of signals does not rewrite the text.
 CREATE TABLE contents (id INTEGER PRIMARY KEY, page BLOB NOT NULL);

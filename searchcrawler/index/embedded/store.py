@@ -21,7 +21,11 @@ _PUT_PAGE = """
 """
 _PUT_CONTENT = "INSERT OR REPLACE INTO contents SELECT id, ? FROM pages WHERE url = ? AND fetched_at = ?"
 _PUT_SIGNALS = "UPDATE pages SET signals = ?1, duplicate_of = ?2 WHERE url = ?3 AND signals != ?1"
-_SEARCHABLE = "SELECT id, digest, page, signals FROM pages JOIN contents USING (id) WHERE duplicate_of = ''"
+_TO_INDEX = """
+    SELECT id, digest, page, signals, duplicate_of != '' OR EXISTS (
+        SELECT 1 FROM pages AS other WHERE text_digest = pages.text_digest AND id != pages.id)
+    FROM pages JOIN contents USING (id)
+"""
 
 
 class State(NamedTuple):
@@ -32,11 +36,12 @@ class State(NamedTuple):
     last_change: int
 
 
-class Searchable(NamedTuple):
+class StoredPage(NamedTuple):
     id: int
     digest: str
     packed_page: bytes
     signals: Signals
+    has_duplicate: bool
 
 
 class PageStore:
@@ -88,10 +93,9 @@ class PageStore:
     def redirects(self) -> Iterator[tuple[str, str]]:
         return self._scan("SELECT source, target FROM redirects WHERE source > ? ORDER BY source", "")
 
-    def identify(self, ids: Sequence[int]) -> dict[int, tuple[str, str]]:
-        """The URL and text digest of each page that is still searchable."""
-        select = f"SELECT id, url, text_digest FROM pages WHERE id {_AMONG} AND duplicate_of = ''"
-        return {id_: (url, digest) for id_, url, digest in self._read(select, _json(ids))}
+    def urls_of(self, ids: Iterable[int]) -> dict[int, str]:
+        """Of the pages that are still stored."""
+        return dict(self._read(f"SELECT id, url FROM pages WHERE id {_AMONG}", _json(ids)))
 
     # For the indexer
 
@@ -104,14 +108,14 @@ class PageStore:
         select = f"SELECT number, id FROM changes WHERE number > ? ORDER BY number LIMIT {_BATCH}"
         return dict(self._read(select, after))
 
-    def searchable(self, ids: Iterable[int] | None = None) -> Iterator[Searchable]:
-        """Those of the pages, or of all, that belong in the search engine."""
+    def to_index(self, ids: Iterable[int] | None = None) -> Iterator[StoredPage]:
+        """Those of the pages that are still stored, or all."""
         if ids is None:
-            rows: Iterable[Any] = self._scan(f"{_SEARCHABLE} AND id > ? ORDER BY id", 0)
+            rows: Iterable[Any] = self._scan(f"{_TO_INDEX} WHERE id > ? ORDER BY id", 0)
         else:
-            rows = self._read(f"{_SEARCHABLE} AND id {_AMONG}", _json(ids))
-        for id_, digest, page, signals in rows:
-            yield Searchable(id_, digest, page, codec.unpack_signals(signals))
+            rows = self._read(f"{_TO_INDEX} WHERE id {_AMONG}", _json(ids))
+        for id_, digest, page, signals, has_duplicate in rows:
+            yield StoredPage(id_, digest, page, codec.unpack_signals(signals), bool(has_duplicate))
 
     def mark_published(self, last_change: int, engine: str, version: str) -> None:
         with self._writer.writing() as db:

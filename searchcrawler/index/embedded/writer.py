@@ -27,8 +27,9 @@ class EngineWriter:
     def is_full(self) -> bool:
         return self._uncommitted > _MOST_UNCOMMITTED
 
-    def add(self, id_: int, values: Values) -> None:
-        self._writer.add_document(tantivy.Document.from_dict({"id": id_, **values}, SCHEMA))
+    def add(self, id_: int, values: Values, has_duplicate: bool = False) -> None:
+        document = {"id": id_, "has_duplicate": has_duplicate, **values}
+        self._writer.add_document(tantivy.Document.from_dict(document, SCHEMA))
         self._uncommitted += sum(len(value) for value in values.values() if isinstance(value, str))
 
     def delete(self, id_: int) -> None:

@@ -1,0 +1,36 @@
+"""Reads the matches of a query group by group. Tantivy's aggregations are too slow for so many values."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import cast
+
+from tantivy import FieldType, Order, Query, Searcher, SearchResult
+
+from searchcrawler.index.embedded.engine import SCHEMA, total_of
+
+_BATCH = 10_000
+
+Member = tuple[int, int, int]  # its group, its address rank and its id
+
+
+def groups_in(searcher: Searcher, query: Query, having: Query | None = None) -> Iterator[list[Member]]:
+    """Each group's matches, the best address first. With `having`, the groups in which a match passes that."""
+    wanted = later = query.and_must_match(having) if having else query
+    while found := [group for group, _ in _by_group(searcher, later, _BATCH).hits]:
+        members = query.and_must_match(Query.term_set_query(SCHEMA, "group", list(set(found))))
+        result = _by_group(searcher, members, 2 * len(found))
+        if total_of(result) > 2 * len(found):
+            result = _by_group(searcher, members, total_of(result))
+        addresses = [address for _, address in result.hits]
+        columns = (searcher.fast_field_values(name, addresses) for name in ("group", "address_rank", "id"))
+        rows = cast(list[Member], sorted(zip(*columns, strict=True)))
+        yield from (list(group) for _, group in groupby(rows, itemgetter(0)))
+        if len(found) < _BATCH:
+            return
+        after = Query.range_query(SCHEMA, "group", FieldType.Integer, found[-1], include_lower=False)
+        later = wanted.and_must_match(after)
+
+
+def _by_group(searcher: Searcher, query: Query, limit: int) -> SearchResult:
+    return searcher.search(query, limit, order_by_field="group", order=Order.Asc)
