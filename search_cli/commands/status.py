@@ -60,8 +60,10 @@ def _status_lines(report: "CollectionStatus") -> Iterator[str]:
     for host in report.hosts[:_MAX_LISTED]:
         yield f"  {host.host}: {_counts(host.urls) or 'no pages'}"
         yield from (f"  {reason.count:>9,}  {reason.status}: {reason.label}" for reason in host.reasons)
-        if host.error:
-            yield f"      {host.error}"
+        if stale := host.stale:
+            since = f"; the oldest was last seen {stale.oldest}" if stale.oldest else ""
+            yield f"      Stale: {counted(stale.count, 'stored page')} that the last visit did not find{since}."
+        yield from (f"      {line}" for line in (host.error or "").splitlines())
     if len(report.hosts) > _MAX_LISTED:
         yield f"  …and {len(report.hosts) - _MAX_LISTED:,} more; --json lists all."
     if len(report.hosts) > 1:

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from searchcrawler.config.stores import Stores
 from searchcrawler.crawl.heartbeat import reap_dead_workers
 from searchcrawler.crawl.plan import Plan
-from searchcrawler.crawl.state import Sample, load_history, load_index_identity
+from searchcrawler.crawl.state import Sample, load_history, load_index_identity, load_stale, load_verdicts
 from searchcrawler.frontier import reasons
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.records import Status, Tally
 from searchcrawler.index.interface import Counts
+from searchcrawler.urls.normalize import host_of
 from searchcrawler.utils.terminal import moment
 
 _MAX_SOURCES = 20
@@ -26,11 +27,19 @@ class ReasonCount(Struct, frozen=True):
     count: int
 
 
+class StaleCopies(Struct, frozen=True):
+    """Stored pages that their last visit did not find."""
+
+    count: int
+    oldest: str | None  # when the one that has been missing longest was last seen
+
+
 class HostStatus(Struct, frozen=True):
     host: str
     urls: dict[str, int]
     reasons: list[ReasonCount]
     error: str | None = field(name="trouble")  # its key in JSON
+    stale: StaleCopies | None = None
 
 
 class SeedStatus(Struct, frozen=True):
@@ -149,8 +158,13 @@ def _hosts(frontier: Frontier) -> list[HostStatus]:
     for row in frontier.tally(by_host=True):
         rows[row.host].append(row)
     errors = {host.host: reasons.host_error(host) for host in frontier.unhealthy_hosts()}
+    errors = {host: verdict.text for host, verdict in load_verdicts(frontier).items()} | errors
+    seen = defaultdict(list)
+    for url, at in load_stale(frontier).items():
+        seen[host_of(url)].append(at)
+    stale = {host: StaleCopies(len(at), moment(min(at)) if min(at) else None) for host, at in seen.items()}
     hosts = [
-        HostStatus(host, _by_status(tally), _by_reason(tally), errors.get(host))
+        HostStatus(host, _by_status(tally), _by_reason(tally), errors.get(host), stale.get(host))
         for host, tally in rows.items()
     ]
     return sorted(hosts, key=lambda host: (-sum(host.urls.values()), host.host))

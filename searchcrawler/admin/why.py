@@ -90,7 +90,7 @@ def _reason_of(frontier: Frontier, entry: Entry) -> str:
 def _stored_version(entry: Entry, visit: Visit | None) -> str:
     if not visit:
         return ""
-    if entry.reason in reasons.REMOVING:
+    if entry.reason in (*reasons.LOSSES, "moved", "deny"):
         return " The stored page leaves the index when the refresh ends, unless most of its site would go with it."
     return " The page from an earlier visit stays in the index."
 

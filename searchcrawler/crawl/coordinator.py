@@ -11,8 +11,11 @@ from contextlib import asynccontextmanager
 
 from searchcrawler.config.collection import Collection
 from searchcrawler.config.options import Options
+from searchcrawler.crawl.adoption import adopt_stored_pages
 from searchcrawler.crawl.dispatcher import Dispatcher
-from searchcrawler.crawl.finish import HeldRemoval, finish_run
+from searchcrawler.crawl.finish import finish_run, revisited_seeds
+from searchcrawler.crawl.judgement import judge_sites
+from searchcrawler.crawl.moves import follow_moved_sites
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.prefetch import PrefetchChecks
 from searchcrawler.crawl.seed_queue import SeedQueue
@@ -33,6 +36,10 @@ class Stopped(Exception):
     """This worker, or its whole run, was asked to stop."""
 
 
+class _LimitReached(Exception):
+    """max_pages ended the run before its sites were judged. The next run judges them."""
+
+
 class Coordinator:
     def __init__(
         self,
@@ -49,8 +56,8 @@ class Coordinator:
         self.stop_asked = self.is_finishing = False
         self.seeds = SeedQueue()
         self._takes_pushed_seeds = False
+        self._on_idle: Callable[[], None] = lambda: None
         self.ending = Ending.STOPPED
-        self.held: list[HeldRemoval] = []
         self._collection, self._frontier, self._index = collection, frontier, index
         self._options, self._plan, self._dispatcher = options, plan, dispatcher
         self._checks, self._retry, self._console = checks, retry, console
@@ -74,6 +81,7 @@ class Coordinator:
 
     async def follow(self, on_idle: Callable[[], None], summarize: Callable[[], object]) -> None:
         """Returns when the crawl has ended, unless this worker waits for more. Raises Stopped."""
+        self._on_idle = on_idle
         ended_at = None  # the state of the crawl when this worker last saw it end
         self._dispatcher.leasing = True
         await self._dispatcher.fresh_grant()
@@ -120,29 +128,67 @@ class Coordinator:
     def _ending_of(self, grant: Grant) -> Ending | None:
         if grant.leased:
             return None
-        is_idle = grant.next_in is None or (
+        if self._has_nothing_due(grant) and self.seeds.is_closed and not self.seeds.waiting:
+            return Ending.EXHAUSTED
+        limit = self._plan.page_limit
+        return Ending.LIMIT if limit is not None and grant.fetched >= limit else None
+
+    def _has_nothing_due(self, grant: Grant) -> bool:
+        return grant.next_in is None or (
             grant.next_in > LONGEST_WAIT and grant.next_in > self.longest_delay() + 1
         )
-        if is_idle and self.seeds.is_closed and not self.seeds.waiting:
-            return Ending.EXHAUSTED
-        limit = self._plan.run.max_pages
-        return Ending.LIMIT if limit is not None and grant.fetched >= limit else None
 
     async def _finish(self) -> bool:
         """False if there turned out to be more work."""
         async with self._leading(lambda: self._ending_of(self._dispatcher.grant) is not None) as is_leader:
             self._dispatcher.leasing = False
             ending = self._ending_of(await self._dispatcher.fresh_grant()) if is_leader else None
+            if ending == Ending.EXHAUSTED:
+                ending = await self._judge()
             if ending:
                 self.is_finishing = True
                 stores = (self._frontier, self._index, self._collection.folder)
-                self.held = await self._retry.call(
-                    finish_run, *stores, ending == Ending.EXHAUSTED, self._stage
-                )
+                await self._retry.call(finish_run, *stores, ending == Ending.EXHAUSTED, self._stage)
                 self.ending, self.is_finishing = ending, False
             self._dispatcher.leasing = True
         await self._dispatcher.fresh_grant()
         return ending is not None
+
+    async def _judge(self) -> Ending:
+        """Each step may queue URLs, which every worker fetches as usual."""
+        frontier, index, plan, call = self._frontier, self._index, self._plan, self._retry.call
+        self._dispatcher.leasing = True
+        try:
+            if plan.run.index_had_pages:
+                seeds = await call(revisited_seeds, frontier, plan)
+                await call(adopt_stored_pages, frontier, index, seeds.values())
+                await self._until_idle()
+            await call(follow_moved_sites, frontier, index, plan, await call(revisited_seeds, frontier, plan))
+            await self._until_idle()
+            seeds = await call(revisited_seeds, frontier, plan)
+            await judge_sites(frontier, index, plan, self._retry, seeds, self._is_idle)
+            await self._until_idle()
+        except _LimitReached:
+            return Ending.LIMIT
+        finally:
+            self._dispatcher.leasing = False
+        return Ending.EXHAUSTED
+
+    async def _until_idle(self) -> None:
+        while not await self._is_idle():
+            pass
+
+    async def _is_idle(self) -> bool:
+        """Waits a moment if the crawl is busy."""
+        grant = await self._dispatcher.fresh_grant()
+        if not grant.leased and self._has_nothing_due(grant):
+            return True
+        if self._ending_of(grant) == Ending.LIMIT:
+            raise _LimitReached
+        if not self._dispatcher.working:
+            self._on_idle()
+        await self._pause()
+        return False
 
     @asynccontextmanager
     async def _leading(self, still_wanted: Callable[[], bool] = lambda: True) -> AsyncIterator[bool]:

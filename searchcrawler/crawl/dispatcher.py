@@ -4,6 +4,8 @@ import asyncio
 import time
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from searchcrawler.crawl.job import Job
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.store_retry import StoreRetry
@@ -77,7 +79,7 @@ class Dispatcher:
             self.release(job)
             del self._held[job.lease.id]
             self.working.discard(job)
-            self._report.outcomes.append(outcome)
+            self._report.outcomes.append(replace(outcome, fetched=False) if job.recheck else outcome)
             self._report_is_due.set()
 
     def skip(self, job: Job, reason: str, detail: str = "") -> None:
@@ -148,7 +150,7 @@ class Dispatcher:
     async def _call(self, report: Report, want: int) -> Grant:
         exchange, inline = self._frontier.exchange, not self._frontier.remote
         return await self._retry.call(
-            exchange, self.worker, report, want, self._plan.run.max_pages, inline=inline
+            exchange, self.worker, report, want, self._plan.page_limit, inline=inline
         )
 
     def _should_yield(self, report: Report) -> bool:
@@ -167,7 +169,7 @@ class Dispatcher:
 
     def _take(self, grant: Grant) -> None:
         self.grant = grant
-        jobs = [Job(lease) for lease in grant.leases]
+        jobs = [Job(lease, recheck=self._plan.rechecks.get(lease.url)) for lease in grant.leases]
         self._held.update((job.lease.id, job) for job in jobs)
         self.working.update(jobs)
         if any(job.lease.visited for job in jobs) or (jobs and self._plan.run.index_had_pages):

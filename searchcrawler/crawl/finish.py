@@ -1,53 +1,54 @@
-"""Ends a run: pages that are gone leave the index, and the link pass runs. The leader does this."""
+"""The last steps of a run, once its sites are judged. The leader takes them."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+import time
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from searchcrawler.crawl import state
+from searchcrawler.crawl.losses import NOT_INDEXED, lacks_credentials, stored_entries
 from searchcrawler.crawl.plan import Plan, plan_entries
 from searchcrawler.frontier.interface import PLAN, Frontier
-from searchcrawler.frontier.reasons import REMOVING
 from searchcrawler.frontier.records import Entry, Status
 from searchcrawler.index.interface import Index
 from searchcrawler.linkgraph import run_link_pass
 from searchcrawler.urls.normalize import host_of
+from searchcrawler.urls.scope import Seed
 from searchcrawler.utils.batching import batches
 from searchcrawler.utils.terminal import Progress
 
-SIZEABLE = 20  # pages. A smaller site may well lose half of them at once.
-_BATCH = 500
 
-
-@dataclass(frozen=True)
-class HeldRemoval:
-    seed: str
-    lost: int
-    size: int
-
-
-def finish_run(
-    frontier: Frontier, index: Index, folder: Path, exhausted: bool, progress: Progress
-) -> list[HeldRemoval]:
-    """`exhausted`: nothing more is due, so a seed is finished unless URLs still wait for its own host."""
-    plan = Plan.load(frontier)
-    done = {seed.id: seed for seed in plan.active_seeds()} if exhausted else {}
-    for entry in frontier.entries([Status.QUEUED]) if done and _any_queued(frontier) else ():
+def revisited_seeds(frontier: Frontier, plan: Plan) -> dict[int, Seed]:
+    """When nothing more is due: the run's unfinished seeds, except those with URLs that wait for their own host."""
+    done = {seed.id: seed for seed in plan.active_seeds() if not seed.finished}
+    any_queued = done and any(row.status == Status.QUEUED for row in frontier.tally())
+    for entry in frontier.entries([Status.QUEUED]) if any_queued else ():
         if entry.seed in done and host_of(entry.url) == host_of(done[entry.seed].root):
             del done[entry.seed]
-    held = _remove_gone(frontier, index, plan, done)
+    return done
+
+
+def finish_run(frontier: Frontier, index: Index, folder: Path, exhausted: bool, progress: Progress) -> None:
+    """`exhausted`: nothing more is due."""
+    plan = Plan.load(frontier)
+    done = revisited_seeds(frontier, plan) if exhausted else {}
+    denied = (entry for entry in frontier.entries([Status.SKIPPED]) if entry.reason == "deny")
+    remove_pages(frontier, index, [entry.url for entry, _ in stored_entries(denied, index)])
+    if exhausted:
+        _forget_soft_errors(frontier, index, done)
+        _record_stale_copies(frontier, index, plan, done)
     run_pending_link_pass(frontier, index, folder, progress)
-    if finished := [replace(seed, finished=True) for seed in done.values() if not seed.finished]:
+    if finished := [replace(seed, finished=True, former_deny=None) for seed in done.values()]:
         frontier.write_state(PLAN, plan_entries(finished))
     state.mark_ended(frontier)
-    return held
 
 
-def _any_queued(frontier: Frontier) -> bool:
-    return any(row.status == Status.QUEUED for row in frontier.tally())
+def remove_pages(frontier: Frontier, index: Index, urls: Sequence[str]) -> None:
+    for batch in batches(urls):
+        state.mark_index_changed(frontier)
+        index.remove(batch)
+        state.add_removed(frontier, len(batch))
 
 
 def run_pending_link_pass(frontier: Frontier, index: Index, folder: Path, progress: Progress) -> None:
@@ -61,54 +62,35 @@ def run_pending_link_pass(frontier: Frontier, index: Index, folder: Path, progre
 
 def _redirects(frontier: Frontier, index: Index) -> Iterator[tuple[str, str]]:
     followed = (entry for entry in frontier.entries([Status.REDIRECT]) if entry.reason != "login")
-    return ((entry.url, entry.detail) for entry, stored in _with_stored(followed, index) if not stored)
+    return ((entry.url, entry.detail) for entry in _unstored(followed, index))
 
 
-def _with_stored(entries: Iterable[Entry], index: Index) -> Iterator[tuple[Entry, bool]]:
-    for batch in batches(entries, _BATCH):
+def _unstored(entries: Iterator[Entry], index: Index) -> Iterator[Entry]:
+    for batch in batches(entries):
         stored = index.visits([entry.url for entry in batch])
-        yield from ((entry, entry.url in stored) for entry in batch)
+        yield from (entry for entry in batch if entry.url not in stored)
 
 
-def _remove_gone(frontier: Frontier, index: Index, plan: Plan, done: Collection[int]) -> list[HeldRemoval]:
-    """Only when all of a seed has been revisited is it known how much of it would go."""
-    ended = frontier.entries([Status.GONE, Status.REDIRECT, Status.SKIPPED])
-    due = (e for e in ended if e.reason == "deny" or (e.reason in REMOVING and e.seed in done))
-    gone: dict[int, list[Entry]] = defaultdict(list)
-    for entry, stored in _with_stored(due, index):
-        if stored:
-            gone[entry.seed].append(entry)
-    held = {} if plan.run.confirm_removal else _too_many(frontier, index, plan, gone)
-    urls = [entry.url for seed in gone for entry in gone[seed] if seed not in held or entry.reason == "deny"]
-    for batch in batches(urls, _BATCH):
-        state.mark_index_changed(frontier)
-        index.remove(batch)
-        state.save_removed(frontier, state.load_removed(frontier) + len(batch))
-    return list(held.values())
+def _forget_soft_errors(frontier: Frontier, index: Index, done: dict[int, Seed]) -> None:
+    """Only a redirect led to them, so the next refresh should not ask for them by itself."""
+    held = (e for e in frontier.entries([Status.SKIPPED]) if e.reason == "replaced" and e.seed in done)
+    frontier.forget([entry.url for entry in _unstored(held, index)])
 
 
-def _too_many(
-    frontier: Frontier, index: Index, plan: Plan, gone: dict[int, list[Entry]]
-) -> dict[int, HeldRemoval]:
-    """The seeds that would lose more than half of their pages, as after a broken deploy."""
-    suspects = [seed for seed, entries in gone.items() if len(entries) > SIZEABLE // 2 and seed in plan.seeds]
-    if not suspects:
-        return {}
-    kept = Counter(entry.seed for entry in frontier.entries([Status.INDEXED]))
-    unsuccessful = frontier.entries([Status.FAILED, Status.SKIPPED, Status.REDIRECT])
-    spared = _with_stored((e for e in unsuccessful if e.reason not in REMOVING and e.seed in suspects), index)
-    kept.update(entry.seed for entry, stored in spared if stored)
-    held = {}
-    for seed in suspects:
-        lost_entries = [entry for entry in gone[seed] if entry.reason != "deny"]
-        lost = len(lost_entries) - _count_moved(frontier, lost_entries)
-        if lost + kept[seed] >= SIZEABLE and lost > kept[seed]:
-            held[seed] = HeldRemoval(plan.seeds[seed].url, lost, lost + kept[seed])
-    return held
-
-
-def _count_moved(frontier: Frontier, entries: Collection[Entry]) -> int:
-    """A page that moved to an address of its own is not lost."""
-    arrivals = Counter(entry.detail for entry in entries if entry.reason == "moved")
-    targets = (frontier.entry(url) for url, count in arrivals.items() if count == 1)
-    return sum(target is not None and target.status == Status.INDEXED for target in targets)
+def _record_stale_copies(frontier: Frontier, index: Index, plan: Plan, done: dict[int, Seed]) -> None:
+    """A page that answers 304 is not stored again, so it was last seen when its seed's last revisit ended."""
+    earlier, revisits, now = state.load_stale(frontier), state.load_revisit_times(frontier), time.time()
+    down = {host.host for host in frontier.unhealthy_hosts()}
+    missed = (
+        entry
+        for entry in frontier.entries([*NOT_INDEXED, Status.QUEUED])
+        if entry.status != Status.QUEUED or entry.url in earlier or host_of(entry.url) in down
+    )
+    stale, private = {}, 0
+    for entry, visit in stored_entries(missed, index):
+        seen = earlier.get(entry.url) or max(visit.fetched_at, revisits.get(entry.seed, 0.0))
+        stale[entry.url] = min(seen, now)
+        private += entry.seed in done and lacks_credentials(plan, entry.url, visit)
+    state.save_stale(frontier, stale, earlier)
+    if done:
+        state.save_revisit(frontier, done, now, kept_private=private)

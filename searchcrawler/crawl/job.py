@@ -3,16 +3,20 @@
 from dataclasses import dataclass, field
 
 from searchcrawler.crawl.outcome import Content
+from searchcrawler.crawl.plan import Recheck
 from searchcrawler.extract.page import Page
 from searchcrawler.fetch.result import FetchError, FetchResult
 from searchcrawler.frontier.records import Lease, Outcome
 from searchcrawler.index.interface import Visit
+from searchcrawler.urls.scope import Refusal
 
 
 @dataclass(eq=False, slots=True)
 class Job:
     lease: Lease
     stored: Visit | None = None  # what the index holds for the URL
+    recheck: Recheck | None = None
+    refusal: Refusal | None = None  # out of scope: it is fetched only to see if a redirect led to a login
 
     # The host's pace. None until the pre-fetch checks have worked it out.
     delay: float | None = None
@@ -35,9 +39,17 @@ class Job:
     outcome: Outcome | None = None  # to be reported if there is no page
 
     @property
+    def is_anonymous(self) -> bool:
+        return self.recheck is not None and self.recheck.kind == "anonymous"
+
+    @property
+    def is_control(self) -> bool:
+        return self.recheck is not None and self.recheck.kind in ("control", "anonymous")
+
+    @property
     def validators(self) -> dict[str, str]:
         """The headers of a conditional request. There are none if the stored page would now be read differently."""
-        if not self.stored or self.stored.extractor_version != self.extractor_version:
+        if not self.stored or self.stored.extractor_version != self.extractor_version or self.is_anonymous:
             return {}
         headers = {"If-None-Match": self.stored.etag, "If-Modified-Since": self.stored.last_modified}
         return {name: value for name, value in headers.items() if value}

@@ -1,6 +1,7 @@
 """What a response means for its URL. Pure functions: `responses.py` acts on their results."""
 
 from dataclasses import dataclass
+from urllib.parse import parse_qs, urlsplit
 
 from searchcrawler.crawl.parser_process import ParseResult
 from searchcrawler.extract.document import Document
@@ -55,6 +56,9 @@ class Content:
 Meaning = Ended | Retry | Redirect | NotModified | Sitemap | Content
 
 _NOINDEX_HEADER = Ended(Status.SKIPPED, "noindex", "an X-Robots-Tag header")
+LOGIN = Ended(Status.SKIPPED, "login", "at its own address")
+# The parameters by which OAuth and OpenID Connect, SAML and WS-Federation start a login.
+_SIGN_ON = ({"response_type", "client_id"}, {"SAMLRequest"}, {"wa", "wtrealm"})
 
 
 def has_content(result: FetchResult) -> bool:
@@ -92,12 +96,8 @@ def meaning_of_response(
         return Content(None, None, nofollow, _NOINDEX_HEADER if noindex else None, unreadable)
     if document.refresh_to:
         return Redirect(document.refresh_to, permanent=True)
-    is_new_text = stored_digest != document.page.digest
-    if document.login_form and (lease.hops or (is_new_text and stored_digest is not None)):
-        exclusion: Ended | None = Ended(Status.SKIPPED, "login", "at its own address")
-    else:
-        exclusion = _NOINDEX_HEADER if noindex else _exclusion(document)
-    fingerprint = parsed.fingerprint if is_new_text else None
+    exclusion = _NOINDEX_HEADER if noindex else _exclusion(document)
+    fingerprint = parsed.fingerprint if stored_digest != document.page.digest else None
     return Content(document.page, fingerprint, nofollow or document.nofollow, exclusion)
 
 
@@ -112,6 +112,24 @@ def meaning_of_replacement(download: FetchResult | FetchError | None, other_url:
         return Retry(download.transient_error() or FetchError("http", detail))
     assert download
     return Retry(download)
+
+
+def obstacle_of(meaning: Meaning) -> Ended | None:
+    """What stands in the place of a page, if anything does."""
+    match meaning:
+        case Ended():
+            return meaning
+        case Redirect(location, permanent):
+            return Ended(Status.REDIRECT, "moved" if permanent else "detour", location)
+        case NotModified() | Content():
+            return meaning.exclusion
+    return None
+
+
+def reason_of_redirect(target: str, *, permanent: bool) -> str:
+    """Single sign-on is known by its protocol, as its form is on a host that the crawl does not contact."""
+    names = parse_qs(urlsplit(target).query).keys()
+    return "login" if any(names >= wanted for wanted in _SIGN_ON) else "moved" if permanent else "detour"
 
 
 def is_guessed_sitemap(lease: Lease) -> bool:

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Literal
 
 from msgspec import Struct, json
 
+from searchcrawler.crawl.similarity import is_same_body
 from searchcrawler.fetch.guard import Guard
 from searchcrawler.frontier.interface import PLAN, Frontier
 from searchcrawler.frontier.records import Lease
@@ -20,9 +22,27 @@ class RunOptions(Struct, frozen=True, omit_defaults=True):
     contact: str = ""
     confirm_removal: bool = False
     login_origins: tuple[str, ...] = ()  # every worker needs its own credentials for these
+    former_login_origins: tuple[str, ...] = ()  # of earlier runs
     index_had_pages: bool = False  # so even a URL that the frontier never saw may be stored
     extractor_version: str = ""  # every worker must have the same
     epoch: str = ""  # a robots.txt from another epoch is read again
+
+
+class Recheck(Struct, frozen=True, array_like=True):
+    """Why a URL is visited once more in a run.
+
+    again: as any visit. accept: a body that replaces the stored text is stored.
+    control: only see whether the page is still there. anonymous: the same, without credentials.
+    """
+
+    kind: Literal["again", "accept", "control", "anonymous"]
+    sketch: str | None = None  # of the body that it gave before
+
+    def expects(self, sketch: str) -> bool:
+        return self.kind == "accept" if self.sketch is None else is_same_body(self.sketch, sketch)
+
+
+_Rechecks = tuple[int, dict[str, Recheck]]  # the run, and the URLs
 
 
 class Plan:
@@ -33,6 +53,8 @@ class Plan:
         self.run = RunOptions()
         self.stopped_run = 0
         self.seeds: dict[int, Seed] = {}
+        self.rechecks: dict[str, Recheck] = {}
+        self._rechecks_by_slot: dict[str, _Rechecks] = {}
         self._guard = guard or Guard()
         # Seeds with the same area and rules decide alike, so one of them stands for all.
         self._representatives: dict[str, dict[tuple[str, Rules], int]] = defaultdict(dict)
@@ -54,6 +76,19 @@ class Plan:
                 self.set_seed(json.decode(entry, type=Seed))
             elif key.startswith("seed:"):
                 self.seeds.pop(int(key.removeprefix("seed:")), None)
+            elif key.startswith("rechecks:"):
+                self._rechecks_by_slot[key] = json.decode(entry, type=_Rechecks)
+        self.rechecks = {
+            url: recheck
+            for run, rechecks in self._rechecks_by_slot.values()
+            for url, recheck in rechecks.items()
+            if run == self.run.number
+        }
+
+    @property
+    def page_limit(self) -> int | None:
+        """A recheck does not count toward max_pages, though its lease does."""
+        return None if self.run.max_pages is None else self.run.max_pages + len(self.rechecks)
 
     def set_seed(self, seed: Seed) -> None:
         self.seeds[seed.id] = seed
@@ -93,6 +128,10 @@ class Plan:
 def plan_entries(seeds: Iterable[Seed], run: RunOptions | None = None) -> dict[str, str]:
     entries = {f"seed:{seed.id}": json.encode(seed).decode() for seed in seeds}
     return {**entries, "run": json.encode(run).decode()} if run else entries
+
+
+def recheck_entries(slot: int, run: int, rechecks: dict[str, Recheck]) -> dict[str, str]:
+    return {f"rechecks:{slot}": json.encode((run, rechecks)).decode()}
 
 
 def request_stop(frontier: Frontier) -> None:

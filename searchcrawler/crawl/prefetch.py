@@ -42,7 +42,11 @@ class PrefetchChecks:
         lease = job.lease
         robots = await self._robots.known(origin_of(lease.url))
         self._set_pace(job, robots)
-        if refusal := self._plan.refusal(lease):
+        refusal = self._plan.refusal(lease)
+        if refusal and refusal.reason == "scope" and lease.hops and not job.stored:
+            is_own_host = host_of(lease.url) == host_of(self._plan.seeds[lease.seed].root)
+            job.refusal = refusal if is_own_host else None
+        if refusal and not job.refusal:
             self._dispatcher.skip(job, *refusal)
         elif origin_of(lease.url) in self._plan.run.login_origins and _LOGOUT.search(lease.url):
             self._dispatcher.skip(job, "logout")

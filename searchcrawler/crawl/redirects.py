@@ -1,24 +1,28 @@
 """Follows redirects. Where a seed's redirects end, its scope is known and its sitemaps are looked for."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import ada_url
 from msgspec.structs import replace
 
 from searchcrawler.crawl.dispatcher import Dispatcher
 from searchcrawler.crawl.job import Job
+from searchcrawler.crawl.moves import follows_at_once, has_return_address, moved
+from searchcrawler.crawl.outcome import reason_of_redirect
 from searchcrawler.crawl.plan import Plan, plan_entries
 from searchcrawler.crawl.robots_cache import RobotsCache
 from searchcrawler.crawl.state import load_cookies, save_cookies
 from searchcrawler.crawl.store_retry import StoreRetry
 from searchcrawler.fetch.cookies import Cookies
-from searchcrawler.fetch.result import FetchResult, leads_to_login
+from searchcrawler.fetch.result import FetchResult
 from searchcrawler.fetch.sitemaps import USUAL_SITEMAP
 from searchcrawler.frontier.interface import MAX_TRIES, PLAN, Frontier
 from searchcrawler.frontier.policy import MAX_REDIRECTS
 from searchcrawler.frontier.records import Discovery, Outcome, Status
-from searchcrawler.urls.normalize import MAX_URL_LENGTH, hostname_of, normalize, origin_of
-from searchcrawler.urls.scope import Seed, area_of, domain_of
+from searchcrawler.index.interface import Index
+from searchcrawler.urls.normalize import MAX_URL_LENGTH, host_of, hostname_of, normalize, origin_of
+from searchcrawler.urls.scope import Seed, domain_of
 
 _MOST_SITEMAP_HOPS = 5  # redirects and indexes inside indexes
 
@@ -27,13 +31,14 @@ class Redirects:
     def __init__(
         self,
         frontier: Frontier,
+        index: Index,
         plan: Plan,
         dispatcher: Dispatcher,
         robots: RobotsCache,
         cookies: Cookies,
         retry: StoreRetry,
     ) -> None:
-        self._frontier, self._plan, self._dispatcher = frontier, plan, dispatcher
+        self._frontier, self._index, self._plan, self._dispatcher = frontier, index, plan, dispatcher
         self._robots, self._cookies, self._retry = robots, cookies, retry
 
     async def share_cookies(self, job: Job, result: FetchResult) -> None:
@@ -70,29 +75,41 @@ class Redirects:
         if lease.sitemap:
             self.add_sitemaps(job, [target])
             return Outcome(lease.id, Status.SKIPPED, "no_sitemap", f"it redirects to {target}")
-        reason = "login" if leads_to_login(lease.url, target) else "moved" if permanent else "detour"
-        seed = self._plan.seeds[lease.seed]
-        if lease.url in seed.trail and (
-            reason == "moved" or (reason == "detour" and _may_move(seed, job, target))
-        ):
-            await self._move_seed(seed, job, target)
+        reason, seed = reason_of_redirect(target, permanent=permanent), self._plan.seeds[lease.seed]
+        if lease.url in seed.trail and reason != "login":
+            follows = partial(follows_at_once, permanent=permanent, is_stored=job.stored is not None)
+            if await self._retry.call(follows, self._index, seed, lease.url, target):
+                await self._move_seed(seed, job, target)
+        # With a cookie, a page that redirected may now answer.
+        reopen: tuple[str, ...] = ("detour", "login") if has_cookies else ()
+        found = Discovery(
+            [target], seed.id, lease.depth, lease.id, lease.hops + 1, reopen=reopen, request=lease.request
+        )
         owner = self._plan.seed_for(target, lease.depth, self._plan.seeds[lease.seed])
         if isinstance(owner, Seed):
             depth_matters = owner.rules.max_depth is not None or target in owner.trail
-            # With a cookie, a page that redirected may now answer.
-            reopen = ("trap", "detour", "login") if has_cookies else ("trap",)
-            found = Discovery(
-                [target],
-                owner.id,
-                lease.depth,
-                lease.id,
-                lease.hops + 1,
-                depth_matters=depth_matters,
-                reopen=reopen,
-                request=lease.request,
+            reopen = (*reopen, "trap", "scope")
+            self._dispatcher.found(
+                job, replace(found, seed=owner.id, depth_matters=depth_matters, reopen=reopen)
             )
+        elif owner.reason == "scope" and self._may_lead_to_login(job, target, permanent=permanent):
             self._dispatcher.found(job, found)
         return Outcome(lease.id, Status.REDIRECT, reason, target, tries)
+
+    def _may_lead_to_login(self, job: Job, target: str, *, permanent: bool) -> bool:
+        """Whether to look at a target outside the scope, since a login there would change what happens to the page."""
+        url, seed = job.lease.url, self._plan.seeds[job.lease.seed]
+        if host_of(target) != host_of(seed.root):
+            return False
+        if job.stored:
+            return not permanent or job.stored.authenticated
+        return job.refusal is not None or (url in seed.trail and has_return_address(url, target))
+
+    async def led_to_login(self, job: Job) -> None:
+        """A login page must not set a seed's scope."""
+        seed = self._plan.seeds[job.lease.seed]
+        if job.lease.url in seed.trail[1:]:
+            await self._save(replace(seed, trail=seed.trail[:1]))
 
     async def arrived(self, job: Job) -> None:
         """A URL has answered with a page. If it is a seed, its scope is now known, and its sitemaps are due."""
@@ -115,22 +132,12 @@ class Redirects:
             self._dispatcher.found(job, found)
 
     async def _move_seed(self, seed: Seed, job: Job, to: str) -> None:
-        here = seed.trail.index(job.lease.url)
-        if seed.trail[here + 1 : here + 2] == (to,):
-            return
-        walked = seed.trail[: here + 1]
-        trail = walked[: walked.index(to) + 1] if to in walked else (*walked, to)
-        if trail != seed.trail:
-            former = (seed.root, *seed.former_roots)[:8] if job.lease.visited else seed.former_roots
-            moved = replace(seed, trail=trail, former_roots=former)
-            await self._retry.call(self._frontier.write_state, PLAN, plan_entries([moved]))
-            self._plan.set_seed(moved)
+        if (new := moved(seed, job.lease.url, to, keeps_root=job.lease.visited)) != seed:
+            await self._save(new)
 
-
-def _may_move(seed: Seed, job: Job, target: str) -> bool:
-    """On a revisit, a temporary redirect may lead to a maintenance page. It must not displace a page or widen the scope."""
-    old, new = (area_of(url, "path") for url in (seed.root, target))
-    return not job.stored and not (seed.root != job.lease.url and old != new and old.startswith(new))
+    async def _save(self, seed: Seed) -> None:
+        await self._retry.call(self._frontier.write_state, PLAN, plan_entries([seed]))
+        self._plan.set_seed(seed)
 
 
 def _unfollowed(job: Job, cause: str) -> Outcome:

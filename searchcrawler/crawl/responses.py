@@ -6,22 +6,24 @@ from dataclasses import replace as replace_fields
 from msgspec.structs import replace
 
 from searchcrawler.crawl import outcome
+from searchcrawler.crawl.comparison import Comparison
 from searchcrawler.crawl.dispatcher import Dispatcher
 from searchcrawler.crawl.job import Job
 from searchcrawler.crawl.links import LinkFilter
-from searchcrawler.crawl.outcome import Content, Ended, Meaning, NotModified, Redirect, Retry
+from searchcrawler.crawl.outcome import LOGIN, Content, Ended, Meaning, NotModified, Redirect, Retry
 from searchcrawler.crawl.parser_process import ParseResult
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.prefetch import PrefetchChecks
 from searchcrawler.crawl.redirects import Redirects
-from searchcrawler.crawl.soft_errors import SoftErrorDetector
 from searchcrawler.crawl.writer import Writer
 from searchcrawler.extract.digests import with_digests
 from searchcrawler.extract.page import Page
 from searchcrawler.fetch.result import FetchError, FetchResult
 from searchcrawler.fetch.sitemaps import Sitemap
 from searchcrawler.frontier import policy
+from searchcrawler.frontier.reasons import LOCKED
 from searchcrawler.frontier.records import Health, Outcome, Status
+from searchcrawler.urls.normalize import origin_of
 
 _NO_ITEM = Ended(Status.SKIPPED, "dropped", "the spider or a spider middleware gave no item for it")
 _NO_RESPONSE = Ended(Status.SKIPPED, "ignored", "it gave no reason")
@@ -34,14 +36,14 @@ class ResponseHandler:
         dispatcher: Dispatcher,
         checks: PrefetchChecks,
         redirects: Redirects,
+        comparison: Comparison,
         links: LinkFilter,
         writer: Writer,
         max_tries: int,
     ) -> None:
         self._plan, self._dispatcher, self._checks = plan, dispatcher, checks
         self._redirects, self._links, self._writer = redirects, links, writer
-        self._max_tries = max_tries
-        self._soft_errors = SoftErrorDetector()
+        self._comparison, self._max_tries = comparison, max_tries
 
     def downloaded(self, job: Job, download: FetchResult | FetchError) -> None:
         """Free the host, with what the download showed of its health."""
@@ -63,15 +65,35 @@ class ResponseHandler:
             conditional=bool(job.validators),
             in_scope=not lease.sitemap or not self._plan.seeds[lease.seed].refusal(lease.url, 1),
         )
-        if parsed or isinstance(meaning, NotModified):
+        if isinstance(meaning, Content):
+            meaning = await self._comparison.with_stored_copy(job, meaning)
+        if not job.is_control:
+            meaning = await self._follow_up(job, result, meaning, has_page=bool(parsed))
+        await self.act(job, meaning)
+
+    async def _follow_up(self, job: Job, result: FetchResult, meaning: Meaning, *, has_page: bool) -> Meaning:
+        if isinstance(meaning, Content) and meaning.exclusion == LOGIN:
+            await self._redirects.led_to_login(job)
+            return replace_fields(meaning, nofollow=True)
+        if has_page or isinstance(meaning, NotModified):
             await self._redirects.arrived(job)
         elif isinstance(meaning, Redirect):
             await self._redirects.share_cookies(job, result)
-        await self.act(job, meaning)
+        return meaning
 
     async def act(self, job: Job, meaning: Meaning) -> None:
         """Set what the job will end with."""
         self._dispatcher.release(job)
+        if job.is_control and not isinstance(meaning, Retry):
+            job.outcome = _checked(job, outcome.obstacle_of(meaning))
+        elif job.refusal and not isinstance(meaning, Retry | Redirect):
+            why = outcome.obstacle_of(meaning)
+            is_locked = why is not None and why.reason in LOCKED
+            job.outcome = _ended(job, why if why and is_locked else Ended(Status.SKIPPED, *job.refusal))
+        else:
+            await self._act(job, meaning)
+
+    async def _act(self, job: Job, meaning: Meaning) -> None:
         job.is_for_spider = isinstance(meaning, Ended | Sitemap | Content)
         match meaning:
             case Ended():
@@ -93,7 +115,7 @@ class ResponseHandler:
                 listed = f"{len(meaning.pages) + len(meaning.sitemaps):,}"
                 job.outcome, job.lists_links = Outcome(job.lease.id, Status.SKIPPED, "sitemap", listed), True
             case Content():
-                content = job.content = await self._unless_soft_error(job, meaning)
+                content = job.content = meaning
                 unreadable = content.unreadable
                 if unreadable and unreadable.reason == "file_type" and job.wants_any_type:
                     unreadable = None
@@ -113,25 +135,37 @@ class ResponseHandler:
         if not job.page:
             self._dispatcher.finish(job, job.outcome or _ended(job, _NO_RESPONSE))
             return
-        page, stored = _with_visit(job, job.page), job.stored
+        page, stored = self._with_visit(job, job.page), job.stored
         if not stored or stored.digest != page.digest:
             self._writer.add(job, page, "changed" if stored else "new")
         elif any(
             getattr(stored, name) != getattr(page, name)
-            for name in ("etag", "last_modified", "extractor_version", "followed")
+            for name in ("etag", "last_modified", "extractor_version", "followed", "authenticated")
         ):
             self._writer.add(job, page, "unchanged")
         else:
             self._dispatcher.finish(job, _unchanged(job))
 
-    async def _unless_soft_error(self, job: Job, content: Content) -> Content:
-        page, is_login = content.page, content.exclusion and content.exclusion.reason == "login"
-        if not (page and job.stored and content.fingerprint) or is_login or self._plan.run.confirm_removal:
-            return content
-        if not await self._soft_errors.is_soft_error(page, job.stored, job.delay or 0):
-            return content
-        exclusion = Ended(Status.SKIPPED, "notice", page.text[:60].replace("\n", " "))
-        return replace_fields(content, exclusion=exclusion)
+    def _with_visit(self, job: Job, page: Page) -> Page:
+        """With what the next refresh needs to know."""
+        if job.content and job.content.nofollow and page.links:
+            page = with_digests(replace(page, links=()))
+        follows_its_links = job.links.keys() == {link.url for link in page.links} and not any(
+            job.links.values()
+        )
+        result = job.download if isinstance(job.download, FetchResult) else FetchResult(200, {})
+        # Should it be a notice after all, its date would hide the older page when that comes back.
+        is_replacement = job.recheck is not None and job.recheck.kind == "accept"
+        return replace(
+            page,
+            etag=result.validator("etag"),
+            last_modified="" if is_replacement else result.validator("last-modified"),
+            # The later version wins, so this one must be it even if a clock was once wrong.
+            fetched_at=max(time.time(), job.stored.fetched_at if job.stored else 0.0),
+            authenticated=origin_of(job.lease.url) in self._plan.run.login_origins,
+            extractor_version=job.extractor_version,
+            followed=None if follows_its_links else tuple(job.links.items()),
+        )
 
 
 def _ended(job: Job, why: Ended) -> Outcome:
@@ -142,17 +176,7 @@ def _unchanged(job: Job) -> Outcome:
     return Outcome(job.lease.id, Status.INDEXED, counter="unchanged", fetched=True)
 
 
-def _with_visit(job: Job, page: Page) -> Page:
-    """With what the next refresh needs to know."""
-    if job.content and job.content.nofollow and page.links:
-        page = with_digests(replace(page, links=()))
-    follows_its_links = job.links.keys() == {link.url for link in page.links} and not any(job.links.values())
-    result = job.download if isinstance(job.download, FetchResult) else FetchResult(200, {})
-    return replace(
-        page,
-        etag=result.validator("etag"),
-        last_modified=result.validator("last-modified"),
-        fetched_at=time.time(),
-        extractor_version=job.extractor_version,
-        followed=None if follows_its_links else tuple(job.links.items()),
-    )
+def _checked(job: Job, obstacle: Ended | None) -> Outcome:
+    """A control leaves its page as it is. The detail says what it met in the page's place."""
+    detail = f"{obstacle.reason} {obstacle.detail}"[:300] if obstacle else ""
+    return Outcome(job.lease.id, Status.INDEXED, detail=detail)

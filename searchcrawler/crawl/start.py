@@ -43,7 +43,12 @@ def start_run(
     if not joining or (seeds and state.has_ended(frontier)):
         state.reset_run(frontier)
     if not joining:
-        plan.run = RunOptions(number, index_had_pages=stored > 0, epoch=secrets.token_hex(4))
+        plan.run = RunOptions(
+            number,
+            former_login_origins=tuple(sorted({*plan.run.former_login_origins, *plan.run.login_origins})),
+            index_had_pages=stored > 0,
+            epoch=secrets.token_hex(4),
+        )
     logins = tuple(sorted(options.logins))
     plan.run = replace(
         plan.run, **options.run, login_origins=logins, extractor_version=options.extractor_version
@@ -162,7 +167,8 @@ def _add_seeds(frontier: Frontier, plan: Plan, urls: Seeds, rules: Mapping[str, 
         old = known.get(url) or Seed(next_id + len(seeds), (url,))
         seed = replace(old, rules=replace(old.rules, **rules), run=plan.run.number, request=request)
         if url in known and seed.rules != old.rules:  # links that the old rules dropped must be seen again
-            seed = replace(seed, finished=True, former_roots=())
+            former_deny = old.rules.deny if old.former_deny is None else old.former_deny
+            seed = replace(seed, finished=True, former_roots=(), former_deny=former_deny)
         seeds.append(seed)
     stale = [seed for seed in seeds if seed.finished]
     run = replace(plan.run, epoch=secrets.token_hex(4)) if stale else plan.run

@@ -1,7 +1,7 @@
 """The state that a crawl's workers share through the frontier, besides the plan."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct, json
 
@@ -26,6 +26,23 @@ class Sample(Struct, frozen=True):
     indexed: int
     queued: int
     failed: int
+
+
+class Trouble(Struct, frozen=True):
+    """Too many of a site's pages were lost to believe it."""
+
+    seed: int | None  # None for the whole host
+    lost: int
+    size: int
+
+
+class Verdict(Struct, frozen=True):
+    """Why a refresh kept pages that a host no longer gave."""
+
+    run: int
+    seeds: tuple[int, ...]
+    text: str
+    trouble: Trouble | None = None
 
 
 def load_robots(frontier: Frontier, origin: str) -> RobotsFile | None:
@@ -76,15 +93,52 @@ def reset_run(frontier: Frontier) -> None:
     frontier.reset_counters()
     frontier.clear_state("cookies")
     frontier.clear_state("history")
-    frontier.write_state("state", {"removed": "0", "ended": ""})
+    frontier.write_state("state", {"removed": "0", "private": "0", "ended": ""})
 
 
 def load_removed(frontier: Frontier) -> int:
     return int(frontier.get_state("state", "removed") or 0)
 
 
-def save_removed(frontier: Frontier, count: int) -> None:
-    frontier.write_state("state", {"removed": str(count)})
+def add_removed(frontier: Frontier, count: int) -> None:
+    frontier.write_state("state", {"removed": str(load_removed(frontier) + count)})
+
+
+def load_verdicts(frontier: Frontier) -> dict[str, Verdict]:
+    saved = frontier.read_state("verdicts")[0]
+    return {host: json.decode(verdict, type=Verdict) for host, verdict in saved.items() if verdict}
+
+
+def save_verdicts(frontier: Frontier, verdicts: Mapping[str, Verdict | None]) -> None:
+    encoded = {host: json.encode(verdict).decode() if verdict else "" for host, verdict in verdicts.items()}
+    frontier.write_state("verdicts", encoded)
+
+
+def load_stale(frontier: Frontier) -> dict[str, float]:
+    """The stored pages that their last visit did not find, each with the time when it was last seen."""
+    return {url: float(seen) for url, seen in frontier.read_state("stale")[0].items() if seen}
+
+
+def save_stale(frontier: Frontier, stale: Mapping[str, float], earlier: Iterable[str]) -> None:
+    if stale:
+        frontier.write_state("stale", dict.fromkeys(earlier, "") | {url: str(stale[url]) for url in stale})
+    else:
+        frontier.clear_state("stale")
+
+
+def load_revisit_times(frontier: Frontier) -> dict[int, float]:
+    """When each seed's last revisit ended."""
+    return {int(seed): float(at) for seed, at in frontier.read_state("revisits")[0].items()}
+
+
+def save_revisit(frontier: Frontier, seeds: Iterable[int], at: float, *, kept_private: int) -> None:
+    frontier.write_state("revisits", {str(seed): str(at) for seed in seeds})
+    frontier.write_state("state", {"private": str(kept_private)})
+
+
+def load_kept_private(frontier: Frontier) -> int:
+    """How many pages this run kept because it lacked the credentials that they were fetched with."""
+    return int(frontier.get_state("state", "private") or 0)
 
 
 # A mark is made before each change to the index, and the link pass records the mark that it started from.

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from searchcrawler.crawl.finish import HeldRemoval
+from searchcrawler.crawl.losses import redirect_chain
 from searchcrawler.crawl.plan import Plan
-from searchcrawler.crawl.state import load_removed
+from searchcrawler.crawl.state import load_kept_private, load_removed, load_verdicts
 from searchcrawler.frontier import reasons
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.records import Status, Tally, UnhealthyHost
@@ -18,7 +18,13 @@ from searchcrawler.utils.terminal import counted, printable
 
 _FEW_PAGES = 10
 _MOST_LISTED = 5
-_WAS_READ = ("noindex", "sitemap", "javascript", "dropped")  # not indexed, but its links were followed
+_WAS_READ = (
+    "noindex",
+    "sitemap",
+    "javascript",
+    "dropped",
+    "replaced",
+)  # not indexed, but its links were followed
 _FIXES = {
     "scope": "To take them in, use a seed higher up, or -a scope=host or -a scope=domain.",
     "allow": "Widen allow, or clear it with -a allow=.",
@@ -51,7 +57,6 @@ class RunResult:
     collection: str
     ending: Ending
     seconds: float
-    held: Sequence[HeldRemoval]
     refused_links: RefusedLinks
 
 
@@ -61,7 +66,10 @@ def summarize(frontier: Frontier, index: Index, run: RunResult) -> tuple[str, bo
     unhealthy = (
         {host.host: host for host in frontier.unhealthy_hosts()} if run.ending == Ending.EXHAUSTED else {}
     )
-    seeds = Plan.load(frontier).active_seeds()
+    plan = Plan.load(frontier)
+    seeds = plan.active_seeds()
+    held = [verdict.text for verdict in load_verdicts(frontier).values() if verdict.run == plan.run.number]
+    cut = sum(row.count for row in tally if row.reason == "trap")
     fetched = counters["new"] + counters["changed"] + counters["unchanged"]
     problems = {
         seed.url: text for seed in seeds if (text := _seed_problem(frontier, seed, unhealthy, fetched))
@@ -72,7 +80,7 @@ def summarize(frontier: Frontier, index: Index, run: RunResult) -> tuple[str, bo
     explained = set(map(host_of, problems))
     others_down = [host for name, host in unhealthy.items() if name not in explained]
     lines = [
-        _headline(run.ending, remaining, failed, bool(unhealthy)),
+        "The refresh failed." if held else _headline(run.ending, remaining, failed, bool(unhealthy), cut),
         f"{counted(fetched, 'page')} in {run.seconds:.1f} s: "
         + ", ".join(f"{counters[kind]:,} {kind}" for kind in ("new", "changed", "unchanged"))
         + f"; {load_removed(frontier):,} removed.",
@@ -81,18 +89,28 @@ def summarize(frontier: Frontier, index: Index, run: RunResult) -> tuple[str, bo
         *_left_out(tally, option),
         *_listed([f"The seed {url} gave nothing. {problem}" for url, problem in problems.items()]),
         *_listed([f"{host.host} is down. {reasons.host_error(host)}" for host in others_down]),
-        *map(_held_line, run.held),
+        *_listed(held),
     ]
-    if fetched < _FEW_PAGES and run.ending == Ending.EXHAUSTED and seeds and not (failed or run.held):
+    if private := load_kept_private(frontier):
+        lines.append(
+            f"This run could not read {counted(private, 'page')} that an earlier one fetched with credentials. "
+            "The stored copies stay; to refresh them, give -a credentials=FILE."
+        )
+    if cut:
+        lines.append(
+            f"The crawl was cut short at {counted(cut, 'link')}, where a long run of pages led to no new content: "
+            "a crawler trap. If pages are missing, give one as a seed or list them in a sitemap."
+        )
+    if fetched < _FEW_PAGES and run.ending == Ending.EXHAUSTED and seeds and not (failed or held):
         hosts = {host_of(seed.root) for seed in seeds}
         own_tally = [row for row in frontier.tally(by_host=True) if row.host in hosts]
         lines += _likely_causes(own_tally, run.refused_links)
     if counts.searchable:
         lines.append(f'Search with: searchq{option} "terms"')
-    return printable("\n".join(lines)), not failed and not run.held
+    return printable("\n".join(lines)), not failed and not held
 
 
-def _headline(ending: Ending, remaining: int, failed: bool, hosts_down: bool) -> str:
+def _headline(ending: Ending, remaining: int, failed: bool, hosts_down: bool, cut: int) -> str:
     left = f"{counted(remaining, 'URL')} {'remains' if remaining == 1 else 'remain'} queued"
     if not remaining and ending == Ending.STOPPED:
         return "Stopped. Nothing remains queued."
@@ -101,7 +119,7 @@ def _headline(ending: Ending, remaining: int, failed: bool, hosts_down: bool) ->
             f" {left}; the same command resumes." if remaining and hosts_down else ""
         )
     if not remaining:
-        return "The crawl is complete."
+        return "The crawl has ended, but some links were cut." if cut else "The crawl is complete."
     if ending == Ending.EXHAUSTED and not hosts_down:
         return f"These seeds are done. {left}, for other seeds or for hosts with a long Crawl-delay."
     cause = {
@@ -125,7 +143,10 @@ def _seed_problem(frontier: Frontier, seed: Seed, unhealthy: dict[str, Unhealthy
     ):
         return ""
     redirected = f"It leads to {seed.root}. " if seed.root != seed.url else ""
-    return redirected + reasons.sentence(entry.reason, entry.detail)
+    is_login = (
+        entry.status == Status.REDIRECT and redirect_chain(frontier, entry)[-1].reason in reasons.LOCKED
+    )
+    return redirected + reasons.sentence("login" if is_login else entry.reason, entry.detail)
 
 
 def _left_out(tally: Sequence[Tally], option: str) -> Iterator[str]:
@@ -142,13 +163,6 @@ def _left_out(tally: Sequence[Tally], option: str) -> Iterator[str]:
 def _listed(lines: list[str]) -> list[str]:
     more = len(lines) - _MOST_LISTED
     return [*lines[:_MOST_LISTED], *([f"…and {more:,} more."] if more > 0 else [])]
-
-
-def _held_line(held: HeldRemoval) -> str:
-    return (
-        f"{held.lost:,} of the {held.size:,} pages of {held.seed} seem to be gone, which looks like a broken site, "
-        "so they were kept. If they really are gone, run again with -a confirm_removal=true."
-    )
 
 
 def _likely_causes(tally: Sequence[Tally], refused_links: RefusedLinks) -> list[str]:

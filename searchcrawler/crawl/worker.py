@@ -7,6 +7,7 @@ from contextlib import suppress
 from searchcrawler.config.collection import Collection
 from searchcrawler.config.limits import Limits
 from searchcrawler.config.options import Options
+from searchcrawler.crawl.comparison import Comparison
 from searchcrawler.crawl.coordinator import TICK, Coordinator, Stopped
 from searchcrawler.crawl.dispatcher import Dispatcher
 from searchcrawler.crawl.heartbeat import Heartbeat, reap_dead_workers
@@ -58,12 +59,20 @@ class Worker:
             frontier, index, self._heartbeat.name, plan, retry, limits.capacity
         )
         self.checks = PrefetchChecks(plan, dispatcher, robots, traps)
-        self.redirects = Redirects(frontier, plan, dispatcher, robots, fetcher.cookies, retry)
+        self.redirects = Redirects(frontier, index, plan, dispatcher, robots, fetcher.cookies, retry)
         self.parsers = ParserPool(limits.parse_seconds)
         self.links = LinkFilter(plan, dispatcher, traps)
         self.writer = Writer(frontier, index, dispatcher, retry)
+        comparison = Comparison(frontier, index, plan, retry)
         self.responses = ResponseHandler(
-            plan, dispatcher, self.checks, self.redirects, self.links, self.writer, limits.max_tries
+            plan,
+            dispatcher,
+            self.checks,
+            self.redirects,
+            comparison,
+            self.links,
+            self.writer,
+            limits.max_tries,
         )
         self.watchdog = Watchdog(limits.component_seconds)
         self._coordinator = Coordinator(
@@ -176,7 +185,6 @@ class Worker:
             self._collection.name,
             coordinator.ending,
             self._meter.elapsed,
-            coordinator.held,
             self.links.refused,
         )
         text, succeeded = summarize(self._frontier, self._index, run)

@@ -9,6 +9,7 @@ from searchcrawler.crawl.state import mark_index_changed
 from searchcrawler.crawl.store_retry import StoreRetry
 from searchcrawler.extract.page import Page
 from searchcrawler.frontier.interface import Frontier
+from searchcrawler.frontier.reasons import NEW
 from searchcrawler.frontier.records import Outcome, Status
 from searchcrawler.index.interface import Index
 
@@ -74,6 +75,7 @@ class Writer:
                     job.lease.id, Status.FAILED, "refused", refused[page.url][:300], fetched=True
                 )
             else:
-                outcome = Outcome(job.lease.id, Status.INDEXED, counter=counter, fetched=True)
+                detail = NEW if counter == "new" else ""
+                outcome = Outcome(job.lease.id, Status.INDEXED, detail=detail, counter=counter, fetched=True)
             self._dispatcher.finish(job, outcome)
         self.unstored -= len(batch)

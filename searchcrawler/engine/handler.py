@@ -69,7 +69,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         else:
             on_sent = partial(sent, job) if sent and job else lambda: None
             size_limit = partial(self._size_limit, job, int(meta.get("download_maxsize") or 0))
-            options = FetchOptions(size_limit, on_sent)
+            options = FetchOptions(size_limit, on_sent, anonymous=bool(job and job.is_anonymous))
         return replace(
             options,
             time_limit=float(meta.get("download_timeout") or 0),

@@ -11,7 +11,6 @@ class Document(Struct, frozen=True):
     nofollow: bool = False
     refresh_to: str = ""  # where an instant meta refresh leads
     needs_javascript: bool = False
-    login_form: bool = False
 
 
 class Unreadable(Exception):

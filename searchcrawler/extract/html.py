@@ -19,7 +19,6 @@ from searchcrawler.extract.shape import check_shape
 from searchcrawler.extract.source import lighten, spell_out_xml
 
 _LITTLE_TEXT = 200  # characters
-_LOGIN_TEXT = 500
 _PASSWORD_FIELD = "input[type=password i]:not(header *, nav *, aside *, footer *)"
 _SCRIPT = "script:not([type*=json i])"
 _APP_ROOT = "#root,#app,#__next,#__nuxt,app-root"
@@ -68,10 +67,10 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str) -> Docu
         ids=layout.ids,
         links=() if head.nofollow else links,
         canonical=head.canonical,
+        login_form=has_password,
     )
     refresh_to = head.refresh_to if head.refresh_is_instant else ""
-    login_form = has_password and len(page.main_text) < _LOGIN_TEXT
-    return Document(with_digests(page), head.noindex, head.nofollow, refresh_to, needs_javascript, login_form)
+    return Document(with_digests(page), head.noindex, head.nofollow, refresh_to, needs_javascript)
 
 
 def _is_empty_shell(body: ElementNode, text: str) -> bool:

@@ -33,11 +33,11 @@ _TEXTS = {
     "bad_redirect": ("bad redirect", "Its redirect cannot be followed: {}."),
     "missing": ("not found", "The server answered {}."),
     "denied": ("access denied", "The server answered {}. If it needs a login, see the `credentials` option."),
-    "notice": (
-        "one text for many pages",
-        "Several pages now show the same short text, as in an outage: '{}'. "
-        "If that is right, refresh with -a confirm_removal=true.",
+    "replaced": (
+        "old text replaced",
+        "Little of its stored text is left, so the new text is compared with the rest of its site first.",
     ),
+    "notice": ("one text for many pages", "Several pages showed the same short text: '{}'."),  # by 0.1.0
     "http": ("HTTP error", "The server answered {}."),
     "unreachable": ("cannot connect", "The host cannot be reached: {}."),
     "tls": (
@@ -64,8 +64,10 @@ _TEXTS = {
 }
 
 NOT_PAGES = frozenset({"sitemap", "no_sitemap"})
-# Evidence that a stored page must leave the index. An outage or a login page is none.
-REMOVING = frozenset({"missing", "moved", "noindex", "robots", "deny", "dropped"})
+# Answers that would take a stored page's text away. A permanent redirect is one too.
+LOSSES = frozenset({"missing", "noindex", "robots", "dropped", "denied", "login", "replaced"})
+LOCKED = frozenset({"denied", "login"})  # expired credentials give these too
+NEW = "new"  # the detail of an indexed URL whose page this revisit first stored
 
 
 def label(code: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from typing import Literal
 
 from msgspec import Struct
 
@@ -53,6 +54,9 @@ class Discovery(Record, frozen=True):
     # Opaque: how the spider wants the URLs fetched. A known URL with another request is visited again
     # if this is a seed (depth 0) or the page that first found it, or if it was only a plain link.
     request: str = ""
+    # In place of those rules, a known URL is queued "again" as it is, is queued for this seed if its own
+    # is not part of the run ("adopt"), or stays as it is ("leave").
+    known: Literal["", "again", "adopt", "leave"] = ""
 
 
 class Lease(Record, frozen=True):

@@ -46,11 +46,18 @@ def admission_of(found: Discovery) -> Admission:
     return Admission(
         list(dict.fromkeys(found.urls)),
         {**origin, "sitemap": found.sitemap, "status": status.value, "reason": found.refusal},
-        [] if found.refusal else _rules_for(found, {**origin, "tries": 0}),
+        _rules_for(found, {**origin, "tries": 0}),
     )
 
 
 def _rules_for(found: Discovery, takeover: Fields) -> list[Rule]:
+    of_inactive_seed: list[Condition] = [("seed", "!=", found.seed), ("seed_is_active", "=", False)]
+    if found.refusal or found.known == "leave":
+        return []
+    if found.known == "again":
+        return [Rule(_not(Status.QUEUED, Status.FETCHING), {"tries": 0})]
+    if found.known == "adopt":
+        return [Rule(of_inactive_seed, {"seed": found.seed, "tries": 0})]
     rules = []
     if found.sitemap:
         link_without_page: list[Condition] = [
@@ -59,7 +66,7 @@ def _rules_for(found: Discovery, takeover: Fields) -> list[Rule]:
             *_not(Status.INDEXED, Status.REDIRECT),
         ]
         rules.append(Rule(link_without_page, {**takeover, "sitemap": True}))
-    rules.append(Rule([("seed", "!=", found.seed), ("seed_is_active", "=", False)], takeover))
+    rules.append(Rule(of_inactive_seed, takeover))
     if found.depth_matters:
         rules.append(Rule([("depth", ">", found.depth)], takeover))
     # If any page could change the request, two pages that disagree would queue the URL in turn for ever.

@@ -32,6 +32,7 @@ class Seed(Struct, frozen=True, omit_defaults=True):
     trail: tuple[str, ...]  # the URL that the user named, then its redirects
     rules: Rules = Rules()
     former_roots: tuple[str, ...] = ()  # where it used to lead: pages there are still checked
+    former_deny: str | None = None  # until the refresh that a change of rules started has ended
     run: int = 0  # the last run that it was part of
     finished: bool = False  # the next run that names it is a refresh
     request: str = ""  # as in Discovery

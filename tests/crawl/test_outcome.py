@@ -2,14 +2,21 @@
 
 import pytest
 
-from searchcrawler.crawl.outcome import Content, Ended, NotModified, Redirect, Retry, meaning_of_response
+from searchcrawler.crawl.outcome import (
+    Content,
+    Ended,
+    NotModified,
+    Redirect,
+    Retry,
+    meaning_of_response,
+    reason_of_redirect,
+)
 from searchcrawler.crawl.parser_process import Body, parse_body
 from searchcrawler.fetch.result import FetchResult
 from searchcrawler.fetch.sitemaps import Sitemap
 from searchcrawler.frontier.records import Lease, Status
 
 URL = "https://a.test/page"
-LOGIN = '<form>Password <input type="password"></form>'
 
 
 def meaning(status=200, body=None, headers=None, *, url=URL, sitemap=False, hops=0, **facts):
@@ -48,12 +55,11 @@ def test_a_304_counts_only_as_the_answer_to_a_conditional_request():
     assert meaning(304) == Ended(Status.FAILED, "http", "304 Not Modified")
 
 
-def test_a_login_form_is_a_page_unless_it_stands_in_for_one():
-    form = meaning(body=LOGIN)
-    assert form.exclusion is None
-    assert meaning(body=LOGIN, stored_digest=form.page.digest).exclusion is None
-    assert meaning(body=LOGIN, stored_digest="other").exclusion.reason == "login"
-    assert meaning(body=LOGIN, hops=1).exclusion.reason == "login"
+def test_single_sign_on_is_known_by_its_protocol_and_by_no_word_of_a_url():
+    starts = ("?client_id=1&response_type=code", "?SAMLRequest=x", "?wa=wsignin1.0&wtrealm=x")
+    assert {reason_of_redirect(f"https://id.test/a{query}", permanent=True) for query in starts} == {"login"}
+    assert reason_of_redirect("https://a.test/login?next=/", permanent=True) == "moved"
+    assert reason_of_redirect("https://a.test/shop?client_id=7", permanent=False) == "detour"
 
 
 def test_what_was_fetched_as_a_sitemap_is_a_page_only_if_the_site_named_it_and_it_is_in_scope():

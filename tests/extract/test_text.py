@@ -156,11 +156,11 @@ def test_a_page_that_is_empty_without_scripts_is_flagged(markup, flagged):
     assert document(markup).needs_javascript is flagged
 
 
-def test_a_password_field_makes_a_login_form_only_among_little_text():
+def test_a_password_field_counts_only_where_a_reader_sees_it_outside_the_menus():
     form = "<form>Sign in <input type=PASSWORD></form>"
-    assert document(form).login_form
-    assert not document(form + f"<p>{PROSE}</p>" * 10).login_form
-    assert not document(f"<p>{PROSE}</p><div hidden>{form}</div>").login_form
+    assert document(form).page.login_form
+    assert not document(f"<header>{form}</header><p>{PROSE}</p>").page.login_form
+    assert not document(f"<p>{PROSE}</p><div hidden>{form}</div>").page.login_form
 
 
 def test_digests_tell_a_changed_link_from_changed_text():

@@ -1,0 +1,50 @@
+"""Every stored page under a seed belongs to its crawl, even if it was imported or another seed visited it last."""
+
+import re
+from collections.abc import Iterable
+
+from searchcrawler.frontier.interface import Frontier
+from searchcrawler.frontier.records import Discovery, Status
+from searchcrawler.index.clauses import Clause, Or, Prefix, Term
+from searchcrawler.index.interface import Index
+from searchcrawler.urls.scope import Seed, area_of
+from searchcrawler.utils.batching import batches
+
+_MAX_PREFIX = 200  # both engines cap the size of a prefix's automaton
+
+
+def area_clause(seed: Seed) -> Clause:
+    """Matches the pages under a seed. With scope=web, those are its own host's."""
+    scope = "host" if seed.rules.scope == "web" else seed.rules.scope
+    area = area_of(seed.root, scope)
+    if scope == "domain":
+        return Term("domains", area)
+    return Or(tuple(Prefix("url", f"{scheme}://{area[:_MAX_PREFIX]}") for scheme in ("http", "https")))
+
+
+def adopt_stored_pages(frontier: Frontier, index: Index, seeds: Iterable[Seed]) -> None:
+    """Queue those that the crawl did not come by. Until a seed has answered, its scope is not known."""
+    for seed in {(area_clause(seed), seed.rules): seed for seed in seeds}.values():
+        root, depth = frontier.entry(seed.root), seed.rules.max_depth
+        if depth == 0 or not root or root.status not in (Status.INDEXED, Status.SKIPPED):
+            continue
+        for urls in batches(index.matching(area_clause(seed))):
+            taken: list[str] = []
+            if_unknown: list[str] = []
+            for url in urls:
+                refusal = seed.refusal(url, 1)
+                if not refusal:  # another seed's depths say nothing of this one's
+                    (taken if depth is None else if_unknown).append(url)
+                elif refusal.reason == "deny":
+                    (taken if _is_newly_denied(seed, url) else if_unknown).append(url)
+            frontier.admit(
+                [
+                    Discovery(taken, seed.id, depth or 1, known="adopt"),
+                    Discovery(if_unknown, seed.id, depth or 1, known="leave"),
+                ]
+            )
+
+
+def _is_newly_denied(seed: Seed, url: str) -> bool:
+    """A standing `deny` leaves a folder to the seed that crawls it on its own."""
+    return seed.former_deny is not None and not (seed.former_deny and re.search(seed.former_deny, url))

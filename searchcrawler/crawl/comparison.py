@@ -1,0 +1,49 @@
+"""Keeps a body from the index while it may be a soft error: one that has little of the text that it would replace."""
+
+from dataclasses import replace
+
+from searchcrawler.crawl.job import Job
+from searchcrawler.crawl.outcome import LOGIN, Content, Ended
+from searchcrawler.crawl.plan import Plan
+from searchcrawler.crawl.similarity import Replacement, is_login, keeps_text
+from searchcrawler.crawl.store_retry import StoreRetry
+from searchcrawler.extract.page import Page
+from searchcrawler.frontier.interface import Frontier
+from searchcrawler.frontier.records import Status
+from searchcrawler.index.interface import Index
+
+
+class Comparison:
+    def __init__(self, frontier: Frontier, index: Index, plan: Plan, retry: StoreRetry) -> None:
+        self._frontier, self._index, self._plan, self._retry = frontier, index, plan, retry
+
+    async def with_stored_copy(self, job: Job, content: Content) -> Content:
+        page = content.page
+        if not page or (job.stored and job.stored.digest == page.digest):
+            return content
+        if job.stored or (job.lease.hops and self._plan.run.index_had_pages):
+            return await self._retry.call(lambda: _compared(job, content, page, self._stored_copy(job)))
+        return _compared(job, content, page, None)
+
+    def _stored_copy(self, job: Job) -> Page | None:
+        """Of the URL itself, or else of the nearest one that redirects to it."""
+        url = job.lease.url
+        for _ in range(job.lease.hops + 1):
+            if page := self._index.get([url]).get(url):
+                return page
+            if job.stored or not (entry := self._frontier.entry(url)) or not (url := entry.found_on):
+                break
+        return None
+
+
+def _compared(job: Job, content: Content, page: Page, old: Page | None) -> Content:
+    if old and keeps_text(page, old):
+        return content
+    if (old or job.lease.hops) and is_login(page, old):  # even one that is marked noindex
+        return replace(content, exclusion=LOGIN)
+    if not old or content.exclusion:
+        return content
+    replacement = Replacement.of(page, old)
+    if job.recheck and job.recheck.expects(replacement.sketch):
+        return content
+    return replace(content, exclusion=Ended(Status.SKIPPED, "replaced", replacement.encode()))

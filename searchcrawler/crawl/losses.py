@@ -1,0 +1,171 @@
+"""Reads from the stores which stored pages a revisit did not find, and what their site answered in their place."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from searchcrawler.crawl.plan import Plan
+from searchcrawler.crawl.similarity import Replacement, found_again, is_login, keeps_text, soft_errors
+from searchcrawler.extract.page import Page
+from searchcrawler.frontier.interface import Frontier
+from searchcrawler.frontier.policy import MAX_REDIRECTS
+from searchcrawler.frontier.reasons import LOCKED, LOSSES, NEW
+from searchcrawler.frontier.records import Entry, Status
+from searchcrawler.index.interface import Index, Visit
+from searchcrawler.urls.normalize import host_of, origin_of
+from searchcrawler.utils.batching import batches
+
+NOT_INDEXED = (Status.GONE, Status.REDIRECT, Status.SKIPPED, Status.FAILED)
+# Why a redirect's target will never be stored, so that the page that moved there need not wait for it.
+_EXCLUDED = frozenset({"missing", "scope", "allow", "deny", "depth", "rules", "robots", "noindex", "dropped"})
+_BLANK = frozenset({"no_text", "javascript"})
+_PAGES_AT_ONCE = 50
+
+
+@dataclass(frozen=True)
+class Loss:
+    """An answer that would take a stored page's text away."""
+
+    url: str
+    seed: int
+    reason: str
+    detail: str
+    targets: tuple[str, ...] = ()  # where its redirects lead, as far as that is no stored page
+    can_go: bool = True  # it may still count toward trouble if not
+
+
+@dataclass
+class Findings:
+    """What became of some stored pages of one site."""
+
+    losses: list[Loss] = field(default_factory=list)
+    moved: list[str] = field(default_factory=list)  # their text is stored at a new address
+    good: list[str] = field(default_factory=list)
+    # Bodies that wait to be stored, each with its sketch.
+    rewritten: dict[str, str] = field(default_factory=dict)  # unlike any other, in a stored page's place
+    arrived: dict[str, str] = field(default_factory=dict)  # unlike any other, at a new address
+    soft_errors: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Site:
+    """A host with stored pages that the revisit did not find."""
+
+    host: str
+    missed: list[str] = field(default_factory=list)
+    good: list[str] = field(default_factory=list)  # stored before, and found again by this revisit
+    new: list[str] = field(default_factory=list)  # of the same seeds, on any host
+    elsewhere: str = ""  # a good page of any host
+    sizes: Counter[int] = field(default_factory=Counter)  # pages stored before the revisit, by seed
+
+
+def stored_entries(entries: Iterable[Entry], index: Index) -> Iterator[tuple[Entry, Visit]]:
+    for batch in batches(entries):
+        visits = index.visits([entry.url for entry in batch])
+        yield from ((entry, visits[entry.url]) for entry in batch if entry.url in visits)
+
+
+def redirect_chain(frontier: Frontier, entry: Entry) -> list[Entry]:
+    """The entry, then each known URL that it leads to. It ends with a redirect if that was not followed."""
+    chain = [entry]
+    while chain[-1].status == Status.REDIRECT and len(chain) <= MAX_REDIRECTS + 1:
+        if not (target := frontier.entry(chain[-1].detail)):
+            break
+        chain.append(target)
+    return chain
+
+
+def sites_to_judge(frontier: Frontier, index: Index, seeds: Collection[int]) -> list[Site]:
+    sites: dict[str, Site] = {}
+    kept = [
+        entry
+        for entry, _ in stored_entries(frontier.entries([*NOT_INDEXED, Status.QUEUED]), index)
+        if entry.reason != "deny"
+    ]
+    for entry in kept:
+        if entry.seed in seeds and (entry.reason in LOSSES | _BLANK or entry.status == Status.REDIRECT):
+            sites.setdefault(host := host_of(entry.url), Site(host)).missed.append(entry.url)
+    for entry in kept:
+        if site := sites.get(host_of(entry.url)):
+            site.sizes[entry.seed] += 1
+    new, elsewhere = defaultdict(list), ""
+    for entry in frontier.entries([Status.INDEXED]) if sites else ():
+        if entry.seed in seeds and entry.detail == NEW:
+            new[entry.seed].append(entry.url)
+            continue
+        if site := sites.get(host_of(entry.url)):
+            site.sizes[entry.seed] += 1
+        if entry.seed in seeds:
+            elsewhere = elsewhere or entry.url
+            if site:
+                site.good.append(entry.url)
+    for site in sites.values():
+        site.new = [url for seed in site.sizes for url in new[seed]]
+        site.elsewhere = elsewhere
+    return list(sites.values())
+
+
+def lacks_credentials(plan: Plan, url: str, visit: Visit) -> bool:
+    """Whether the page was fetched with credentials, and this run has none for it."""
+    origin, run = origin_of(url), plan.run
+    was_authenticated = visit.authenticated or (
+        not visit.extractor_version and origin in run.former_login_origins  # 0.1.0 did not record it
+    )
+    return was_authenticated and origin not in run.login_origins
+
+
+def find_losses(frontier: Frontier, index: Index, plan: Plan, urls: Iterable[str]) -> Findings:
+    found = Findings()
+    chains = [
+        redirect_chain(frontier, entry)
+        for entry, visit in stored_entries(filter(None, map(frontier.entry, urls)), index)
+        if not lacks_credentials(plan, entry.url, visit)
+    ]
+    ends = (chain[-1] for chain in chains)
+    bodies = {end.url: Replacement.decode(end.detail) for end in ends if end.reason == "replaced"}
+    blank = {chain[0].url: Replacement(chain[0].url, "", "") for chain in chains if chain[0].reason in _BLANK}
+    alike, sources = soft_errors(bodies | blank), {chain[0].url for chain in chains}
+    for url, body in bodies.items():
+        kind = found.soft_errors if url in alike else found.rewritten if url in sources else found.arrived
+        kind[url] = body.sketch
+    for chain in chains:
+        entry = chain[0]
+        if entry.status == Status.INDEXED:
+            found.good.append(entry.url)
+        elif entry.status == Status.REDIRECT:
+            _add_redirect(found, index, chain, is_soft_error=chain[-1].url in alike)
+        elif entry.url in alike or (entry.reason in LOSSES and entry.url not in bodies):
+            detail = bodies[entry.url].preview if entry.url in bodies else entry.detail
+            found.losses.append(Loss(entry.url, entry.seed, entry.reason, detail))
+    return found
+
+
+def at_new_addresses(index: Index, site: Site, losses: Iterable[Loss]) -> set[str]:
+    """The lost pages whose text a new page has, though no redirect says so."""
+    if not site.new:
+        return set()
+    return found_again(_pages(index, (loss.url for loss in losses)), _pages(index, site.new))
+
+
+def _add_redirect(found: Findings, index: Index, chain: list[Entry], *, is_soft_error: bool) -> None:
+    entry, end = chain[0], chain[-1]
+    pages = index.get([entry.url, end.url]) if end.status == Status.INDEXED else {}
+    old, new = pages.get(entry.url), pages.get(end.url)
+    is_permanent = entry.reason == "moved"
+    targets = tuple(dict.fromkeys(hop.url for hop in chain[1:] if hop.status != Status.INDEXED))
+    if old and new and keeps_text(new, old):
+        if is_permanent:
+            found.moved.append(entry.url)
+        if host_of(end.url) == host_of(entry.url):
+            found.good.append(end.url)
+    elif any(hop.reason in LOCKED for hop in chain) or (new and is_login(new, old)):
+        found.losses.append(Loss(entry.url, entry.seed, "login", entry.detail, targets))
+    elif is_permanent or is_soft_error:
+        is_unfollowed = end.status == Status.REDIRECT and all(hop.url != end.detail for hop in chain)
+        can_go = is_permanent and bool(new or is_unfollowed or end.reason in _EXCLUDED)
+        found.losses.append(Loss(entry.url, entry.seed, entry.reason, entry.detail, targets, can_go))
+
+
+def _pages(index: Index, urls: Iterable[str]) -> Iterator[Page]:
+    for batch in batches(urls, _PAGES_AT_ONCE):
+        yield from index.get(batch).values()

@@ -1,0 +1,89 @@
+"""When a seed follows its redirect, and so takes another scope."""
+
+from collections.abc import Collection
+from urllib.parse import parse_qsl, urlsplit
+
+from msgspec.structs import replace
+
+from searchcrawler.crawl.adoption import area_clause
+from searchcrawler.crawl.losses import stored_entries
+from searchcrawler.crawl.plan import Plan, plan_entries
+from searchcrawler.frontier.interface import PLAN, Frontier
+from searchcrawler.frontier.records import Discovery, Entry, Status
+from searchcrawler.index.interface import Index
+from searchcrawler.urls.normalize import normalize
+from searchcrawler.urls.scope import Seed, area_of
+
+_MOST_FORMER_ROOTS = 8
+
+
+def moved(seed: Seed, source: str, target: str, *, keeps_root: bool) -> Seed:
+    """The seed once `source`, a URL of its trail, leads to `target`. `keeps_root`: pages may be stored there."""
+    here = seed.trail.index(source)
+    walked = seed.trail[: here + 1]
+    trail = walked[: walked.index(target) + 1] if target in walked else (*walked, target)
+    if trail == seed.trail or seed.trail[here + 1 : here + 2] == (target,):
+        return seed
+    former = (seed.root, *seed.former_roots)[:_MOST_FORMER_ROOTS] if keeps_root else seed.former_roots
+    return replace(seed, trail=trail, former_roots=former)
+
+
+def follows_at_once(
+    index: Index, seed: Seed, source: str, target: str, *, permanent: bool, is_stored: bool
+) -> bool:
+    """If not, the end of the revisit shows whether the site has moved."""
+    if target in seed.trail:
+        return True
+    if not permanent and (is_stored or has_return_address(source, target)):
+        return False
+    if _widens(seed, target):
+        return not index.count([area_clause(seed)])[0]
+    return not (is_stored and _leaves(seed, target))
+
+
+def follow_moved_sites(frontier: Frontier, index: Index, plan: Plan, seeds: Collection[int]) -> None:
+    """Move each seed whose pages have gone with it, and queue their redirects again."""
+    for seed in (plan.seeds[key] for key in seeds):
+        entries = filter(None, map(frontier.entry, seed.trail))
+        front = next((e for e in entries if e.reason == "moved" and e.detail not in seed.trail), None)
+        if not front:
+            continue
+        visited = (e for e in frontier.entries(list(Status)) if e.seed == seed.id and e.url != front.url)
+        pages = [entry for entry, _ in stored_entries(visited, index)]
+        if plan.run.confirm_removal or _has_moved(seed, front.detail, pages):
+            redirects = [front.url, *(page.url for page in pages if page.status == Status.REDIRECT)]
+            frontier.write_state(PLAN, plan_entries([moved(seed, front.url, front.detail, keeps_root=True)]))
+            frontier.admit([Discovery(redirects, seed.id, 1, known="again")])
+
+
+def _has_moved(seed: Seed, target: str, pages: Collection[Entry]) -> bool:
+    """Most pages lead to addresses of their own near the target, or are missing. Only the first may widen the scope."""
+    targets = (page.detail for page in pages if page.reason == "moved")
+    own = {
+        url.partition("?")[0] if "?" in target else url for url in targets if not seed.refusal(url, 0, target)
+    }
+    missing = 0 if _widens(seed, target) else sum(page.reason == "missing" for page in pages)
+    return 2 * (len(own - {target.partition("?")[0]}) + missing) > len(pages) or not (
+        pages or _widens(seed, target)
+    )
+
+
+def _areas(seed: Seed, target: str) -> tuple[str, str]:
+    old, new = (area_of(url, seed.rules.scope).removeprefix("www.") for url in (seed.root, target))
+    return old, new
+
+
+def _widens(seed: Seed, target: str) -> bool:
+    old, new = _areas(seed, target)
+    return old != new and old.startswith(new)
+
+
+def _leaves(seed: Seed, target: str) -> bool:
+    old, new = _areas(seed, target)
+    return not new.startswith(old)
+
+
+def has_return_address(source: str, target: str) -> bool:
+    """A login or a consent page carries the address that it leads back to."""
+    values = (value for _, value in parse_qsl(urlsplit(target).query) if value.startswith(("/", "http")))
+    return any(normalize(value, source) == source for value in values)

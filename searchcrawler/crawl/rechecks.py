@@ -1,0 +1,50 @@
+"""Asks for URLs once more at the end of a revisit. They pass through the frontier, so politeness holds."""
+
+from collections.abc import Awaitable, Callable, Mapping
+
+from searchcrawler.crawl.losses import redirect_chain
+from searchcrawler.crawl.plan import Plan, Recheck, recheck_entries
+from searchcrawler.crawl.store_retry import StoreRetry
+from searchcrawler.frontier.interface import PLAN, Frontier
+from searchcrawler.frontier.records import Discovery, Status
+from searchcrawler.utils.batching import batches
+
+_BATCH = 200
+
+
+class Rechecker:
+    def __init__(
+        self,
+        frontier: Frontier,
+        plan: Plan,
+        retry: StoreRetry,
+        is_idle: Callable[[], Awaitable[bool]],
+        slot: int,
+    ) -> None:
+        """`is_idle` waits a moment, then says whether the crawl has given up on all that is still queued."""
+        self._frontier, self._plan, self._retry = frontier, plan, retry
+        self._is_idle, self._slot = is_idle, slot
+
+    async def ask(self, rechecks: Mapping[str, Recheck]) -> None:
+        """Returns when every URL has been visited, or its host is down."""
+        for urls in batches(rechecks, _BATCH):
+            await self._retry.call(self._queue, {url: rechecks[url] for url in urls})
+            waiting, is_idle = urls[::-1], False
+            while waiting and not is_idle:
+                is_idle = await self._is_idle()
+                await self._retry.call(self._drop_visited, waiting)
+            await self._retry.call(self._publish, {})
+
+    def _publish(self, rechecks: dict[str, Recheck]) -> None:
+        self._frontier.write_state(PLAN, recheck_entries(self._slot, self._plan.run.number, rechecks))
+
+    def _queue(self, rechecks: dict[str, Recheck]) -> None:
+        self._publish(rechecks)
+        self._frontier.admit([Discovery(list(rechecks), 0, 0, known="again")])
+
+    def _drop_visited(self, waiting: list[str]) -> None:
+        while waiting:
+            entry = self._frontier.entry(waiting[-1])
+            if entry and redirect_chain(self._frontier, entry)[-1].status in (Status.QUEUED, Status.FETCHING):
+                return
+            waiting.pop()

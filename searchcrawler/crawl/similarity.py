@@ -1,0 +1,112 @@
+"""Compares a page with its stored copy, and the bodies that replace stored pages with each other.
+
+Text is compared as shingles, here pairs of neighbouring words, so no word of any language decides.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from heapq import nsmallest
+from itertools import pairwise
+from math import isqrt
+from typing import NamedTuple, Self
+
+from xxhash import xxh3_64_hexdigest
+
+from searchcrawler.extract.page import Page
+
+_UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff"  # scripts without spaces between words
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
+_SAMPLE = 24  # shingles in a sketch
+_HASH = 8  # hex digits
+_PREVIEW = 60  # characters
+_LOGIN_TEXT = 500  # characters
+
+
+class Replacement(NamedTuple):
+    """A body that keeps little of the stored text. It is small enough to be the detail of a URL's entry."""
+
+    replaced: str  # a hash of that text: duplicates change together, and count once
+    sketch: str  # the least hashes of the shingles that are new
+    preview: str
+
+    @classmethod
+    def of(cls, new: Page, old: Page) -> Self:
+        added = _shingles(new.title, new.main_text) - _shingles(old.title, old.text)
+        sketch = "".join(nsmallest(_SAMPLE, (_hash(" ".join(shingle)) for shingle in added)))
+        return cls(_hash(old.main_text), sketch, " ".join(new.main_text[:_PREVIEW].split()))
+
+    @classmethod
+    def decode(cls, detail: str) -> Self:
+        return cls(*detail.split(" ", 2))
+
+    def encode(self) -> str:
+        return " ".join(self)
+
+
+def keeps_text(new: Page, old: Page) -> bool:
+    """Whether at least half of the old main text is anywhere in the new page."""
+    wanted = _shingles(old.main_text)
+    return new.text == old.text or 2 * len(wanted & _shingles(new.text)) >= len(wanted)
+
+
+def is_login(new: Page, old: Page | None = None) -> bool:
+    """Whether a login form stands in the place of `old`. A login box that every page has is none."""
+    if not new.login_form or (old and is_login(old)):
+        return False
+    had_no_box = old is not None and bool(old.extractor_version) and not old.login_form
+    return had_no_box or len(new.main_text) < _LOGIN_TEXT
+
+
+def is_same_body(sketch: str, other: str) -> bool:
+    first, second = _hashes(sketch), _hashes(other)
+    return 2 * len(first & second) >= max(len(first), len(second))
+
+
+def soft_errors(replacements: Mapping[str, Replacement]) -> set[str]:
+    """The URLs whose new body is like others: most of what it brings is also in many of theirs."""
+    holders = defaultdict(set)
+    for one in replacements.values():
+        for shingle in _hashes(one.sketch):
+            holders[shingle].add(one.replaced)
+    # Among more pages, more share a phrase by chance.
+    many = max(2, isqrt(len({one.replaced for one in replacements.values()})))
+    common = {shingle for shingle, pages in holders.items() if len(pages) >= many}
+    sketches = ((url, _hashes(one.sketch)) for url, one in replacements.items())
+    return {url for url, hashes in sketches if 2 * len(hashes & common) >= len(hashes)}
+
+
+def found_again(lost: Iterable[Page], new: Iterable[Page]) -> set[str]:
+    """The URLs of the lost pages whose text one of the new pages has. Each new page stands for one text."""
+    urls: dict[str, set[str]] = defaultdict(set)  # by text
+    samples: dict[str, Collection[int]] = {}
+    for page in lost:
+        urls[text := _hash(page.main_text)].add(page.url)
+        samples[text] = nsmallest(_SAMPLE, map(hash, _shingles(page.main_text)))
+    texts = defaultdict(set)
+    for text, sample in samples.items():
+        for shingle in sample:
+            texts[shingle].add(text)
+    found: set[str] = set()
+    for page in new:
+        hashes = set(map(hash, _shingles(page.text))) & texts.keys()
+        rarest = nsmallest(_SAMPLE, hashes, key=lambda shingle: len(texts[shingle]))
+        candidates = {text for shingle in rarest for text in texts[shingle]} - found
+        shares = {text: len(hashes.intersection(samples[text])) / len(samples[text]) for text in candidates}
+        if shares and shares[best := max(sorted(shares), key=shares.__getitem__)] >= 0.5:
+            found.add(best)
+    return {url for text in found for url in urls[text]}
+
+
+def _shingles(*texts: str) -> set[tuple[str, str]]:
+    words = _WORD.findall(" ".join(texts).lower())
+    return set(pairwise(words)) or {(word, "") for word in words}
+
+
+def _hash(text: str) -> str:
+    return xxh3_64_hexdigest(text.encode(errors="replace"))[:_HASH]
+
+
+def _hashes(sketch: str) -> set[str]:
+    """Bodies that bring nothing new are like each other."""
+    return {sketch[at : at + _HASH] for at in range(0, len(sketch), _HASH)} or {""}

@@ -1,0 +1,53 @@
+"""Whether a site's losses are too many to believe. A pure function."""
+
+from collections import Counter
+from collections.abc import Collection, Container, Mapping, Sequence
+
+from searchcrawler.crawl.losses import Loss, Site
+from searchcrawler.crawl.state import Trouble
+from searchcrawler.frontier import reasons
+from searchcrawler.urls.normalize import path_of
+from searchcrawler.urls.scope import Seed
+
+SIZEABLE = 20  # pages. A smaller site may well withdraw most of them at once.
+
+
+def trouble_of(
+    site: Site,
+    losses: Sequence[Loss],
+    seeds: Mapping[int, Seed],
+    earlier: Trouble | None = None,
+    lost_earlier: Container[str] = (),
+) -> Trouble | None:
+    """`earlier` is the trouble that the last refresh ended in. Pages that came with it do not outvote it."""
+    size, is_front_lost = site.sizes.total(), has_front_page(losses, seeds)
+    if 2 * len(losses) > size and (size >= SIZEABLE or is_front_lost):
+        return Trouble(None, len(losses), size)
+    for seed, lost in Counter(loss.seed for loss in losses).most_common():
+        if 2 * lost > site.sizes[seed] >= SIZEABLE:
+            return Trouble(seed, lost, site.sizes[seed])
+    if earlier and (earlier.size >= SIZEABLE or is_front_lost):
+        lost = sum(loss.url in lost_earlier and earlier.seed in (None, loss.seed) for loss in losses)
+        if 2 * lost > earlier.size:
+            return Trouble(earlier.seed, lost, max(lost, earlier.size))
+    return None
+
+
+def has_front_page(losses: Collection[Loss], seeds: Mapping[int, Seed]) -> bool:
+    front_pages = {url for seed in seeds.values() for url in seed.trail}
+    return any(
+        loss.url in front_pages or (path_of(loss.url) == "/" and "?" not in loss.url) for loss in losses
+    )
+
+
+def described(losses: Sequence[Loss]) -> str:
+    """What the site answered, with an example of the commonest kind."""
+    counts = Counter(loss.reason for loss in losses).most_common()
+    example = next(loss for loss in losses if loss.reason == counts[0][0])
+    kinds = ", ".join(f"{count:,} {reasons.label(reason)}" for reason, count in counts)
+    answer = (
+        f"It shows '{example.detail}'."
+        if example.reason == "replaced"
+        else reasons.sentence(example.reason, example.detail)
+    )
+    return f"  {kinds}. For example, {example.url}: {answer}"
