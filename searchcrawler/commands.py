@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from scrapy import Spider
 from scrapy.cmdline import execute
 from scrapy.commands import ScrapyCommand, crawl, runspider
-from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 from scrapy.utils.project import inside_project
@@ -68,10 +68,11 @@ class RunSpiderCommand(runspider.Command):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         file = Path(args[0] if len(args) == 1 else "").resolve()
         sys.path.insert(0, str(file.parent))
+        spiders = []
         with suppress(ImportError, ValueError):  # Scrapy's own command reports these
             spiders = list(iter_spider_classes(import_module(file.stem))) if file.is_file() else []
-            if spiders and _is_ours(spiders[-1]):
-                return _crawl(self, spiders[-1], opts.spargs)
+        if spiders and _is_ours(spiders[-1]):
+            return _crawl(self, spiders[-1], opts.spargs)
         sys.path.remove(str(file.parent))
         return super().run(args, opts)
 
@@ -82,9 +83,6 @@ def _is_ours(spider: type[Spider]) -> bool:
 
 
 def _crawl(command: ScrapyCommand, spider: type[Spider], arguments: dict[str, str]) -> None:
-    from searchcrawler.engine.logs import summary_of
-    from searchcrawler.extensions import extension_of
-
     process = command.crawler_process
     if not isinstance(process, AsyncCrawlerProcess):
         raise UsageError(
@@ -94,14 +92,13 @@ def _crawl(command: ScrapyCommand, spider: type[Spider], arguments: dict[str, st
     def stop(*_: object) -> None:
         for number in _SIGNALS:
             signal.signal(number, signal.SIG_DFL)  # a second one ends the process, which loses nothing
-        try:
-            extension = extension_of(crawler)
-        except RuntimeError:
+        if not (extension := _extension_if_built(crawler)):
             os._exit(1)  # nothing has begun
         assert extension.parts
         extension.parts.worker.stop()
         threading.Thread(target=_exit_if_stuck, args=(extension,), daemon=True).start()
 
+    crawler = None
     try:
         crawler = process.create_crawler(spider)
         crawling = process.crawl(crawler, **arguments)
@@ -110,16 +107,37 @@ def _crawl(command: ScrapyCommand, spider: type[Spider], arguments: dict[str, st
         gc.set_threshold(50_000)  # by default the collector walks the word caches again and again
         process.start(install_signal_handlers=False)
         crawling.result()
-        command.exitcode = extension_of(crawler).exit_status
-    except Exception as error:
-        is_debugging = process.settings["LOG_LEVEL"] == "DEBUG" and process.settings.getpriority("LOG_LEVEL")
-        if is_debugging and not isinstance(error, SearchcrawlerError):
-            raise
-        message = (
-            str(error) if isinstance(error, SearchcrawlerError) else f"Cannot start. {summary_of(error)}"
-        )
-        print(f"Error: {printable(message)}", file=sys.stderr)
-        command.exitcode = 1 if isinstance(error, StoreError) else 2
+        extension = _extension_if_built(crawler)
+        assert extension
+    except BaseException as error:  # even sys.exit(0) in a component has not done the crawl's job
+        if not ((extension := _extension_if_built(crawler)) and extension.has_started):
+            command.exitcode = _report_failed_start(error)
+            return
+        extension.report_crash(error)
+    extension.return_leases()
+    command.exitcode = extension.exit_status
+
+
+def _extension_if_built(crawler: Crawler | None) -> "CrawlExtension | None":
+    from searchcrawler.extensions import extension_of
+
+    try:
+        return extension_of(crawler) if crawler else None
+    except RuntimeError:
+        return None
+
+
+def _report_failed_start(error: BaseException) -> int:
+    """Returns the exit status."""
+    from searchcrawler.engine.logs import summary_of
+
+    if isinstance(error, SearchcrawlerError):
+        message = str(error)
+    else:
+        logging.getLogger(__name__).debug("The crawl could not start.", exc_info=error)
+        message = f"Cannot start. {summary_of(error)}"
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    return 1 if isinstance(error, StoreError) else 2
 
 
 def _exit_if_stuck(extension: "CrawlExtension") -> None:

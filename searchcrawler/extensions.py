@@ -2,8 +2,11 @@
 
 import asyncio
 import logging
+import sys
+import traceback
+from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -19,9 +22,10 @@ from searchcrawler.engine.internals import (
     requests_in_spider,
     watch_item_signals,
 )
-from searchcrawler.engine.logs import shorten_tracebacks
+from searchcrawler.engine.logs import shorten_tracebacks, summary_of
 from searchcrawler.engine.unsupported import check_settings
 from searchcrawler.engine.version import extractor_version
+from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.fetch.client import Fetcher
 from searchcrawler.fetch.credentials import login_in
 from searchcrawler.fetch.guard import Guard
@@ -44,6 +48,7 @@ class CrawlExtension:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._running: asyncio.Task[None] | None = None
+        self._has_crashed = self._has_reported = self._must_leave = False
         settings, spider = crawler.settings, crawler.spider
         check_settings(settings)
         shorten_tracebacks(settings)
@@ -60,7 +65,7 @@ class CrawlExtension:
         rules, version = spider.rule_set, extractor_version(spider, settings)
         options = replace(options, spider=spider.name, extractor_version=version)
         collection = crawl_settings.collection_from(settings, options.collection)
-        frontier = crawl_settings.open_frontier(collection, settings, spider.name)
+        self._frontier = frontier = crawl_settings.open_frontier(collection, settings, spider.name)
         worker = Worker(collection, frontier, options, limits, self.fetcher)
         callbacks = Callbacks(
             spider,
@@ -82,12 +87,18 @@ class CrawlExtension:
         return cls(crawler)
 
     @property
+    def has_started(self) -> bool:
+        return self._running is not None
+
+    @property
     def is_crawling(self) -> bool:
         return self._running is not None and not self._running.done()
 
     @property
     def exit_status(self) -> int:
-        """The worker's, unless a feed or a pipeline failed to write what it had."""
+        """The worker's, unless it crashed, or a feed or a pipeline failed to write what it had."""
+        if self._has_crashed:
+            return 1
         stats = self._crawler.stats.get_stats()
         stores_empty = self._crawler.settings.getbool("FEED_STORE_EMPTY")
         feeds = self._crawler.settings.getdict("FEEDS").values()
@@ -105,19 +116,51 @@ class CrawlExtension:
 
     def _start(self) -> None:
         assert self.parts
+        asyncio.get_running_loop().set_exception_handler(self._on_unhandled)
         self._running = asyncio.create_task(self._run(*self.parts))
         self._running.add_done_callback(self._close_spider)
 
     async def _run(self, worker: Worker, callbacks: Callbacks) -> None:
         watching = asyncio.create_task(self._stop_when_closing(worker, callbacks))
+        watching.add_done_callback(lambda task: task.cancelled() or task.result())  # raises to the loop
+        self._must_leave = True
         try:
             await worker.run()
-        except Exception:
-            _log.exception("The crawl broke off. Nothing is lost: the same command resumes.")
-        watching.cancel()
+            self._must_leave = False
+        except asyncio.CancelledError:
+            raise
+        except BaseException as error:  # a panic in a Rust library is not an Exception
+            self.report_crash(error)
+        finally:
+            watching.cancel()
         for name, count in worker.counters.items():
             self._crawler.stats.set_value(f"searchcrawler/{name}", count)
-        self._crawler.stats.set_value("searchcrawler/exit_status", worker.exit_status)
+        self._crawler.stats.set_value(
+            "searchcrawler/exit_status", int(self._has_crashed) or worker.exit_status
+        )
+
+    def _on_unhandled(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+        """The loop would log it and go on, while a lease that our code was handling never ends."""
+        error = context.get("exception")
+        if error and self.parts and self.is_crawling and _passed_through_our_code(error):
+            self._has_crashed = True
+            self.parts.worker.fail(SearchcrawlerError(_describe_crash(error)))
+        elif not isinstance(error, SystemExit | KeyboardInterrupt):  # the command reports these
+            loop.default_exception_handler(context)
+
+    def report_crash(self, error: BaseException) -> None:
+        """For an exception that has ended the worker or the event loop."""
+        self._has_crashed = True
+        if not self._has_reported:
+            self._has_reported = True
+            print(f"Error: {_describe_crash(error)}", file=sys.stderr)
+
+    def return_leases(self) -> None:
+        """For a worker that crashed before it could. Otherwise they return when it is found dead."""
+        if self.parts and self._must_leave:
+            self._must_leave = False
+            with suppress(Exception):
+                self._frontier.leave(self.parts.worker.dispatcher.worker)
 
     async def _stop_when_closing(self, worker: Worker, callbacks: Callbacks) -> None:
         """Scrapy may close the spider first, as for CLOSESPIDER_TIMEOUT, and would wait for any download."""
@@ -133,7 +176,8 @@ class CrawlExtension:
         assert self.parts
         worker, engine = self.parts.worker, self._crawler.engine
         if engine.spider and not running.cancelled():
-            reason = "failed" if worker.exit_status else "shutdown" if worker.was_stopped else "finished"
+            has_failed = self._has_crashed or worker.exit_status
+            reason = "failed" if has_failed else "shutdown" if worker.was_stopped else "finished"
             self._closing = asyncio.create_task(engine.close_spider_async(reason=reason))
 
     async def _stop(self) -> None:
@@ -141,6 +185,18 @@ class CrawlExtension:
             self._running.remove_done_callback(self._close_spider)
             self.parts.worker.stop()
             await self._running
+
+
+def _passed_through_our_code(error: BaseException) -> bool:
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__))
+    return any(module.startswith("searchcrawler.") for module in modules)
+
+
+def _describe_crash(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    _log.debug("The crawl crashed.", exc_info=error)
+    return f"The crawl broke off. {summary_of(error)} Nothing is lost: the same command resumes."
 
 
 def extension_of(crawler: Crawler) -> CrawlExtension:
