@@ -35,26 +35,35 @@ class LinkFilter:
         lease, seed = job.lease, self._plan.seeds[job.lease.seed]
         depth = 1 if job.lists_links else lease.depth + 1
         fingerprint = job.content and job.content.fingerprint
-        is_repeat = bool(fingerprint and self._traps.has_no_new_content(lease.url, fingerprint))
+        is_repeat = bool(
+            fingerprint
+            and self._traps.has_no_new_content(lease.url, fingerprint, is_revisit=bool(job.stored))
+        )
         # Only a sitemap, or a page that is new or changed, can bring back a link that was taken for a trap.
         is_fresh = job.lists_links or bool(fingerprint)
         # A link is worth another look when it comes by a better way: a lower rank.
         rank = (0 if seed.rules.max_depth is None else 2 * depth) + (is_repeat or not is_fresh)
         ranks = self._ranks_of(seed)
-        groups: dict[tuple[int, str, str], list[str]] = defaultdict(list)  # by seed, request and refusal
+        owners: dict[str, Seed] = {}
         for url, request in [
             link for link in job.links.items() if ranks.get(link[0] + link[1], _NEVER) > rank
         ]:
             owner = self._plan.seed_for(url, depth, seed)
-            if not isinstance(owner, Seed):
-                self.refused.add(url, owner, same_host=host_of(url) == host_of(lease.url))
-            elif self._traps.is_trap(url, from_page_without_new_content=is_repeat):
-                groups[seed.id, request, "trap"].append(url)
-                continue
+            if isinstance(owner, Seed):
+                owners[url] = owner
             else:
-                groups[owner.id, request, ""].append(url)
+                self.refused.add(url, owner, same_host=host_of(url) == host_of(lease.url))
             ranks[url + request] = rank
             self._remembered += 1
+        traps = self._traps.traps_among(lease.url, owners, has_no_new_content=is_repeat)
+        groups: dict[tuple[int, str, str], list[str]] = defaultdict(list)  # by seed, request and refusal
+        for url, owner in owners.items():
+            request = job.links[url]
+            if url in traps:
+                del ranks[url + request]  # it is judged again when another page gives it
+                groups[seed.id, request, "trap"].append(url)
+            else:
+                groups[owner.id, request, ""].append(url)
         for (seed_id, request, refusal), urls in groups.items():
             found = Discovery(
                 urls,

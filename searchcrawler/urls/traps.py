@@ -1,12 +1,13 @@
 """Endless runs of links: calendars, session ids, filters that combine, folders inside themselves.
 
-A trap is detected by its content, not by its size. A page has no new content when its words were seen before.
-A link counts as a trap only if every page that leads to it had no new content, and only after many such
-pages in a row with its shape of URL. So a site that keeps giving new text is never cut short.
+A trap is what leads nowhere. For each family of similar URLs, the detector counts the requests made since
+one of its pages had new content or led to some. Past an allowance, links to the family are cut, unless a page
+with new content gives them. So a site that keeps giving new text is never cut short.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Collection
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -14,13 +15,11 @@ from xxhash import xxh3_64_intdigest
 
 from searchcrawler.urls.normalize import host_of, path_of
 
-# Pages in a row with no new content, after which links are cut:
-_OF_A_SHAPE = 150  # to that shape of URL
-_OF_A_KIND = 500  # to every shape of that kind whose last page had none
-_OF_ANY_SHAPE = 1500  # to that kind
-# Some of these pages are more often legitimate, and count for less.
-_NEW_FIGURES = _OF_A_SHAPE / 5_000
-_PLAIN_URL = _OF_A_SHAPE / 25_000
+# For one shape of URL, and twice this for all shapes of a kind. It spans a break of half a year in a
+# calendar of days, though the crawl also walks into the empty past.
+_ALLOWANCE = 450
+_LONG_ALLOWANCE = 25_000  # for plain URLs, and for a family whose links may yet lead to content
+_NEW_FIGURES = _ALLOWANCE / 5_000  # what a page counts for if only its numbers are new
 _MOST_REPEATS = 4  # of one folder name in a path
 _LONG_TEXT = 1000
 _MOST_REMEMBERED = 100_000
@@ -29,6 +28,7 @@ _DATED = re.compile(
     r"(?<!\d)(?:1[89]|2[01])\d\d(?:[-/_.][01]?\d|[01]\d[0-3]\d)(?!\d)|[?&](?:year|month|date|day|week)="
     r"|(?:calendar|agenda|events?|archives?|schedule|year)\W{1,2}-?\d"
 )
+_PARAMETER = re.compile(r"[?&]([^=&]*)")
 _WORD = re.compile(r"[^\W_]+")
 _WITH_A_DIGIT = re.compile(r"\b(?=[^\W\d]{0,64}\d)\w+")
 _DATE_PART = re.compile(
@@ -63,16 +63,30 @@ def _kind(url: str) -> str:
     return "query" if "?" in url else "nested" if _repeats(url) > 1 else "plain"
 
 
-def _families(url: str) -> tuple[tuple[str, str], tuple[str, str, str]]:
-    """The host's URLs of this kind, and those of them that have this shape."""
-    host, kind = host_of(url), _kind(url)
-    return (host, kind), (host, kind, "" if kind == "nested" else _WITH_A_DIGIT.sub("#", path_of(url)))
+class _Family(NamedTuple):
+    """URLs of one host that have the same shape. With no shape, all of the kind."""
+
+    host: str
+    kind: str
+    shape: str | None = None
+
+    @property
+    def whole_kind(self) -> "_Family":
+        return _Family(self.host, self.kind)
+
+
+def _family_of(url: str) -> _Family:
+    kind = _kind(url)
+    parameters = sorted(set(_PARAMETER.findall(url, url.index("?")))) if "?" in url else ()
+    shape = "" if kind == "nested" else _WITH_A_DIGIT.sub("#", "&".join([path_of(url), *parameters]))
+    return _Family(host_of(url), kind, shape)
 
 
 def fingerprint_of(url: str, text: str) -> Fingerprint:
     kind = _kind(url)
     if kind == "plain" and len(text) > _LONG_TEXT:  # most pages, and not worth more time
-        return Fingerprint(whole := xxh3_64_intdigest(text.encode()), whole)
+        whole = text.encode()
+        return Fingerprint(xxh3_64_intdigest(whole.translate(None, b"0123456789")), xxh3_64_intdigest(whole))
     tokens = set(_WORD.findall(_CLOCK_OR_COUNTER.sub("", text.lower()))) - set(
         _WORD.findall(unquote(url).lower())
     )
@@ -82,45 +96,79 @@ def fingerprint_of(url: str, text: str) -> Fingerprint:
 
 
 class TrapDetector:
+    """One worker's view. A worker that knows less of a family follows more of it, never less."""
+
     def __init__(self) -> None:
         self._fingerprints: set[int] = set()
-        self._streaks: dict[tuple[str, ...], float] = {}  # pages in a row with no new content, by family
-        self._suspects: set[str] = set()
-
-    def has_no_new_content(self, url: str, fingerprint: Fingerprint) -> bool:
-        """Record a fetched page, and say whether all its words were seen before."""
-        for memory in (self._fingerprints, self._streaks, self._suspects):
-            if len(memory) > _MOST_REMEMBERED:
-                memory.clear()
-        kind, shape = _families(url)
-        words, figures = (hash((kind[0], part)) for part in fingerprint)
-        is_repeat = words in self._fingerprints
-        weight = _PLAIN_URL if kind[1] == "plain" else 1.0 if figures in self._fingerprints else _NEW_FIGURES
-        self._fingerprints.update((words, figures))
-        for family in (kind, shape):
-            if is_repeat:
-                self._streaks[family] = self._streaks.get(family, 0.0) + weight
-            else:
-                self._streaks.pop(family, None)
-        return is_repeat
-
-    def is_trap(self, link: str, *, from_page_without_new_content: bool) -> bool:
-        """Whether a new link is to stay out of the queue."""
-        if _repeats(link) > _MOST_REPEATS or (from_page_without_new_content and self._is_exhausted(link)):
-            return True
-        if from_page_without_new_content:
-            self._suspects.add(link)
-        else:
-            self._suspects.discard(link)
-        return False
+        self._requests: dict[_Family, float] = defaultdict(float)  # since the family last led to new content
+        self._is_suspect: dict[str, bool] = {}  # of queued links: only pages without new content gave it
+        # Between families, by the new links of pages without new content:
+        self._sources: dict[_Family, set[_Family]] = defaultdict(set)
+        self._targets: dict[_Family, set[_Family]] = {}  # of the latest such page
 
     def has_become_trap(self, url: str) -> bool:
-        """Whether a URL whose turn has come has meanwhile turned out to be part of a trap."""
-        if url not in self._suspects:
+        """Call before a URL's first visit. If the answer is no, the request is counted, whatever comes of it."""
+        is_suspect = self._is_suspect.pop(url, None)  # None if another worker or run found it
+        if is_suspect is False:  # there are only so many of these
             return False
-        self._suspects.remove(url)
-        return self._is_exhausted(url)
+        family = _family_of(url)
+        if is_suspect and self._is_trap(family):
+            return True
+        self._count(family, 1)
+        return False
 
-    def _is_exhausted(self, url: str) -> bool:
-        of_kind, of_shape = (self._streaks.get(family, 0.0) for family in _families(url))
-        return of_shape >= _OF_A_SHAPE or of_kind >= (_OF_A_KIND if of_shape else _OF_ANY_SHAPE)
+    def has_no_new_content(self, url: str, fingerprint: Fingerprint, *, is_revisit: bool = False) -> bool:
+        """Record a page that is new or has changed, and say whether all its words were seen before."""
+        family = _family_of(url)
+        words, figures = (hash((family.host, part)) for part in fingerprint)
+        if is_repeat := words in self._fingerprints:
+            weight = 1 if figures in self._fingerprints or family.kind == "plain" else _NEW_FIGURES
+            self._count(family, weight if is_revisit else weight - 1)  # a first visit was counted as 1
+        else:
+            self._credit(family)
+        self._fingerprints.update((words, figures))
+        return is_repeat
+
+    def traps_among(self, url: str, links: Collection[str], *, has_no_new_content: bool) -> set[str]:
+        """Which of a page's new links are to stay out of the queue."""
+        for memory in (self._fingerprints, self._requests, self._is_suspect, self._sources, self._targets):
+            if len(memory) > _MOST_REMEMBERED:
+                memory.clear()
+        traps = {link for link in links if _repeats(link) > _MOST_REPEATS}
+        if has_no_new_content:
+            source, families = (
+                _family_of(url),
+                {link: _family_of(link) for link in links if link not in traps},
+            )
+            self._targets[source] = set(families.values()) - {source}
+            for target in self._targets[source]:
+                self._sources[target].add(source)
+            exhausted = set(filter(self._is_trap, set(families.values())))
+            traps.update(link for link, family in families.items() if family in exhausted)
+        self._is_suspect.update((link, has_no_new_content) for link in links if link not in traps)
+        return traps
+
+    def _count(self, family: _Family, requests: float) -> None:
+        for counted in (family, family.whole_kind):
+            self._requests[counted] = max(0.0, self._requests[counted] + requests)
+
+    def _credit(self, family: _Family) -> None:
+        """New content renews its own family's allowance, and that of each family which led to it."""
+        credited = [family]
+        while credited:
+            family = credited.pop()
+            self._requests.pop(family, None)
+            self._requests.pop(family.whole_kind, None)
+            credited += self._sources.pop(family, ())
+
+    def _is_trap(self, family: _Family) -> bool:
+        """What its links lead to may be fetched much later, or by another worker. Until then they are trusted."""
+        if not self._has_spent(family, _ALLOWANCE):
+            return False
+        targets = self._targets.get(family, ())
+        may_lead_on = any(not self._has_spent(target, _ALLOWANCE) for target in targets)
+        return not (may_lead_on or family.kind == "plain") or self._has_spent(family, _LONG_ALLOWANCE)
+
+    def _has_spent(self, family: _Family, allowance: int) -> bool:
+        requests = self._requests
+        return requests.get(family, 0) >= allowance or requests.get(family.whole_kind, 0) >= 2 * allowance

@@ -3,7 +3,7 @@
 import secrets
 from datetime import date, timedelta
 
-from tests.support.site import links, word
+from tests.support.site import Reply, links, word
 
 
 def calendar(seen):
@@ -49,5 +49,28 @@ def test_endless_links_end_and_an_honest_archive_is_read_whole(user, serve):
     assert "endless links" in summary
     assert all("/real" in site.paths for site in sites.values())
     assert len(sites.pop(honest).paths) == 600 + 2
-    assert max(len(site.paths) for site in sites.values()) < 500
+    assert max(len(site.paths) for site in sites.values()) < 1000
     assert "endless" in user.why(sites[folders].origin + "/t/x/x/x/x/x/").reason
+
+
+def catalogue(size):
+    def page(seen):
+        number = int(seen.path.rpartition("=")[2])
+        if seen.path.startswith("/item"):
+            return Reply(f"<p>Product {word(number)}.</p>", headers={"ETag": '"1"'})
+        following = links(f"/list?page={number + 1}") * (number < size)
+        listing = f'<h1>Catalogue</h1><a href="/item?id={number}"><img src=x.jpg></a>{following}'
+        return Reply(listing, headers={"ETag": f'"{bool(following)}"'})
+
+    return page
+
+
+def test_a_catalogue_of_thumbnails_is_read_whole_by_two_workers_and_when_it_has_grown(user, serve):
+    site = serve({"/": links("/list?page=1"), "*": catalogue(600)})
+    user.crawl(site.url, max_pages=20)
+    for run in [user.start_crawl(site.url), user.start_crawl(site.url)]:
+        assert "endless" not in run.ends()
+    assert len(user.finds("product")) == 600
+    site.pages["*"] = catalogue(1100)
+    assert "endless" not in user.crawl(site.url)
+    assert len(user.finds("product")) == 1100
