@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter, deque
+from functools import cached_property
 
 from searchcrawler.crawl.state import Sample, save_sample
 from searchcrawler.frontier.interface import Frontier
@@ -17,6 +18,12 @@ class ProgressMeter:
     @property
     def elapsed(self) -> float:
         return time.monotonic() - self._started
+
+    @cached_property
+    def _started_at(self) -> float:
+        """By the store's clock, so that the samples of all workers line up. This one has only just joined."""
+        joined = [worker.since for worker in self._frontier.workers()]
+        return max(joined, default=time.time() - self.elapsed)
 
     def measure(self) -> str:
         """Empty while there is nothing to do."""
@@ -42,4 +49,4 @@ class ProgressMeter:
             counts[Status.QUEUED] + counts[Status.FETCHING],
             counts[Status.FAILED] + counts[Status.GONE],
         )
-        return Sample(int(time.time()), counts[Status.INDEXED], queued, failed)
+        return Sample(int(self._started_at + self.elapsed), counts[Status.INDEXED], queued, failed)

@@ -16,6 +16,7 @@ from searchcrawler.frontier.interface import Frontier
 from searchcrawler.urls.normalize import normalize
 
 _LIFETIME = 86_400.0
+_CLOCK_SKEW = 300.0
 _MOST_REDIRECTS = 5
 _MOST_CACHED = 2000
 
@@ -40,7 +41,8 @@ class RobotsCache:
         return self._keep(origin, file)
 
     def _is_fresh(self, file: RobotsFile) -> bool:
-        return file.epoch == self._plan.run.epoch and time.time() - file.fetched_at < _LIFETIME
+        """A time in the future comes from a worker whose clock differs, and says nothing of the file's age."""
+        return file.epoch == self._plan.run.epoch and -_CLOCK_SKEW < time.time() - file.fetched_at < _LIFETIME
 
     def _keep(self, origin: str, file: RobotsFile) -> Robots:
         robots = Robots(file.text)

@@ -9,7 +9,9 @@ from redis import Redis
 from searchcrawler.frontier.interface import MAX_TRIES, PLAN, SILENCE_LIMIT
 from searchcrawler.frontier.records import Discovery, Health, Outcome, Release, Report, Sent, Status
 from searchcrawler.frontier.redis import frontier as redis_frontier
+from searchcrawler.frontier.sqlite import clock as sqlite_clock
 from searchcrawler.frontier.sqlite import frontier as sqlite_frontier
+from searchcrawler.frontier.sqlite import steps as sqlite_steps
 
 STEPS = 500
 WORKERS, SEEDS, SECTIONS = ["a", "b", "c"], [1, 2, 3], [PLAN, "other"]
@@ -104,6 +106,11 @@ class Player:
         self.call("join", worker)
         self.call("activate", self.some(SEEDS, 0.7))
 
+    def set_clock_back(self, worker):
+        self.exchange(worker)
+        self.clock.advance(-self.pick([1, 1000]))
+        self.exchange(worker)
+
     def step(self):
         worker, section = self.pick(WORKERS), self.pick(SECTIONS)
         values = {key: self.pick(["", "1", "é"]) for key in self.some("xyz")}
@@ -111,6 +118,7 @@ class Player:
             (50, lambda: self.exchange(worker)),
             (10, lambda: self.clock.advance(self.pick([1, 1, 2, 5]))),
             (2, lambda: self.clock.advance(int(SILENCE_LIMIT) + self.pick([0, 1]))),
+            (2, lambda: self.set_clock_back(worker)),
             (2, lambda: self.restart(worker)),
             (3, lambda: self.call("join", worker)),
             (1, lambda: self.call("leave", worker)),
@@ -143,8 +151,9 @@ def test_both_frontiers_agree_on_random_operations(seed, tmp_path, redis_url, mo
     clock = Clock(Redis.from_url(redis_url), "clock")
     script = redis_frontier._SCRIPT.replace("call('TIME')", "{call('GET', 'clock'), 0}")
     monkeypatch.setattr(redis_frontier, "_SCRIPT", script)
-    monkeypatch.setattr(redis_frontier, "time", clock)
-    monkeypatch.setattr(sqlite_frontier, "time", clock)
+    for module in (redis_frontier, sqlite_frontier, sqlite_steps, sqlite_clock):
+        monkeypatch.setattr(module, "time", clock)
+    monkeypatch.setattr(sqlite_clock, "_boot_id", str)  # as on a system that has only a wall clock
     with (
         closing(sqlite_frontier.SqliteFrontier(tmp_path, "random", create=True)) as sqlite,
         closing(redis_frontier.RedisFrontier(redis_url, {}, f"random{seed}", create=True)) as redis,

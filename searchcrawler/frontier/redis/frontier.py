@@ -160,7 +160,10 @@ class RedisFrontier:
 
     def unhealthy_hosts(self) -> list[UnhealthyHost]:
         rows = {row[0]: row for row in self._scan("unhealthy_hosts")}  # a scan may repeat a host
-        return convert(sorted(rows.values()), list[UnhealthyHost])
+        return [
+            UnhealthyHost(host, error, time.time() + wait if wait > 0 else 0)
+            for host, error, wait in sorted(rows.values())
+        ]
 
     def get_state(self, section: str, key: str) -> str:
         return str(self._run("get_state", section, key))

@@ -3,8 +3,8 @@
 local operations = {}
 
 local function enrol(worker, step)
-  call('HSET', META, 'step:' .. worker, step)
-  call('HSETNX', META, 'since:' .. worker, now)
+  call('HSET', META, 'step:' .. worker, step, 'clock', now)
+  call('HSETNX', META, 'since:' .. worker, wall)
   call('ZADD', WORKERS, now, worker)
 end
 
@@ -157,7 +157,7 @@ function operations.unhealthy_hosts(cursor)
   return {tonumber(scan_hosts(cursor, function(name, packed)
     local host = cmsgpack.unpack(packed)
     if (host[FAILURES] > 0 or host[RETRY_AT] > now) and call('EXISTS', depths_key(name)) == 1 then
-      hosts[#hosts + 1] = {name, host[ERROR], host[RETRY_AT]}
+      hosts[#hosts + 1] = {name, host[ERROR], host[RETRY_AT] - now}
     end
   end)), hosts}
 end

@@ -4,7 +4,7 @@ local prefix, operation, args = KEYS[1], ARGV[1], cmsgpack.unpack(ARGV[2])
 local call = redis.call
 local clock = call('TIME')
 local second = tonumber(clock[1])
-local now = second + clock[2] / 1e6
+local wall = second + clock[2] / 1e6 -- for people
 
 local META, HOSTS, WORKERS = prefix .. 'meta', prefix .. 'hosts', prefix .. 'workers'
 local ACTIVE_SEEDS, DOWN_HOSTS = prefix .. 'active-seeds', prefix .. 'down-hosts'
@@ -15,6 +15,13 @@ local function inactive_key(seed) return prefix .. 'shelf:' .. seed end -- URLs 
 local function state_keys(section) return prefix .. 'notes:' .. section, prefix .. 'versions:' .. section end
 
 local function meta_number(field) return tonumber(call('HGET', META, field)) or 0 end
+
+-- The frontier's clock times delays, retries and heartbeats. It follows the server's, but never goes back.
+local now, last_exchange = wall + meta_number('clock_offset'), meta_number('clock')
+if now < last_exchange then
+  now = last_exchange
+  redis.pcall('HSET', META, 'clock_offset', now - wall) -- a Redis that refuses writes can still be read
+end
 
 local function set_of(list)
   local set = {}

@@ -14,6 +14,14 @@ CREATE INDEX ready_hosts ON hosts (ready_at) WHERE ready_at IS NOT NULL;
 ALTER TABLE workers RENAME heard TO heartbeat;
 ALTER TABLE workers RENAME leads TO is_leader;
 
+ALTER TABLE run ADD COLUMN clock REAL NOT NULL DEFAULT 0;
+ALTER TABLE run ADD COLUMN wall REAL NOT NULL DEFAULT 0;
+ALTER TABLE run ADD COLUMN boot TEXT NOT NULL DEFAULT '';
+ALTER TABLE run ADD COLUMN uptime REAL NOT NULL DEFAULT 0;
+UPDATE run SET (clock, wall) = (SELECT max(at), max(at) FROM (
+    SELECT last_sent AS at FROM hosts UNION ALL SELECT heartbeat FROM workers UNION ALL SELECT 0
+));
+
 ALTER TABLE notes RENAME TO state;
 DROP INDEX note_versions;
 CREATE INDEX state_changes ON state (section, version);

@@ -22,7 +22,7 @@ from searchcrawler.frontier.records import (
 )
 from searchcrawler.frontier.rules import HOST_IN_NEW_RUN, HOST_RECOVERED, admission_of, revisit_rule
 from searchcrawler.frontier.splitting import split_discoveries
-from searchcrawler.frontier.sqlite import steps
+from searchcrawler.frontier.sqlite import clock, steps
 from searchcrawler.utils.batching import batches
 from searchcrawler.utils.sqlite import Database
 
@@ -57,7 +57,7 @@ class SqliteFrontier:
 
     def join(self, worker: str) -> int:
         with self._database.writing() as db:
-            now = time.time()
+            now = clock.advance(db)
             self._reap_silent(db, now)
             if not db.execute("SELECT 1 FROM workers").fetchone():
                 db.execute("UPDATE run SET number = number + 1, fetched = 0")
@@ -72,14 +72,14 @@ class SqliteFrontier:
 
     def exchange(self, worker: str, report: Report, want: int, page_limit: int | None = None) -> Grant:
         with self._database.writing() as db:
-            now, tick = time.time(), time.monotonic()
+            now, tick = clock.advance(db), time.monotonic()
             lost = not db.execute("UPDATE workers SET heartbeat = ? WHERE name = ?", (now, worker)).rowcount
             if lost:
                 self._enrol(db, worker, now)
                 report = Report()
             self._reap_silent(db, now)
             for found in report.found:
-                steps.admit(db, admission_of(found), now)
+                steps.admit(db, admission_of(found))
             for sent in report.sent:
                 steps.mark_sent(db, worker, sent.lease, now - (tick - sent.at))
             for release in report.released:
@@ -95,8 +95,8 @@ class SqliteFrontier:
 
     def _enrol(self, db: Connection, worker: str, now: float) -> None:
         db.execute(
-            "INSERT INTO workers (name, since, heartbeat) VALUES (?1, ?2, ?2) ON CONFLICT DO UPDATE SET heartbeat = ?2",
-            (worker, now),
+            "INSERT INTO workers (name, since, heartbeat) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET heartbeat = ?3",
+            (worker, time.time(), now),
         )
 
     def _reap_silent(self, db: Connection, now: float) -> None:
@@ -107,7 +107,7 @@ class SqliteFrontier:
 
     def leave(self, worker: str) -> None:
         with self._database.writing() as db:
-            steps.abandon(db, worker, time.time())
+            steps.abandon(db, worker, clock.advance(db))
 
     def lead(self, worker: str) -> bool:
         return bool(
@@ -115,7 +115,7 @@ class SqliteFrontier:
                 "UPDATE workers SET is_leader = (name = ?1) WHERE ?1 IN (SELECT name FROM workers)"
                 " AND NOT EXISTS (SELECT 1 FROM workers WHERE is_leader AND name != ?1 AND heartbeat >= ?2)",
                 worker,
-                time.time() - self._silence_limit,
+                self._now() - self._silence_limit,
             )
         )
 
@@ -126,7 +126,7 @@ class SqliteFrontier:
         rows = self._rows(
             "SELECT name, since, (SELECT count(*) FROM leases WHERE worker = name) FROM workers"
             " WHERE heartbeat >= ? ORDER BY name",
-            time.time() - self._silence_limit,
+            self._now() - self._silence_limit,
         )
         return [WorkerInfo(*row) for row in rows]
 
@@ -142,7 +142,7 @@ class SqliteFrontier:
         for batch in split_discoveries(found):
             with self._database.writing() as db:
                 for discovery in batch:
-                    steps.admit(db, admission_of(discovery), time.time())
+                    steps.admit(db, admission_of(discovery))
 
     def activate(self, seeds: Collection[int]) -> None:
         with self._database.writing() as db:
@@ -157,7 +157,7 @@ class SqliteFrontier:
         rule, listed = revisit_rule(but), json.dumps(list(seeds))
         for start in range(1, last + 1, _BATCH):
             with self._database.writing() as db:
-                steps.revisit(db, rule, listed, range(start, start + _BATCH), time.time())
+                steps.revisit(db, rule, listed, range(start, start + _BATCH))
 
     def forget(self, urls: Sequence[str]) -> None:
         for rows in batches(((steps.key_of(url), url) for url in urls), _BATCH):
@@ -181,10 +181,12 @@ class SqliteFrontier:
 
     def unhealthy_hosts(self) -> list[UnhealthyHost]:
         rows = self._rows(
-            "SELECT host, error, retry_at FROM hosts WHERE waiting AND (failures OR retry_at > ?) ORDER BY host",
-            time.time(),
+            "SELECT host, error, retry_at - ?1 FROM hosts WHERE waiting AND (failures OR retry_at > ?1) ORDER BY host",
+            self._now(),
         )
-        return [UnhealthyHost(*row) for row in rows]
+        return [
+            UnhealthyHost(host, error, time.time() + wait if wait > 0 else 0) for host, error, wait in rows
+        ]
 
     def get_state(self, section: str, key: str) -> str:
         rows = self._rows("SELECT value FROM state WHERE section = ? AND key = ?", section, key)
@@ -224,6 +226,10 @@ class SqliteFrontier:
 
     def close(self) -> None:
         self._database.close()
+
+    def _now(self) -> float:
+        with self._database.reading() as db:
+            return clock.read(db)
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self._database.reading() as db:

@@ -14,7 +14,7 @@ CREATE TABLE urls (
     tries INTEGER NOT NULL DEFAULT 0,
     visited INTEGER NOT NULL DEFAULT 0,
     again INTEGER NOT NULL DEFAULT 0,  -- taken over while leased, so it is queued when the lease ends
-    entered INTEGER NOT NULL,
+    entered INTEGER NOT NULL,  -- this, updated and since are Unix times for people; see clock.py for the others
     updated INTEGER NOT NULL,
     -- Where a queued URL waits: 'ready' for its host, 'retry' until it is due,
     -- or 'inactive' until its seed is part of a run.
@@ -58,8 +58,16 @@ CREATE TABLE workers (
     name TEXT PRIMARY KEY, since REAL NOT NULL, heartbeat REAL NOT NULL, is_leader INTEGER DEFAULT 0
 );
 CREATE TABLE active_seeds (seed INTEGER PRIMARY KEY);
-CREATE TABLE run (number INTEGER NOT NULL, fetched INTEGER NOT NULL);
-INSERT INTO run VALUES (0, 0);
+CREATE TABLE run (
+    number INTEGER NOT NULL,
+    fetched INTEGER NOT NULL,
+    -- The last reading of the frontier's clock, and of the machine's clocks at that moment.
+    clock REAL NOT NULL DEFAULT 0,
+    wall REAL NOT NULL DEFAULT 0,
+    boot TEXT NOT NULL DEFAULT '',
+    uptime REAL NOT NULL DEFAULT 0
+);
+INSERT INTO run (number, fetched) VALUES (0, 0);
 CREATE TABLE counters (name TEXT PRIMARY KEY, count INTEGER NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE state (section TEXT, key TEXT, value TEXT NOT NULL, version INTEGER NOT NULL, UNIQUE (section, key));

@@ -1,6 +1,7 @@
-"""The steps of an exchange. Each runs inside its caller's transaction."""
+"""The steps of an exchange. Each runs inside its caller's transaction, and `now` is the frontier's clock."""
 
 import json
+import time
 from sqlite3 import Connection
 from zlib import crc32
 
@@ -23,6 +24,10 @@ def key_of(url: str) -> int:
     return crc32(host_of(url).encode()) >> 17 << 32 | crc32(url.encode())
 
 
+def _unix_time() -> int:
+    return int(time.time())
+
+
 def assignments(changes: Fields) -> str:
     """SQL that takes the values as parameters, in order."""
     return ", ".join(f"{name} = ?" for name in changes)
@@ -33,7 +38,7 @@ def _condition(rule: Rule) -> tuple[str, list[object]]:
     return " AND ".join(tests), [value for _, _, value in rule.conditions]
 
 
-def admit(db: Connection, admission: Admission, now: float) -> None:
+def admit(db: Connection, admission: Admission) -> None:
     keys = {url: key_of(url) for url in admission.urls}
     cases, values = "", []
     for number, (test, parameters) in enumerate(map(_condition, admission.rules)):
@@ -46,27 +51,28 @@ def admit(db: Connection, admission: Admission, now: float) -> None:
     )
     for url, url_id, matching in same_keys.fetchall():
         if keys.pop(url, None) is not None and matching is not None:
-            _apply(db, admission.rules[matching].changes, url_id, now)
+            _apply(db, admission.rules[matching].changes, url_id)
     queue = "ready" if admission.new_row["status"] == Status.QUEUED else None
-    row = {**admission.new_row, "queue": queue, "entered": int(now), "updated": int(now)}
+    row = {**admission.new_row, "queue": queue, "entered": _unix_time(), "updated": _unix_time()}
     db.executemany(
         f"INSERT INTO urls (url, key, host, {', '.join(row)}) VALUES (?, ?, ?{', ?' * len(row)})",
         [(url, key, host_of(url), *row.values()) for url, key in keys.items()],
     )
 
 
-def _apply(db: Connection, changes: Fields, url_id: int, now: float) -> None:
+def _apply(db: Connection, changes: Fields, url_id: int) -> None:
     changes = {**changes, "again": True}
     db.execute(f"UPDATE urls SET {assignments(changes)} WHERE id = ?", (*changes.values(), url_id))
     db.execute(
-        f"UPDATE urls SET {_REQUEUE}, updated = ? WHERE id = ? AND status != 'fetching'", (int(now), url_id)
+        f"UPDATE urls SET {_REQUEUE}, updated = ? WHERE id = ? AND status != 'fetching'",
+        (_unix_time(), url_id),
     )
 
 
-def revisit(db: Connection, rule: Rule, seeds: str, ids: range, now: float) -> None:
+def revisit(db: Connection, rule: Rule, seeds: str, ids: range) -> None:
     """`seeds` is a JSON list. The rule must match no leased URL."""
     test, values = _condition(rule)
-    changes = {**rule.changes, "updated": int(now)}
+    changes = {**rule.changes, "updated": _unix_time()}
     db.execute(
         f"UPDATE urls SET {_REQUEUE}, {assignments(changes)} WHERE id >= ? AND id < ?"
         f" AND seed IN (SELECT value FROM json_each(?)) AND {test}",
@@ -113,7 +119,7 @@ def finish(db: Connection, worker: str, outcome: Outcome, now: float) -> None:
     db.execute(
         "UPDATE urls SET status = ?, reason = ?, detail = ?, tries = ?, queue = ?, due = ?,"
         " visited = visited OR ?, updated = ? WHERE id = ?",
-        (*state, now + outcome.retry_in if outcome.retry_in else None, ended, int(now), outcome.lease),
+        (*state, now + outcome.retry_in if outcome.retry_in else None, ended, _unix_time(), outcome.lease),
     )
     db.execute(f"UPDATE urls SET {_REQUEUE} WHERE id = ? AND again", (outcome.lease,))
     if not outcome.fetched:
@@ -133,7 +139,7 @@ def abandon(db: Connection, worker: str, now: float) -> None:
     )
     db.execute(
         f"UPDATE urls SET {_REQUEUE}, updated = ? WHERE id IN (SELECT id FROM leases WHERE worker = ?)",
-        (int(now), worker),
+        (_unix_time(), worker),
     )
     count = db.execute("DELETE FROM leases WHERE worker = ?", (worker,)).rowcount
     db.execute("UPDATE run SET fetched = fetched - ?", (count,))
@@ -159,7 +165,8 @@ def lease(db: Connection, worker: str, want: int, now: float) -> list[Lease]:
             db.execute(_SET_ASIDE_INACTIVE, {"host": host})
             continue
         db.execute(
-            "UPDATE urls SET status = 'fetching', queue = NULL, updated = ? WHERE id = ?", (int(now), url_id)
+            "UPDATE urls SET status = 'fetching', queue = NULL, updated = ? WHERE id = ?",
+            (_unix_time(), url_id),
         )
         db.execute("INSERT INTO leases (id, worker, host) VALUES (?, ?, ?)", (url_id, worker, host))
         leases.append(
