@@ -12,16 +12,6 @@ from typing import Self
 from urllib.parse import quote
 
 _PLAIN = re.compile(r"[ -~]{0,512}")
-_LOGIN = re.compile(
-    r"[/.](?:log[-_]?[io]n|sign[-_]?[io]n|wp-login)(?:\.\w+)?/?(?:$|\?)|/(?:sso|saml2?|oauth2?|auth|authorize)/?\?"
-    r"|//(?:login|sso|auth|accounts)\.|[?&](?:next|return_?(?:to|url)|redirect_?(?:to|ur[il])|samlrequest)=",
-    re.IGNORECASE,
-)
-
-
-def leads_to_login(url: str, target: str) -> bool:
-    """Whether a redirect looks like one to a login page. A page about logins may move like any other."""
-    return bool(_LOGIN.search(target)) and not _LOGIN.search(url)
 
 
 class FetchError(Exception):
