@@ -1,6 +1,7 @@
 """`scrapy crawl` and `runspider`, with an exit status and a clean stop. Other spiders get Scrapy's own."""
 
 import argparse
+import asyncio
 import gc
 import logging
 import os
@@ -8,10 +9,11 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Coroutine, Generator
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from scrapy import Spider
 from scrapy.cmdline import execute
@@ -100,6 +102,7 @@ def _crawl(command: ScrapyCommand, spider: type[Spider], arguments: dict[str, st
 
     crawler = None
     try:
+        asyncio.get_event_loop().set_task_factory(_create_task)
         crawler = process.create_crawler(spider)
         crawling = process.crawl(crawler, **arguments)
         for number in _SIGNALS:
@@ -109,13 +112,43 @@ def _crawl(command: ScrapyCommand, spider: type[Spider], arguments: dict[str, st
         crawling.result()
         extension = _extension_if_built(crawler)
         assert extension
-    except BaseException as error:  # even sys.exit(0) in a component has not done the crawl's job
+    except BaseException as raised:  # even sys.exit(0) in a component has not done the crawl's job
+        error = raised.error if isinstance(raised, _Abort) else raised
         if not ((extension := _extension_if_built(crawler)) and extension.has_started):
             command.exitcode = _report_failed_start(error)
             return
         extension.report_crash(error)
     extension.return_leases()
     command.exitcode = extension.exit_status
+
+
+class _Abort(SystemExit):
+    """Ends the event loop, which lets only SystemExit and KeyboardInterrupt out."""
+
+    def __init__(self, error: BaseException) -> None:
+        super().__init__(1)
+        self.error = error
+
+
+def _create_task(
+    loop: asyncio.AbstractEventLoop,
+    work: Coroutine[Any, Any, Any] | Generator[Any, None, Any],
+    /,
+    **options: Any,
+) -> "asyncio.Task[Any]":
+    """A Rust panic is not an Exception. Scrapy would wait for ever for the task that it ended, or drop its page."""
+
+    async def abort_on_panic() -> Any:
+        try:
+            return await cast(Coroutine[Any, Any, Any], work)
+        except (Exception, asyncio.CancelledError, GeneratorExit, SystemExit, KeyboardInterrupt):
+            raise
+        except BaseException as error:
+            raise _Abort(error) from None
+
+    task = asyncio.Task(abort_on_panic(), loop=loop, **options)
+    task.add_done_callback(lambda _: work.close())  # a task that is cancelled early never starts it
+    return task
 
 
 def _extension_if_built(crawler: Crawler | None) -> "CrawlExtension | None":

@@ -127,9 +127,7 @@ class CrawlExtension:
         try:
             await worker.run()
             self._must_leave = False
-        except asyncio.CancelledError:
-            raise
-        except BaseException as error:  # a panic in a Rust library is not an Exception
+        except Exception as error:
             self.report_crash(error)
         finally:
             watching.cancel()
@@ -142,7 +140,8 @@ class CrawlExtension:
     def _on_unhandled(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         """The loop would log it and go on, while a lease that our code was handling never ends."""
         error = context.get("exception")
-        if error and self.parts and self.is_crawling and _passed_through_our_code(error):
+        is_from_callback = "handle" in context  # not from a task that a user started and never awaited
+        if error and is_from_callback and self.parts and self.is_crawling and _passed_through_our_code(error):
             self._has_crashed = True
             self.parts.worker.fail(SearchcrawlerError(_describe_crash(error)))
         elif not isinstance(error, SystemExit | KeyboardInterrupt):  # the command reports these

@@ -32,14 +32,27 @@ from searchcrawler.spiders.web import WebSpider
 class Mine(WebSpider):
     pass
 """
+SPIDER_WITH_TASK = """
+import asyncio
+from searchcrawler.fetch.credentials import parse_logins
+from searchcrawler.spiders.web import WebSpider
+
+async def fail():
+    parse_logins("", "empty.toml")
+
+class Mine(WebSpider):
+    def parse_page(self, response):
+        asyncio.create_task(fail())
+        return super().parse_page(response)
+"""
 INDEX = "searchcrawler.index.embedded.index:EmbeddedIndex"
 SIZE = 40
 
 
-def crash(user, command, fault, status=1):
+def crash(user, command, fault):
     (user.folder / "fault.py").write_text(FAULT)
     env = {"PYTHONPATH": str(user.folder), "FAULT": fault}
-    return user.run(*command, "-s", 'EXTENSIONS={"fault.Fault": 0}', env=env, status=status)
+    return user.run(*command, "-s", 'EXTENSIONS={"fault.Fault": 0}', env=env, status=1)
 
 
 @pytest.mark.parametrize(
@@ -57,6 +70,11 @@ def crash(user, command, fault, status=1):
         "searchcrawler.crawl.finish.run_link_pass Panic('boom') 0",
         f"{INDEX}.close KeyError('boom') 0",
         "searchcrawler.pipelines:CleanPipeline.process_item SystemExit() 5",
+        "searchcrawler.pipelines:CleanPipeline.process_item Panic('boom') 5",
+        "searchcrawler.engine.callbacks._iterate Panic('boom') 5",
+        "searchcrawler.middlewares.result_of Panic('boom') 5",
+        "searchcrawler.middlewares.parse_seed Panic('boom') 0",
+        "searchcrawler.engine.item_processor:PageItemProcessor.close_spider_async Panic('boom') 0",
     ],
 )
 def test_a_crash_exits_1_returns_its_leases_and_loses_nothing(user, serve, fault):
@@ -90,3 +108,10 @@ def test_a_spider_that_cannot_start_is_a_failure(user, level, error):
     assert run.process.wait(60) == 2
     assert "Cannot start" in run.output
     assert ("Traceback" in run.output) == (level == "DEBUG")
+
+
+def test_a_failed_task_of_the_users_own_is_only_logged(user, serve):
+    (user.folder / "mine.py").write_text(SPIDER_WITH_TASK)
+    output = user.run("scrapy", "runspider", "mine.py", "-a", f"seed={serve(tree(3)).url}")
+    assert "never retrieved" in output
+    assert len(user.indexed()) == 3
