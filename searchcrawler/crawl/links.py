@@ -6,8 +6,8 @@ from searchcrawler.crawl.dispatcher import Dispatcher
 from searchcrawler.crawl.job import Job
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.summary import RefusedLinks
-from searchcrawler.frontier.records import Discovery
-from searchcrawler.urls.normalize import host_of
+from searchcrawler.frontier.records import Discovery, Status
+from searchcrawler.urls.normalize import host_of, normalize
 from searchcrawler.urls.scope import Seed
 from searchcrawler.urls.traps import TrapDetector
 
@@ -33,6 +33,12 @@ class LinkFilter:
         if not self._dispatcher.holds(job):
             return
         lease, seed = job.lease, self._plan.seeds[job.lease.seed]
+        if (
+            job.outcome
+            and job.outcome.status == Status.REDIRECT
+            and (target := normalize(job.outcome.detail))
+        ):
+            self._traps.record_redirect(lease.url, target)
         depth = 1 if job.lists_links else lease.depth + 1
         fingerprint = job.content and job.content.fingerprint
         is_repeat = bool(

@@ -102,7 +102,7 @@ class TrapDetector:
         self._fingerprints: set[int] = set()
         self._requests: dict[_Family, float] = defaultdict(float)  # since the family last led to new content
         self._is_suspect: dict[str, bool] = {}  # of queued links: only pages without new content gave it
-        # Between families, by the new links of pages without new content:
+        # Between families, by redirects and by the new links of pages without new content:
         self._sources: dict[_Family, set[_Family]] = defaultdict(set)
         self._targets: dict[_Family, set[_Family]] = {}  # of the latest such page
 
@@ -140,13 +140,19 @@ class TrapDetector:
                 _family_of(url),
                 {link: _family_of(link) for link in links if link not in traps},
             )
-            self._targets[source] = set(families.values()) - {source}
-            for target in self._targets[source]:
-                self._sources[target].add(source)
+            self._link(source, set(families.values()))
             exhausted = set(filter(self._is_trap, set(families.values())))
             traps.update(link for link, family in families.items() if family in exhausted)
         self._is_suspect.update((link, has_no_new_content) for link in links if link not in traps)
         return traps
+
+    def record_redirect(self, url: str, target: str) -> None:
+        self._link(_family_of(url), {_family_of(target)})
+
+    def _link(self, source: _Family, targets: set[_Family]) -> None:
+        self._targets[source] = targets - {source}
+        for target in self._targets[source]:
+            self._sources[target].add(source)
 
     def _count(self, family: _Family, requests: float) -> None:
         for counted in (family, family.whole_kind):

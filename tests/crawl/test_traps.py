@@ -3,7 +3,7 @@
 import secrets
 from datetime import date, timedelta
 
-from tests.support.site import Reply, links, word
+from tests.support.site import Reply, links, redirect, word
 
 
 def calendar(seen):
@@ -53,13 +53,15 @@ def test_endless_links_end_and_an_honest_archive_is_read_whole(user, serve):
     assert "endless" in user.why(sites[folders].origin + "/t/x/x/x/x/x/").reason
 
 
-def catalogue(size):
+def catalogue(size, link="/item"):
     def page(seen):
         number = int(seen.path.rpartition("=")[2])
+        if seen.path.startswith("/go"):
+            return redirect(f"/item?id={number}")
         if seen.path.startswith("/item"):
             return Reply(f"<p>Product {word(number)}.</p>", headers={"ETag": '"1"'})
         following = links(f"/list?page={number + 1}") * (number < size)
-        listing = f'<h1>Catalogue</h1><a href="/item?id={number}"><img src=x.jpg></a>{following}'
+        listing = f'<h1>Catalogue</h1><a href="{link}?id={number}"><img src=x.jpg></a>{following}'
         return Reply(listing, headers={"ETag": f'"{bool(following)}"'})
 
     return page
@@ -74,3 +76,9 @@ def test_a_catalogue_of_thumbnails_is_read_whole_by_two_workers_and_when_it_has_
     site.pages["*"] = catalogue(1100)
     assert "endless" not in user.crawl(site.url)
     assert len(user.finds("product")) == 1100
+
+
+def test_content_counts_for_the_links_that_redirect_to_it(user, serve):
+    site = serve({"/": links("/list?page=1"), "*": catalogue(500, "/go")})
+    assert "endless" not in user.crawl(site.url)
+    assert len(user.finds("product")) == 500
