@@ -7,7 +7,9 @@ from typing import cast
 
 from tantivy import FieldType, Order, Query, Searcher, SearchResult
 
+from searchcrawler.index.clauses import TermSet
 from searchcrawler.index.embedded.engine import SCHEMA, total_of
+from searchcrawler.index.embedded.translate import translate
 
 _BATCH = 10_000
 
@@ -18,7 +20,7 @@ def groups_in(searcher: Searcher, query: Query, having: Query | None = None) -> 
     """Each group's matches, the best address first. With `having`, the groups in which a match passes that."""
     wanted = later = query.and_must_match(having) if having else query
     while found := [group for group, _ in _by_group(searcher, later, _BATCH).hits]:
-        members = query.and_must_match(Query.term_set_query(SCHEMA, "group", list(set(found))))
+        members = query.and_must_match(translate(TermSet("group", tuple(set(found))), searcher))
         result = _by_group(searcher, members, 2 * len(found))
         if total_of(result) > 2 * len(found):
             result = _by_group(searcher, members, total_of(result))

@@ -21,6 +21,8 @@ from searchcrawler.index.clauses import (
 from searchcrawler.index.embedded.engine import SCHEMA
 from searchcrawler.index.schema import FIELDS, Kind
 
+_SMALL_SET = 500  # Tantivy builds an automaton for a term set, which pays only for more terms than this
+
 
 def translate(clause: Clause, searcher: Searcher) -> Query:
     def each(occur: Occur, clauses: tuple[Clause, ...]) -> list[tuple[Occur, Query]]:
@@ -35,6 +37,9 @@ def translate(clause: Clause, searcher: Searcher) -> Query:
             return Query.fuzzy_term_query(SCHEMA, field, start, 0, prefix=True)
         case Fuzzy(field, token, edits):
             return Query.fuzzy_term_query(SCHEMA, field, token, edits)
+        case TermSet(field, tokens) if len(tokens) <= _SMALL_SET:
+            terms = [(Occur.Should, Query.term_query(SCHEMA, field, token, "basic")) for token in tokens]
+            return Query.const_score_query(Query.boolean_query(terms), 0)
         case TermSet(field, tokens):
             return Query.const_score_query(Query.term_set_query(SCHEMA, field, tokens), 0)
         case Range():
