@@ -1,4 +1,6 @@
-"""Options that many commands share."""
+"""What many commands share."""
+
+import os
 
 import click
 
@@ -7,6 +9,11 @@ from searchcrawler.config.collection import collection_names
 
 def _complete_collection(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
     return [name for name in collection_names() if name.startswith(start)]
+
+
+def hide_rust_backtraces() -> None:
+    """Tantivy may panic on a damaged file. That is reported in one line, with its fix."""
+    os.environ["RUST_BACKTRACE"] = "0"
 
 
 collection_option = click.option(

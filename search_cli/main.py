@@ -16,6 +16,7 @@ from search_cli.commands.status import status
 from search_cli.commands.stop import stop
 from search_cli.commands.watch import watch
 from search_cli.commands.why import why
+from search_cli.common import hide_rust_backtraces
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.utils.terminal import printable
 
@@ -24,6 +25,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
+        hide_rust_backtraces()
         try:
             return super().invoke(ctx)
         except SearchcrawlerError as error:

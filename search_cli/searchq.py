@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from search_cli.common import collection_option
+from search_cli.common import collection_option, hide_rust_backtraces
 from search_cli.results_text import results_lines, wants_color
 from searchcrawler.api import MAX_DEPTH, Searcher
 from searchcrawler.errors import SearchcrawlerError
@@ -82,6 +82,7 @@ def main(terms: tuple[str, ...], collection: str | None, as_json: bool, **option
     for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "backslashreplace")):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=errors)
+    hide_rust_backtraces()
     found = False
     try:
         with Searcher.open(collection) as searcher:
@@ -92,6 +93,11 @@ def main(terms: tuple[str, ...], collection: str | None, as_json: bool, **option
                     click.echo(json.dumps(results.to_dict()))
                 else:
                     click.echo("\n".join(results_lines(results)), color=wants_color())
+            if not found and not searcher.index.counts().stored:
+                note = (
+                    f"The index at {searcher.index.location} holds no pages. Run a crawl, or import a backup."
+                )
+                click.echo(f"searchq: {printable(note)}", err=True)
     except SearchcrawlerError as error:
         click.echo(f"searchq: {printable(str(error))}", err=True)
         sys.exit(2)

@@ -6,8 +6,8 @@ from typing import Self
 
 from searchcrawler.config.collection import Collection
 from searchcrawler.errors import SearchcrawlerError
-from searchcrawler.index.clauses import Clause, Term, within
-from searchcrawler.index.interface import MAX_DEPTH, MAX_FACET_VALUES, Index, IndexGone, Match, Ranking
+from searchcrawler.index.clauses import Clause, Term
+from searchcrawler.index.interface import MAX_DEPTH, MAX_FACET_VALUES, Index, IndexGone, Match
 from searchcrawler.search import execution, hits, spelling
 from searchcrawler.search.filters import parse_for
 from searchcrawler.search.folding import folded
@@ -77,21 +77,16 @@ class Searcher:
         corrected = None if exact else spelling.corrected(typed, self.index, stemmers)
         parsed = parse_for(self.index, corrected) if corrected else typed
         used = self._plan(parsed, stemmers)
-        ranking, shares = Ranking(0, []), {}
+        host = [Term("host", parse(site).text)] if site else []
+        total = all_sites = 0
+        shown: list[Hit] = []
         sites: dict[str, int] = {}
-        all_sites = 0
         if used:
-            clause = folded(
-                self.index, within(used.clause, *([Term("host", parse(site).text)] if site else []))
-            )
-            ranking, rescored = execution.rank(self.index, used, clause, page * per_page)
+            wanted = range((page - 1) * per_page, page * per_page)
+            clause, total, shown = execution.run(self.index, parsed, used, host, wanted, explain)
             if count_sites:
                 sites, all_sites = self._count_sites(folded(self.index, used.clause) if site else clause)
-        # A crawl may add pages between two requests, so both numbers come from one.
-        total = all_sites if count_sites and not site else ranking.total
-        shown = ranking.matches[(page - 1) * per_page :]
-        if used and explain:
-            shares = execution.explain(self.index, used, [match.url for match in shown], rescored)
+                total = total if site else all_sites  # a crawl may add pages between two requests
         return Results(
             query=typed.text,
             corrected=corrected,
@@ -99,7 +94,7 @@ class Searcher:
             page=page,
             pages=min(-(-total // per_page), MAX_DEPTH // per_page),
             per_page=per_page,
-            hits=tuple(hits.hits_for(self.index, parsed, shown, shares)),
+            hits=tuple(shown),
             sites=sites if count_sites else None,
             all_sites=all_sites if count_sites else None,
             seconds=round(time.perf_counter() - started, 4),

@@ -1,5 +1,4 @@
 import sys
-from contextlib import closing
 from pathlib import Path
 
 import click
@@ -18,18 +17,19 @@ def export(file: str, compress: bool, collection: str | None) -> None:
 
     The lines hold all that search needs, and `searchcrawler import` reads them into any collection.
     """
-    from searchcrawler.admin.exporting import export_file, export_lines
+    from searchcrawler.admin.exporting import export_pages
 
     target = None if file == "-" else Path(file)
-    console, written = Console(), 0
-    with (
-        closing(Collection.named(collection).open_index()) as index,
-        export_file(target, sys.stdout.buffer, compress=compress or file.lower().endswith(".gz")) as stream,
-    ):
-        total = index.counts().stored
-        for written, line in enumerate(export_lines(index), 1):
-            stream.write(line)
-            if target:
-                console.stage("exporting", written, total)
+    console = Console()
+    try:
+        written = export_pages(
+            Collection.named(collection),
+            target,
+            sys.stdout.buffer,
+            console.stage if target else lambda *step: None,
+            compress=compress or file.lower().endswith(".gz"),
+        )
+    finally:
+        console.clear()
     if target:
         console.say(f"Exported {counted(written, 'page')} to {target}.")

@@ -2,7 +2,7 @@ import click
 
 from search_cli.common import collection_option
 from searchcrawler.config.collection import Collection
-from searchcrawler.errors import NothingCrawled
+from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.utils.terminal import Console, counted
 
 
@@ -19,7 +19,9 @@ def reindex(collection: str | None) -> None:
     console = Console()
     with open_stores(Collection.named(collection)) as stores:
         if not stores.index:
-            raise NothingCrawled(stores.collection.name)
+            raise SearchcrawlerError(
+                f"The collection '{stores.collection.name}' has no stored pages. Run the crawl again, or import a backup."
+            )
         console.say(f"Rebuilding the index at {stores.index.location}")
         stores.index.rebuild()
         try:

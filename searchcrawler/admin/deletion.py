@@ -4,6 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
 
 from searchcrawler.admin.link_pass import mark_index_changed, update_link_graph
 from searchcrawler.admin.watches import Watches
@@ -12,6 +15,7 @@ from searchcrawler.crawl.heartbeat import reap_dead_workers
 from searchcrawler.crawl.plan import Plan, drop_seeds
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.frontier.records import Status
+from searchcrawler.index.embedded.index import delete_files
 from searchcrawler.urls.normalize import host_of, normalize, with_scheme
 from searchcrawler.urls.scope import Seed
 from searchcrawler.utils.batching import batches
@@ -79,6 +83,7 @@ def apply(stores: Stores, deletion: Deletion, progress: Progress) -> None:
     refuse_while_crawling(stores)
     mark_index_changed(stores)
     if stores.frontier:
+        reap_dead_workers(stores.frontier, stores.collection.folder)  # a leased URL cannot be forgotten
         for batch in batches(deletion.known, _BATCH):
             stores.frontier.forget(batch)
         if deletion.seeds:
@@ -98,6 +103,8 @@ def delete_collection(stores: Stores) -> bool:
         for store in (stores.frontier, stores.index):
             if store:
                 store.destroy()
+        if not stores.collection.elasticsearch_url:
+            delete_files(folder)  # an index that was emptied is not open
         Watches.destroy(stores.collection)
         for pattern in _OWN_FILES:
             for file in folder.glob(pattern):
@@ -110,11 +117,20 @@ def delete_collection(stores: Stores) -> bool:
 
 def refuse_while_crawling(stores: Stores) -> None:
     if stores.frontier:
-        reap_dead_workers(stores.frontier, stores.collection.folder)
-        if stores.frontier.workers():
+        folder = stores.collection.folder
+        if any(not _is_dead(folder, worker.name) for worker in stores.frontier.workers()):
             raise SearchcrawlerError(
                 f"A crawl is running, so nothing was deleted. End it first: searchcrawler stop -c {stores.collection.name}"
             )
+
+
+def _is_dead(folder: Path, worker: str) -> bool:
+    """Whether it died on this machine. Unlike `reap_dead_workers` this writes nothing, as the disk may be full."""
+    lock = folder / "workers" / f"{Path(worker).name}.lock"
+    if lock.exists():
+        with suppress(OSError), FileLock(lock, blocking=False):
+            return True
+    return False
 
 
 def _parse_url(typed: str) -> str:
@@ -126,7 +142,7 @@ def _parse_url(typed: str) -> str:
 
 
 def _urls(stores: Stores) -> Iterator[str]:
-    return (page.url for page in (stores.index.pages() if stores.index else ()))
+    return stores.index.urls() if stores.index else iter(())
 
 
 def _stored(stores: Stores, is_selected: Callable[[str], bool]) -> dict[str, str]:

@@ -28,11 +28,15 @@ class _Version(Struct):
     format: int = FORMAT
 
 
+def decompressed(source: io.BufferedReader) -> io.BufferedReader | gzip.GzipFile:
+    return gzip.GzipFile(fileobj=source) if source.peek(2).startswith(_GZIP) else source
+
+
 def read_export(source: io.BufferedReader, name: str) -> Iterator[Incoming]:
     """Raises an error that names the first bad line."""
     number = 1
     try:
-        stream = gzip.GzipFile(fileobj=source) if source.peek(2).startswith(_GZIP) else source
+        stream = decompressed(source)
         # Bytes that cannot be decoded are kept, so that they fail on their own line.
         text = io.TextIOWrapper(stream, detect_encoding(stream.peek(4)), errors="surrogateescape")
         for number in count(1):  # noqa: B007

@@ -1,25 +1,80 @@
-"""Writes a collection's pages as JSON Lines."""
+"""Writes a collection's pages as JSON Lines, unless that would spoil a backup."""
 
 import gzip
-import os
-import secrets
-import shutil
-from collections import defaultdict
+import zlib
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from msgspec import json
 
+from searchcrawler.admin.export_file import export_file
+from searchcrawler.admin.export_reader import decompressed
 from searchcrawler.admin.record import MAX_ALIASES, Record
+from searchcrawler.config.collection import Collection
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.extract.page import Page
+from searchcrawler.frontier.records import Status
 from searchcrawler.index.interface import Index
 from searchcrawler.utils.batching import batches
+from searchcrawler.utils.terminal import Progress, counted
 
 
-def export_lines(index: Index) -> Iterator[bytes]:
+def export_pages(
+    collection: Collection, file: Path | None, stdout: BinaryIO, progress: Progress, *, compress: bool
+) -> int:
+    """Returns how many were written. Raises if the index has lost pages, and then replaces no file."""
+    with closing(collection.open_index()) as index:
+        indexed, is_unfinished = _crawl_state(collection)  # first, as a crawl only adds to the index
+        stored, written = index.counts().stored, 0
+        backup = file if file and file.is_file() and file.stat().st_size else None
+        kept = f" {backup} stays as it was; to export anyway, name a new file." if backup else ""
+        lost = (
+            f"The index at {index.location} holds {counted(stored, 'page')}, and the crawl had indexed "
+            f"{indexed:,}. Run the crawl again, or import a backup."
+        )
+        if backup and 0 < stored < indexed:
+            raise SearchcrawlerError(lost + kept)
+        with export_file(file, stdout, collection.folder, compress=compress) as stream:
+            for written, line in enumerate(_lines(index), 1):
+                stream.write(line)
+                progress("exporting", written, stored)
+            if not written:
+                raise SearchcrawlerError(
+                    f"The index at {index.location} holds no pages{' that can be read' if stored else ''}, "
+                    "so nothing was exported. Run a crawl, or import a backup."
+                )
+            if backup and 2 * written < stored:
+                raise SearchcrawlerError(f"Most of the stored pages are damaged. Run the crawl again.{kept}")
+            if backup and is_unfinished and 2 * written < _count_lines(backup):
+                raise SearchcrawlerError(
+                    f"The crawl is unfinished, and has under half the pages of the last export. Finish it.{kept}"
+                )
+        if stored < indexed:
+            raise SearchcrawlerError(f"The export is incomplete. {lost}")
+        return written
+
+
+def _crawl_state(collection: Collection) -> tuple[int, bool]:
+    """How many pages the index must hold, and whether more are to come. An export can do without a frontier."""
+    with suppress(SearchcrawlerError), closing(collection.open_frontier()) as frontier:
+        urls: Counter[Status] = Counter()
+        for row in frontier.tally():
+            urls[row.status] += row.count
+        is_running = bool(frontier.workers())  # a server shows new pages a moment late
+        return 0 if is_running else urls[Status.INDEXED], urls[Status.QUEUED] + urls[Status.FETCHING] > 0
+    return 0, False
+
+
+def _count_lines(export: Path) -> int:
+    with export.open("rb") as raw, suppress(EOFError, gzip.BadGzipFile, zlib.error):
+        return sum(1 for _ in decompressed(raw))
+    return 0
+
+
+def _lines(index: Index) -> Iterator[bytes]:
     """One line for each stored page. The redirects that lead to it are its aliases."""
     sources: dict[str, list[str]] = defaultdict(list)  # in memory, as the disk may be full
     for batch in batches(index.redirects()):
@@ -56,39 +111,3 @@ def _record_of(page: Page, aliases: tuple[str, ...]) -> Record:
         ids=page.ids,
         links=page.links,
     )
-
-
-@contextmanager
-def export_file(file: Path | None, stdout: BinaryIO, *, compress: bool) -> Iterator[BinaryIO | gzip.GzipFile]:
-    """Where the lines go. A file is replaced only once all of them are on the disk."""
-    try:
-        with _replacing(file) if file else nullcontext(stdout) as raw:
-            with gzip.GzipFile("", "wb", 6, raw, mtime=0) if compress else nullcontext(raw) as stream:
-                yield stream
-            raw.flush()
-    except BrokenPipeError:
-        raise  # the reader has seen enough
-    except OSError as error:
-        raise SearchcrawlerError(
-            f"Cannot write {file or 'the export'}: {error.strerror}. Check the folder and the disk's free space."
-        ) from None
-
-
-@contextmanager
-def _replacing(file: Path) -> Iterator[BinaryIO]:
-    if file.exists() and not file.is_file():  # a pipe or a device cannot be replaced
-        with file.open("wb") as stream:
-            yield stream
-        return
-    file = file.resolve()
-    draft = file.with_name(f".export-{secrets.token_hex(4)}.part")
-    try:
-        with draft.open("xb") as stream:
-            if file.exists():
-                shutil.copymode(file, draft)
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -11,6 +11,7 @@ from searchcrawler.admin.link_pass import mark_index_changed, update_link_graph
 from searchcrawler.admin.scratch import scratch_database
 from searchcrawler.config.collection import Collection
 from searchcrawler.config.stores import open_stores
+from searchcrawler.errors import StoreError
 from searchcrawler.extract.page import Page
 from searchcrawler.index import codec
 from searchcrawler.index.interface import Index, Visit
@@ -65,7 +66,9 @@ def _batches(db: sqlite3.Connection) -> Iterator[list[Incoming]]:
     batch: list[Incoming] = []
     characters = 0
     for packed, aliases, size in db.execute("SELECT page, aliases, size FROM incoming"):
-        batch.append(Incoming(codec.unpack_page(packed), msgpack.decode(aliases)))
+        if not (page := codec.unpack_page(packed)):
+            raise StoreError("A temporary file was damaged. Import again, or set TMPDIR to another disk.")
+        batch.append(Incoming(page, msgpack.decode(aliases)))
         characters += size
         if len(batch) == _BATCH_PAGES or characters > _BATCH_CHARACTERS:
             yield batch
@@ -79,6 +82,8 @@ def _merge(index: Index, batch: list[Incoming], outcome: Imported) -> None:
     current = [each for each in batch if not _is_older(each.page, stored.get(each.page.url))]
     writes = [page for page, _ in current if not _is_stored(page, stored.get(page.url))]
     index.put_redirects({alias: page.url for page, aliases in current for alias in aliases})
+    if damaged := [url for url, visit in stored.items() if visit.damaged]:
+        index.remove(damaged)  # or their later dates would beat the backup's
     refused = index.put(writes)
     outcome.refused |= refused
     for page in (page for page, _ in batch if page.url not in refused):

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
-from filelock import FileLock
 from msgspec import Struct
 
 from searchcrawler.api import MAX_QUERY_LENGTH, Hit, Searcher
@@ -14,7 +13,8 @@ from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.search.query import parse
 from searchcrawler.search.ranking import plan
 from searchcrawler.utils.batching import batches
-from searchcrawler.utils.sqlite import Database
+from searchcrawler.utils.sqlite import Database, delete_database
+from searchcrawler.utils.waiting import locked
 
 FORMAT = 1
 _NAME = re.compile(r"\w[\w .-]{0,63}")
@@ -48,8 +48,7 @@ class Watches:
 
     @classmethod
     def destroy(cls, collection: Collection) -> None:
-        if _file(collection).exists():
-            cls(collection)._database.destroy()
+        delete_database(_file(collection))
         _lock_file(collection).unlink(missing_ok=True)
 
     def add(self, name: str, query: str, seen: Iterable[str] = ()) -> None:
@@ -83,9 +82,11 @@ class Watches:
         A duplicate of a page that was seen is not new, whichever has the better address.
         """
         reported = 0
-        with self._collection.writing():
-            lock = FileLock(_lock_file(self._collection)).acquire()  # or two checks would both list a page
-        with lock:
+        with ExitStack() as stack:
+            with self._collection.writing():
+                stack.enter_context(
+                    locked(_lock_file(self._collection))
+                )  # or two checks would both list a page
             groups = searcher.matching_groups(watch.query)
             unseen = (group[0] for group in groups if not any(self._has_seen(watch, url) for url in group))
             for urls in batches(unseen):

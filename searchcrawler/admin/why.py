@@ -36,7 +36,9 @@ def explain(stores: Stores, typed: str) -> Explanation:
     entry = frontier.entry(url) if frontier else None
     visit = stores.index.visits([url]).get(url) if stores.index else None
     other = None
-    if visit and (not entry or entry.status == Status.INDEXED):
+    if visit and visit.damaged:
+        status, reason = "damaged", "Its stored copy cannot be read. Run the crawl again, or import a backup."
+    elif visit and (not entry or entry.status == Status.INDEXED):
         other = visit.duplicate_of or None
         status = "duplicate" if other else "indexed"
         reason = (
@@ -57,7 +59,7 @@ def explain(stores: Stores, typed: str) -> Explanation:
         url,
         status,
         reason,
-        searchable=bool(visit),
+        searchable=bool(visit and not visit.damaged),
         other_url=other,
         found_on=entry.found_on or None if entry else None,
         depth=entry.depth if entry else None,

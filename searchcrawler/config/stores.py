@@ -1,5 +1,6 @@
 """Both stores of a collection, for commands that can do with one. An imported collection has no frontier."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 from searchcrawler.config.collection import Collection
 from searchcrawler.errors import NothingCrawled
 from searchcrawler.frontier.interface import Frontier
-from searchcrawler.index.interface import Index
+from searchcrawler.index.interface import Index, IndexEmptied
 
 
 @dataclass(frozen=True)
@@ -19,13 +20,16 @@ class Stores:
 
 @contextmanager
 def open_stores(collection: Collection, *, create_index: bool = False) -> Iterator[Stores]:
-    """Raises NothingCrawled if there is neither."""
+    """Raises NothingCrawled if there is neither. An index that was emptied is reported, and counts as none."""
     frontier = index = None
     with ExitStack() as stack:
         with suppress(NothingCrawled):
             frontier = stack.enter_context(closing(collection.open_frontier()))
-        with suppress(NothingCrawled):
+        try:
             index = stack.enter_context(closing(collection.open_index(create=create_index)))
-        if frontier is None and index is None:
-            raise NothingCrawled(collection.name)
+        except NothingCrawled:
+            if frontier is None:
+                raise
+        except IndexEmptied as error:
+            logging.getLogger(__name__).warning("%s", error)
         yield Stores(collection, frontier, index)

@@ -28,6 +28,7 @@ from searchcrawler.fetch.client import Fetcher
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.urls.traps import TrapDetector
 from searchcrawler.utils.terminal import Console
+from searchcrawler.utils.waiting import WaitAbandoned, abandon_long_waits
 
 _LONG_PAUSE = 5.0
 _GRACE = 4.0  # seconds that a stopping worker gives to downloads under way
@@ -53,6 +54,7 @@ class Worker:
         self._plan = plan = Plan(fetcher.guard)
         self._retry = retry = StoreRetry(limits.store_seconds, self._console.say)
         self._failure: SearchcrawlerError | None = None
+        self._is_running = False
         robots, traps = RobotsCache(frontier, plan, retry), TrapDetector()
 
         self.dispatcher = dispatcher = Dispatcher(
@@ -88,6 +90,8 @@ class Worker:
         """Finish the downloads under way, then end. Safe in a signal handler."""
         self._coordinator.stop_asked = True
         self._retry.seconds = 0
+        if self._is_running:
+            abandon_long_waits()
 
     def fail(self, error: SearchcrawlerError) -> None:
         """End with this error. The leased URLs go back to the queue."""
@@ -96,6 +100,7 @@ class Worker:
 
     async def run(self) -> None:
         """Returns when this worker has left the crawl and said how it went."""
+        self._is_running = True
         try:
             await self._crawl()
         except* SearchcrawlerError as errors:
@@ -107,7 +112,13 @@ class Worker:
             self.watchdog.interrupt()
             self._fetcher.cut_short()
             await self.parsers.close()
-        self._leave()
+        if self._failure or self.was_stopped:
+            abandon_long_waits()
+        try:
+            self._leave()
+        finally:
+            self._is_running = False
+            abandon_long_waits(False)
 
     async def _crawl(self) -> None:
         await self.parsers.warm_up()
@@ -132,7 +143,7 @@ class Worker:
             self._frontier.leave(self._heartbeat.name)
             left = True
             if not self._failure:
-                self._index.publish()
+                self._publish()
                 self.counters = self._frontier.counters()
                 self.exit_status = self._summarize()
             self._index.close()
@@ -142,9 +153,17 @@ class Worker:
         self._frontier.close()
         if self._failure:
             self.exit_status = 1 if isinstance(self._failure, StoreError) else 2
-            broke_off = self._plan.version and isinstance(self._failure, StoreUnavailable)
+            broke_off = self._plan.version and isinstance(self._failure, StoreUnavailable | WaitAbandoned)
             resume = " Nothing is lost: the same command resumes." if broke_off else ""
             self._console.say(f"Error: {self._failure}{resume}")
+
+    def _publish(self) -> None:
+        try:
+            self._index.publish()
+        except WaitAbandoned as error:
+            self._console.say(
+                f"{error} The last pages are stored, and can be found once it has indexed them."
+            )
 
     async def _drain(self) -> None:
         """Let what is being fetched be stored, so that a resumed crawl fetches nothing twice."""
@@ -164,6 +183,8 @@ class Worker:
             await asyncio.sleep(0.5)
             if self._failure:
                 raise self._failure
+            if 0 < self._plan.stopped_run == self._plan.run.number:
+                abandon_long_waits()
             is_storing = self._retry.is_waiting or self.writer.unstored > 0
             self.watchdog.check(is_busy=is_storing or self._fetcher.is_busy or self.parsers.waiting_bytes > 0)
             if self.dispatcher.grant.workers > 1:

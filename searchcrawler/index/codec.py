@@ -1,6 +1,8 @@
 """Pages and signals as the bytes that a back end stores."""
 
+import logging
 from collections.abc import Iterable
+from functools import lru_cache
 
 import msgspec
 import zstandard
@@ -10,6 +12,8 @@ from searchcrawler.extract.page import Link, Page
 from searchcrawler.index.interface import Signals, Visit
 
 MAX_URL_BYTES = 32_000  # a search server's limit on one token
+# A damaged header can name any size.
+_DAMAGE = (zstandard.ZstdError, msgspec.DecodeError, ValueError, MemoryError, OverflowError, SystemError)
 
 
 class _Outline(msgspec.Struct):
@@ -52,15 +56,23 @@ def storable(pages: Iterable[Page]) -> tuple[list[Page], dict[str, str]]:
 
 
 def pack_page(page: Page) -> bytes:
-    return zstandard.compress(_encode(page), 1)
+    """With a checksum, as most damage would still decompress."""
+    return zstandard.ZstdCompressor(1, write_checksum=True).compress(_encode(page))
 
 
-def unpack_page(packed: bytes) -> Page:
-    return _decode_page(zstandard.decompress(packed))
+def unpack_page(packed: bytes) -> Page | None:
+    """None if it is damaged."""
+    try:
+        return _decode_page(zstandard.decompress(packed))
+    except _DAMAGE:
+        return None
 
 
 def unpack_visit(packed: bytes, duplicate_of: str) -> Visit:
-    page = _decode_outline(zstandard.decompress(packed))
+    try:
+        page = _decode_outline(zstandard.decompress(packed))
+    except _DAMAGE:
+        return Visit("", "", "", 0.0, (), duplicate_of, damaged=True)
     links = tuple(dict.fromkeys([link.url for link in page.links]))
     return Visit(
         page.etag,
@@ -81,4 +93,15 @@ def pack_signals(signals: Signals) -> bytes:
 
 
 def unpack_signals(packed: bytes) -> Signals:
-    return _decode_signals(packed)
+    """None are left of damaged ones, until the next link pass."""
+    try:
+        return _decode_signals(packed)
+    except _DAMAGE:
+        return Signals()
+
+
+@lru_cache(maxsize=10_000)  # one command may meet a page several times
+def report_damage(url: str) -> None:
+    logging.getLogger(__name__).warning(
+        "The stored copy of %s is damaged. It is passed over until a crawl or an import replaces it.", url
+    )

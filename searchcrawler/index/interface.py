@@ -22,6 +22,16 @@ class IndexGone(StoreError):
         super().__init__(f"The index at {location} was deleted while in use. Run the command again.")
 
 
+class IndexEmptied(StoreError):
+    """Pages were stored here, and their file is now empty or missing."""
+
+    def __init__(self, location: str) -> None:
+        super().__init__(
+            f"{location} was emptied or removed, and its pages are gone. "
+            "Run the crawl again, or restore them: searchcrawler import FILE"
+        )
+
+
 class Visit(Struct, frozen=True):
     """What a revisit and `why` need to know of a stored page, without its text."""
 
@@ -35,6 +45,7 @@ class Visit(Struct, frozen=True):
     followed: tuple[tuple[str, str], ...] | None = None
     authenticated: bool = False
     login_form: bool = False
+    damaged: bool = False  # then nothing else is known of it
 
 
 class Counts(Struct, frozen=True):
@@ -93,10 +104,13 @@ class Index(Protocol):
         """The stored pages among `urls`, duplicates included, as of the last `put` by anyone."""
 
     def get(self, urls: Sequence[str]) -> dict[str, Page]:
-        """The same pages, whole."""
+        """The same pages, whole. A damaged one is named in the log and left out."""
 
     def pages(self) -> Iterator[Page]:
-        """Every stored page, duplicates included, in bounded memory."""
+        """Every stored page that is not damaged, duplicates included, in bounded memory."""
+
+    def urls(self) -> Iterator[str]:
+        """The URL of every stored page, damaged or not, in bounded memory."""
 
     def counts(self) -> Counts: ...
 
@@ -111,7 +125,7 @@ class Index(Protocol):
     def redirects(self) -> Iterator[tuple[str, str]]:
         """Every remembered (from, to), in bounded memory."""
 
-    # Search. Every stored page can match, duplicates included.
+    # Search. Every stored page can match: a duplicate as any other, a damaged one at least by its URL.
 
     def rank(self, clause: Clause, limit: int, sort: Sort | None = None) -> Ranking:
         """The first `limit` matches, from 1 to MAX_DEPTH, and the exact number of all.

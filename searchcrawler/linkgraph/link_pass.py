@@ -6,8 +6,6 @@ from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
-from filelock import FileLock
-
 from searchcrawler.errors import StoreError
 from searchcrawler.extract.page import Page
 from searchcrawler.index.interface import Index
@@ -15,6 +13,7 @@ from searchcrawler.linkgraph.duplicates import find_duplicates
 from searchcrawler.linkgraph.links import LinkTable
 from searchcrawler.utils.batching import batches
 from searchcrawler.utils.terminal import Progress
+from searchcrawler.utils.waiting import locked
 
 T = TypeVar("T")
 
@@ -32,7 +31,7 @@ def run_link_pass(
     scratch = folder / "link-pass.sqlite"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / "link-pass.lock"):
+        with locked(folder / "link-pass.lock"):
             scratch.unlink(missing_ok=True)
             try:
                 with closing(sqlite3.connect(scratch)) as db:

@@ -1,18 +1,40 @@
 """Runs a plan on an index."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from searchcrawler.index.clauses import And, Clause, Or, Range, TermSet, within
 from searchcrawler.index.interface import Index, Match, Ranking, Sort
-from searchcrawler.search.folding import rank_groups
+from searchcrawler.search.folding import folded, rank_groups
+from searchcrawler.search.hits import hits_for
+from searchcrawler.search.query import Query
 from searchcrawler.search.ranking import QueryPlan
+from searchcrawler.search.results import Hit
 
 # Phrases are tried on this many of the best matches. As they only add to a score, and the number
 # is the same for every page of results, paging stays in order.
 _RESCORED = 100
 
 
-def rank(index: Index, plan: QueryPlan, clause: Clause, limit: int) -> tuple[Ranking, set[str]]:
+def run(
+    index: Index, query: Query, plan: QueryPlan, filters: Sequence[Clause], places: range, explained: bool
+) -> tuple[Clause, int, list[Hit]]:
+    """The clause that matches every hit, their number, and those at these places of the ranking."""
+    wanted = within(plan.clause, *filters)
+    for _ in range(2):
+        clause = folded(index, wanted)
+        ranking, rescored = _rank(index, plan, clause, places.stop)
+        shown = ranking.matches[places.start :]
+        urls = [match.url for match in shown]
+        hits = hits_for(index, query, shown, _explain(index, plan, urls, rescored) if explained else {})
+        if not (missing := set(urls) - {hit.url for hit in hits}):
+            break
+        # Damaged, or just removed. A duplicate or the next match takes its place.
+        wanted = And((wanted,), excluded=(TermSet("url", tuple(missing)),))
+    return clause, ranking.total, hits
+
+
+def _rank(index: Index, plan: QueryPlan, clause: Clause, limit: int) -> tuple[Ranking, set[str]]:
     """The best matches of `clause`, which narrows the plan's own, and the URLs that phrases were tried on."""
     window = max(_RESCORED, limit)
     ranking = _sorted(index, clause, plan.sort, window) if plan.sort else rank_groups(index, clause, window)
@@ -35,7 +57,7 @@ def _rescored(index: Index, plan: QueryPlan, matches: list[Match]) -> list[Match
     return sorted(rescored, key=lambda match: -match.score)
 
 
-def explain(
+def _explain(
     index: Index, plan: QueryPlan, urls: list[str], rescored: set[str]
 ) -> dict[str, dict[str, float]]:
     """Each signal's score for each page, by running it alone."""

@@ -22,7 +22,7 @@ def hits_for(
     analyzed_for = cache(partial(analyze, query))
     hits = []
     for match in matches:
-        if not (page := pages.get(match.url)):  # removed a moment ago
+        if not (page := pages.get(match.url)):  # damaged, or removed a moment ago
             continue
         page = replace(page, lang=language_of(page))
         analyzed = analyzed_for(analyzer_for(page.lang).stemmer)

@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -14,8 +15,9 @@ def page(address, text=None):
     return {"url": f"https://{address}", "text": text or f"All about {address}"}
 
 
-def kept(shell):
-    return sorted(url.removeprefix("https://") for url in shell.exported())
+def kept():
+    with closing(Collection.named().open_index()) as index:
+        return sorted(url.removeprefix("https://") for url in index.urls())
 
 
 def test_without_a_terminal_it_says_what_would_go_and_refuses(shell):
@@ -23,7 +25,7 @@ def test_without_a_terminal_it_says_what_would_go_and_refuses(shell):
     output = shell("delete", "a.example/one", input="y\n", status=2)
     assert "https://a.example/one" in output
     assert "--yes" in output
-    assert kept(shell) == ["a.example/one"]
+    assert kept() == ["a.example/one"]
 
 
 def test_at_a_terminal_it_asks_and_the_default_is_no(shell, user):
@@ -35,7 +37,7 @@ def test_at_a_terminal_it_asks_and_the_default_is_no(shell, user):
         subprocess.run(["searchcrawler", "delete", "a.example/one"], stdin=terminal, env=user.env)
         os.close(keyboard)
         os.close(terminal)
-        assert kept(shell) == left
+        assert kept() == left
 
 
 def test_a_page_goes_with_its_duplicates_and_a_duplicate_goes_alone(shell):
@@ -43,7 +45,7 @@ def test_a_page_goes_with_its_duplicates_and_a_duplicate_goes_alone(shell):
     assert "the page that this one is a duplicate of" in shell("delete", "-y", "a.example/plan-print")
     assert shell.finds("secret") == ["https://a.example/plan"]
     assert "1 duplicate of it\n    https://a.example/plan-copy" in shell("delete", "-y", "a.example/plan")
-    assert shell.finds("secret") == kept(shell) == []
+    assert shell.finds("secret") == kept() == []
 
 
 def test_a_site_ends_at_its_host_and_folder(shell):
@@ -51,7 +53,7 @@ def test_a_site_ends_at_its_host_and_folder(shell):
     insecure = {"url": "http://a.example/docs/y", "text": "Plain"}
     shell.add(*map(page, [*others, "a.example/docs", "a.example/docs/x"]), insecure)
     assert "Deleted 3 pages" in shell("delete", "-y", "--site", "A.example/docs/")
-    assert kept(shell) == others
+    assert kept() == others
 
 
 def test_a_duplicate_on_another_site_is_announced_and_takes_over(shell):
@@ -74,7 +76,7 @@ def test_a_duplicate_on_another_site_is_announced_and_takes_over(shell):
 def test_an_unclear_target_deletes_nothing(shell, arguments, said):
     shell.add(page("a.example/one"))
     assert said in shell("delete", "-y", *arguments, status=2)
-    assert kept(shell) == ["a.example/one"]
+    assert kept() == ["a.example/one"]
 
 
 def test_a_collection_goes_and_other_files_stay(shell, user):
@@ -123,4 +125,4 @@ def test_it_refuses_while_a_crawl_runs(shell):
     frontier.close()
     for target in ("--all", "a.example/one"):
         assert "searchcrawler stop" in shell("delete", "-y", target, status=2)
-    assert kept(shell) == ["a.example/one"]
+    assert kept() == ["a.example/one"]

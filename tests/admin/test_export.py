@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from searchcrawler.api import Searcher
+from searchcrawler.config.collection import Collection
 from tests.support.site import Site, redirect, word
 from tests.support.user import User
 
@@ -83,6 +84,19 @@ def test_a_replaced_file_keeps_its_permissions_and_its_link(shell):
     shell("export", "--gzip", "latest")
     assert json.loads(gzip.decompress(Path("private.gz").read_bytes()))["url"] == MANY[0]["url"]
     assert Path("private.gz").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    ("folder", "before", "after"), [(0o700, None, 0o600), (0o700, 0o644, 0o600), (0o750, 0o664, 0o640)]
+)
+def test_an_export_is_as_private_as_its_collection(shell, folder, before, after):
+    shell.add(MANY[0])
+    Collection.named().folder.chmod(folder)
+    if before:
+        Path("out").touch()
+        Path("out").chmod(before)
+    shell("export", "out")
+    assert Path("out").stat().st_mode & 0o777 == after
 
 
 def test_a_closed_pipe_is_quiet(shell, user):

@@ -1,5 +1,6 @@
 import json
 import re
+from base64 import b64decode
 from contextlib import closing
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 from searchcrawler.analysis import analyzer as analysis
 from searchcrawler.errors import NothingCrawled, StoreError, StoreUnavailable
 from searchcrawler.extract.page import Page
+from searchcrawler.index import codec
 from searchcrawler.index.clauses import Term
 from searchcrawler.index.elastic import ElasticIndex, layout
 from searchcrawler.index.groups import group_of
@@ -104,7 +106,7 @@ def test_another_program_reads_searches_and_highlights_pages_and_sees_nothing_el
         "url": kites.url, "title": "Red kites", "text": "Kites soar over the valley.", "type": "html", "lang": "en",
         "description": "Birds", "date": "2024-05-17", "fields": {"author": ["Noor"]},
     }  # fmt: skip
-    assert layout.page_in({"store": stored}).text == ""
+    assert codec.unpack_page(b64decode(stored["page"])).text == ""
     (documented,) = hits(json.loads(re.search(r"-d '(.*?)'", DOCS, re.DOTALL)[1]))
     assert documented["highlight"] == {"text": ["Kites soar over the <em>valley</em>."]}
     by_title, _ = hits({"query": {"match": {"title": "KITES"}}, "highlight": {"fields": {"title": {}}}})

@@ -5,6 +5,7 @@ from heapq import merge
 from itertools import groupby
 
 from searchcrawler.errors import StoreError
+from searchcrawler.index import codec
 from searchcrawler.index.elastic import layout
 from searchcrawler.index.elastic.server import Json, Server
 from searchcrawler.index.migration import page_from_format_1
@@ -28,8 +29,8 @@ class Draft:
         for batch in batches(self._differences(), _BATCH):
             found = self._server.documents(self._old.index, [key for key, _ in batch], ["*"])
             actions: list[Json] = [
-                {"_id": key, "_op_type": operation, "_source": self._converted(found[key]["_source"])}
-                if key in found
+                {"_id": key, "_op_type": operation, "_source": source}
+                if key in found and (source := self._converted(found[key]["_source"]))
                 else {"_id": key, "_op_type": "delete"}
                 for key, operation in batch
             ]
@@ -65,14 +66,18 @@ class Draft:
         for hit in self._server.scan(index, {"match_all": {}}, what):
             yield hit["_id"], hit["fields"][f"{prefix}stamp"][0]
 
-    def _converted(self, source: Json) -> Json:
+    def _converted(self, source: Json) -> Json | None:
         if self._old.format == 1:  # its documents were what `store` is now
             source = {"store": source}
         if source["store"]["kind"] == "redirect":
             return source
-        page = layout.page_in(source)
-        new = layout.page_source(
-            page_from_format_1(page) if self._old.format == 1 else page, layout.signals_in(source)
-        )
+        if page := layout.page_in(source):
+            current = page_from_format_1(page) if self._old.format == 1 else page
+            new = layout.page_source(current, layout.signals_in(source))
+        else:
+            codec.report_damage(source.get("url", f"the page with the id {source['store']['key']}"))
+            if "url" not in source:  # as in format 1. The next crawl notices that a page is missing.
+                return None
+            new = layout.damaged_source(source["url"])
         new["store"]["stamp"] = source["store"]["stamp"]
         return new

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 
@@ -95,18 +95,25 @@ class ElasticIndex(Index):
         self._write_all([{"_op_type": "delete", "_id": layout.key_of(url)} for url in urls])
 
     def visits(self, urls: Sequence[str]) -> dict[str, Visit]:
-        return {
-            url: codec.unpack_visit(layout.packed_page(source), layout.signals_in(source).duplicate_of)
-            for url, source in self._sources(urls, ("store.page", "store.signals"))
-        }
+        sources = self._sources(urls, (*WHOLE_PAGE, "store.signals"))
+        visits = {url: layout.visit_in(source) for url, source in sources}
+        for url in visits:
+            if visits[url].damaged:
+                codec.report_damage(url)
+        return visits
 
     def get(self, urls: Sequence[str]) -> dict[str, Page]:
-        return {url: layout.page_in(source) for url, source in self._sources(urls, WHOLE_PAGE)}
+        return {page.url: page for page in _whole(source for _, source in self._sources(urls, WHOLE_PAGE))}
 
     def pages(self) -> Iterator[Page]:
         self._see_all_writes()
-        for hit in self._server.scan(self._all, layout.PAGES, {"_source": WHOLE_PAGE}, _PAGES_AT_ONCE):
-            yield layout.page_in(hit["_source"])
+        hits = self._server.scan(self._all, layout.PAGES, {"_source": WHOLE_PAGE}, _PAGES_AT_ONCE)
+        return _whole(hit["_source"] for hit in hits)
+
+    def urls(self) -> Iterator[str]:
+        self._see_all_writes()
+        hits = self._server.scan(self._all, layout.PAGES, {"_source": False, "docvalue_fields": ["url"]})
+        return (hit["fields"]["url"][0] for hit in hits)
 
     def counts(self) -> Counts:
         self._see_all_writes()
@@ -115,7 +122,8 @@ class ElasticIndex(Index):
 
     def put_signals(self, signals: Mapping[str, Signals]) -> int:
         def source_for(url: str, stored: Json | None) -> Json | None:
-            return stored and layout.page_source(layout.page_in(stored), signals[url])
+            page = layout.page_in(stored) if stored else None
+            return layout.page_source(page, signals[url]) if page else None
 
         stored = self._sources(list(signals), ("store.signals",))
         changed = [url for url, source in stored if layout.signals_in(source) != signals[url]]
@@ -267,6 +275,14 @@ class ElasticIndex(Index):
             if not waiting:
                 return refused
         raise StoreUnavailable(f"Other workers keep changing the same pages in {self.location}. Try again.")
+
+
+def _whole(sources: Iterable[Json]) -> Iterator[Page]:
+    for source in sources:
+        if page := layout.page_in(source):
+            yield page
+        else:
+            codec.report_damage(source.get("url", "a page"))
 
 
 def _if_unchanged(stored: Json | None) -> Json:

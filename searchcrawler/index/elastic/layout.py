@@ -6,6 +6,7 @@ from hashlib import sha256
 
 from msgspec import Struct
 from msgspec.structs import replace
+from xxhash import xxh3_64_hexdigest
 
 from searchcrawler.analysis import analyzer as analysis
 from searchcrawler.errors import StoreError, check_format
@@ -13,14 +14,19 @@ from searchcrawler.extract.page import Page
 from searchcrawler.index import codec, schema
 from searchcrawler.index.elastic.errors import RequestRejected
 from searchcrawler.index.elastic.server import Json, Server
-from searchcrawler.index.interface import Signals
+from searchcrawler.index.interface import Signals, Visit
 from searchcrawler.index.schema import Kind
 
 FORMAT = 2
 _PRODUCT = "searchcrawler"
 
 CONFLICT = "version_conflict_engine_exception"
-WHOLE_PAGE = ("text", "store.page")  # the parts of `_source` that `page_in` needs
+WHOLE_PAGE = (
+    "url",
+    "text",
+    "store.page",
+    "store.text_checksum",
+)  # the parts of `_source` that `page_in` needs
 PAGES: Json = {"terms": {"store.kind": ["page", "duplicate"]}}
 
 # For other programs. Each is an attribute of `Page`.
@@ -39,7 +45,8 @@ _STORE: Json = {
     "key": {"type": "keyword"},  # the id again, since `_id` cannot be sorted on
     "kind": {"type": "keyword"},  # page, duplicate or redirect
     "stamp": {"type": "keyword", "index": False},  # differs for each write
-    "page": {"type": "binary"},  # without its text, if that is in `text`
+    "page": {"type": "binary"},  # without its text, which is in `text`
+    "text_checksum": {"type": "keyword", "index": False, "doc_values": False},
     "signals": {"type": "binary"},
     "redirect": {"type": "object", "enabled": False},
     "fetched_at": {"type": "double", "index": False},
@@ -148,6 +155,7 @@ def page_source(page: Page, signals: Signals) -> Json:
         "kind": "duplicate" if signals.duplicate_of else "page",
         "stamp": os.urandom(8).hex(),
         "page": b64encode(codec.pack_page(replace(page, text=""))).decode(),
+        "text_checksum": _checksum(page.text),
         "signals": b64encode(codec.pack_signals(signals)).decode(),
         "fetched_at": page.fetched_at,
     }
@@ -156,19 +164,45 @@ def page_source(page: Page, signals: Signals) -> Json:
     return readable | {"date": page.date or None, "lang": ranking["lang"], "store": store, "ranking": ranking}
 
 
+def damaged_source(url: str) -> Json:
+    """Its URL still matches, so that a crawl finds it."""
+    source = page_source(Page(url=url), Signals())
+    source["store"]["page"] = ""
+    return source
+
+
 def redirect_source(source: str, target: str) -> Json:
     store = {"key": key_of(f"redirect {source}"), "kind": "redirect", "stamp": os.urandom(8).hex()}
     return {"store": {**store, "redirect": {"from": source, "to": target}}}
 
 
-def packed_page(source: Json) -> bytes:
-    return b64decode(source["store"]["page"])
+def visit_in(source: Json) -> Visit:
+    return codec.unpack_visit(_packed_page(source), signals_in(source).duplicate_of)
 
 
-def page_in(source: Json) -> Page:
-    page = codec.unpack_page(packed_page(source))
-    return replace(page, text=source["text"]) if "text" in source else page
+def page_in(source: Json) -> Page | None:
+    """None if it is damaged."""
+    page = codec.unpack_page(_packed_page(source))
+    return replace(page, text=source["text"]) if page and "text" in source else page
 
 
 def signals_in(source: Json) -> Signals:
-    return codec.unpack_signals(b64decode(source["store"]["signals"]))
+    return codec.unpack_signals(_bytes_in(source, "signals"))
+
+
+def _packed_page(source: Json) -> bytes:
+    """Empty if the text beside it is damaged. Format 1 had no text there."""
+    expected = source.get("store", {}).get("text_checksum")
+    is_whole = expected is None or expected == _checksum(str(source.get("text")))
+    return _bytes_in(source, "page") if is_whole else b""
+
+
+def _bytes_in(source: Json, name: str) -> bytes:
+    try:
+        return b64decode(source["store"][name])
+    except (KeyError, TypeError, ValueError):
+        return b""
+
+
+def _checksum(text: str) -> str:
+    return xxh3_64_hexdigest(text.encode(errors="surrogatepass"))

@@ -1,5 +1,6 @@
 """A Tantivy index: its schema, its folder and its errors."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -47,6 +48,30 @@ def open_engine(folder: Path) -> tantivy.Index:
     return engine
 
 
+def open_searcher(folder: Path) -> tantivy.Searcher:
+    """Tantivy writes a lock file even to read, so a read-only index is opened through links in another folder."""
+    if os.access(folder, os.W_OK):
+        return open_engine(folder).searcher()
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as links:
+        for file in folder.absolute().iterdir():
+            if file.suffix != ".lock":
+                Path(links, file.name).symlink_to(file)
+        return open_engine(Path(links)).searcher()
+
+
+def fast_values(
+    searcher: tantivy.Searcher, result: tantivy.SearchResult, *fields: str
+) -> list[tuple[int, ...]]:
+    """Each hit's values of integer fields that every page has."""
+    addresses = [address for _, address in result.hits]
+    columns = [searcher.fast_field_values(field, addresses) for field in fields]
+    if any(None in column for column in columns):
+        raise ValueError("a value is missing")
+    return list(zip(*columns, strict=True))
+
+
 def total_of(result: tantivy.SearchResult) -> int:
     return int(result.count)  # type: ignore[attr-defined]  # missing from Tantivy's stubs
 
@@ -55,8 +80,12 @@ def total_of(result: tantivy.SearchResult) -> int:
 def plain_errors(folder: Path) -> Iterator[None]:
     try:
         yield
-    except (ValueError, OSError) as error:  # Tantivy reports every failure as a ValueError
+    except BaseException as error:
+        # Tantivy reports every failure as a ValueError, or panics. The class of a panic cannot be imported.
+        if not isinstance(error, ValueError | OSError) and type(error).__name__ != "PanicException":
+            raise
+        cause = str(error).partition("\n")[0][:200]
         raise StoreError(
-            f"Cannot use the search index in {folder}: {str(error).splitlines()[0]}. "
+            f"Cannot use the search index in {folder}: {cause}. "
             "Check the disk's free space. If the index is damaged, run: searchcrawler reindex"
         ) from None

@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
-from typing import cast
 
 from tantivy import FieldType, Order, Query, Searcher, SearchResult
 
 from searchcrawler.index.clauses import TermSet
-from searchcrawler.index.embedded.engine import SCHEMA, total_of
+from searchcrawler.index.embedded.engine import SCHEMA, fast_values, total_of
 from searchcrawler.index.embedded.translate import translate
 
 _BATCH = 10_000
 
-Member = tuple[int, int, int]  # its group, its address rank and its id
+Member = tuple[int, ...]  # its group, its address rank and its id
 
 
 def groups_in(searcher: Searcher, query: Query, having: Query | None = None) -> Iterator[list[Member]]:
@@ -24,9 +23,7 @@ def groups_in(searcher: Searcher, query: Query, having: Query | None = None) -> 
         result = _by_group(searcher, members, 2 * len(found))
         if total_of(result) > 2 * len(found):
             result = _by_group(searcher, members, total_of(result))
-        addresses = [address for _, address in result.hits]
-        columns = (searcher.fast_field_values(name, addresses) for name in ("group", "address_rank", "id"))
-        rows = cast(list[Member], sorted(zip(*columns, strict=True)))
+        rows = sorted(fast_values(searcher, result, "group", "address_rank", "id"))
         yield from (list(group) for _, group in groupby(rows, itemgetter(0)))
         if len(found) < _BATCH:
             return

@@ -3,10 +3,12 @@
 import logging
 import shutil
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import tantivy
 
@@ -14,7 +16,14 @@ from searchcrawler.errors import NothingCrawled, StoreError
 from searchcrawler.extract.page import Page
 from searchcrawler.index import facets
 from searchcrawler.index.clauses import Clause
-from searchcrawler.index.embedded.engine import SCHEMA, engine_version, open_engine, plain_errors, total_of
+from searchcrawler.index.embedded.engine import (
+    SCHEMA,
+    engine_version,
+    fast_values,
+    open_searcher,
+    plain_errors,
+    total_of,
+)
 from searchcrawler.index.embedded.groups import groups_in
 from searchcrawler.index.embedded.store import PageStore
 from searchcrawler.index.embedded.translate import translate
@@ -22,6 +31,7 @@ from searchcrawler.index.interface import (
     MAX_GROUPS,
     Counts,
     Index,
+    IndexEmptied,
     IndexGone,
     Match,
     Ranking,
@@ -30,24 +40,32 @@ from searchcrawler.index.interface import (
     Visit,
 )
 from searchcrawler.utils.batching import batches
+from searchcrawler.utils.sqlite import delete_database
 
 if TYPE_CHECKING:
     from searchcrawler.index.embedded.indexer import Indexer
+
+_PAGES_FILE = "pages.sqlite"
+_CATCH_UP_PAUSE = 60.0  # seconds after one that failed
+_log = logging.getLogger(__name__)
 
 
 class EmbeddedIndex(Index):
     def __init__(self, folder: Path, collection_name: str, *, create: bool = False) -> None:
         self._folder = folder
-        self._file = folder / "pages.sqlite"
-        if not create and not self._file.exists():
-            raise NothingCrawled(collection_name)
+        self._file = folder / _PAGES_FILE
+        if not create and not (self._file.exists() and self._file.stat().st_size):
+            raise IndexEmptied(str(self._file)) if _engines(folder) else NothingCrawled(collection_name)
         self._store = PageStore(self._file)
         self._inode = self._file.stat().st_ino
         self.identity = self._store.identity
         self.location = str(folder)
         self._guard = threading.Lock()
         self._started_indexer: Indexer | None = None
-        self._loaded: tuple[int, tantivy.Searcher] | None = None
+        self._loaded: tuple[tuple[str, int], tantivy.Searcher] | None = None
+        self._next_catch_up = 0.0
+        if create:
+            self._discard_damaged_engine()
 
     def put(self, pages: Sequence[Page]) -> dict[str, str]:
         self._check_still_there()
@@ -68,6 +86,9 @@ class EmbeddedIndex(Index):
 
     def pages(self) -> Iterator[Page]:
         return self._store.pages()
+
+    def urls(self) -> Iterator[str]:
+        return self._store.urls()
 
     def counts(self) -> Counts:
         return self._store.counts()
@@ -91,17 +112,14 @@ class EmbeddedIndex(Index):
             result = searcher.search(
                 translate(clause, searcher), limit, order_by_field=sort.field if sort else None, order=order
             )
-            addresses = [address for _, address in result.hits]
-            ids, groups = (
-                cast(list[int], searcher.fast_field_values(name, addresses)) for name in ("id", "group")
-            )
-        urls = self._store.urls_of(ids)
+            rows = fast_values(searcher, result, "id", "group")
+        urls = self._store.urls_of(id_ for id_, _ in rows)
         matches = [
             Match(urls[id_], 0.0 if sort else score, group)
-            for id_, group, (score, _) in zip(ids, groups, result.hits, strict=True)
+            for (id_, group), (score, _) in zip(rows, result.hits, strict=True)
             if id_ in urls
         ]
-        return Ranking(total_of(result) - len(ids) + len(matches), matches)
+        return Ranking(total_of(result) - len(rows) + len(matches), matches)
 
     def count(self, clauses: Sequence[Clause]) -> list[int]:
         searcher = self._searcher()
@@ -125,7 +143,9 @@ class EmbeddedIndex(Index):
                 return {}
             having = tantivy.Query.term_query(SCHEMA, "has_duplicate", True, "basic")
             groups = groups_in(searcher, translate(clause, searcher), having)
-            return dict(islice((members[0][:2] for members in groups if len(members) > 1), MAX_GROUPS))
+            return dict(
+                islice(((members[0][0], members[0][1]) for members in groups if len(members) > 1), MAX_GROUPS)
+            )
 
     def matching_groups(self, clause: Clause) -> Iterator[list[str]]:
         searcher = self._searcher()
@@ -150,21 +170,26 @@ class EmbeddedIndex(Index):
         self.publish()
 
     def destroy(self) -> None:
-        self._stop_indexer()
-        self._store.destroy()
-        for engine in self._folder.glob("tantivy-*"):
-            shutil.rmtree(engine)
-        for lock in self._folder.glob("indexer-*.lock"):
-            lock.unlink()
+        self.close()
+        delete_files(self._folder)
 
     def close(self) -> None:
-        self._stop_indexer()
-        self._store.close()
-
-    def _stop_indexer(self) -> None:
         self._loaded = None
         if self._started_indexer:
             self._started_indexer.close()
+        self._store.close()
+
+    def _discard_damaged_engine(self) -> None:
+        """Before writing to it: damage may show only as missing hits, and a merge would spread it."""
+        from searchcrawler.index.embedded.checksums import is_intact
+
+        engine = self._store.state().engine
+        with suppress(OSError):  # a rebuild has just replaced it
+            if self._is_usable() and not is_intact(self._folder / engine):
+                _log.warning(
+                    "The search index in %s is damaged. It is rebuilt from the stored pages.", self._folder
+                )
+                self._store.discard_engine(engine)
 
     def _check_still_there(self) -> None:
         """SQLite would go on using a deleted file silently."""
@@ -192,22 +217,44 @@ class EmbeddedIndex(Index):
     def _searcher(self) -> tantivy.Searcher:
         """A view of the last commit."""
         self._check_still_there()
-        has_engine = self._store.state().engine
+        is_outdated = self._store.state().engine_version
         if not self._is_usable():
-            if has_engine:  # it can take minutes
-                logging.getLogger(__name__).warning(
-                    "Rebuilding the outdated search index in %s.", self._folder
-                )
+            if is_outdated:  # it can take minutes
+                _log.warning("Rebuilding the outdated search index in %s.", self._folder)
             self._indexer().publish()
         elif self._store.state().last_change:
-            self._indexer().catch_up()
+            self._catch_up()
         while True:
             state, loaded = self._store.state(), self._loaded
-            if loaded and loaded[0] == state.published:
+            commit = state.engine, state.published
+            if loaded and loaded[0] == commit:
                 return loaded[1]
             try:
                 with plain_errors(self._folder):
-                    self._loaded = state.published, open_engine(self._folder / state.engine).searcher()
+                    self._loaded = commit, open_searcher(self._folder / state.engine)
             except StoreError:
-                if self._store.state().engine == state.engine:  # else a rebuild has just replaced it
+                if self._store.state()[:3] == state[:3]:  # else a writer has just replaced its files
                     raise
+
+    def _catch_up(self) -> None:
+        """Where nothing can be written, the last commit is still searched."""
+        if time.monotonic() < self._next_catch_up:
+            return
+        try:
+            self._indexer().catch_up()
+        except StoreError as error:
+            self._next_catch_up = time.monotonic() + _CATCH_UP_PAUSE
+            _log.warning("The pages that were stored last cannot be searched yet. %s", error)
+
+
+def delete_files(folder: Path) -> None:
+    """Of an index that is not open, and need not be whole."""
+    delete_database(folder / _PAGES_FILE)
+    for engine in _engines(folder):
+        shutil.rmtree(engine)
+    for lock in folder.glob("indexer-*.lock"):
+        lock.unlink()
+
+
+def _engines(folder: Path) -> list[Path]:
+    return list(folder.glob("tantivy-*"))

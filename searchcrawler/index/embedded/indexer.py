@@ -13,6 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from searchcrawler.extract.page import Page
 from searchcrawler.index import codec
 from searchcrawler.index.embedded.engine import create_engine, engine_version, open_engine, plain_errors
 from searchcrawler.index.embedded.store import PageStore, StoredPage
@@ -20,6 +21,7 @@ from searchcrawler.index.embedded.value_cache import ValueCache
 from searchcrawler.index.embedded.writer import EngineWriter
 from searchcrawler.index.interface import Signals
 from searchcrawler.index.schema import Values, page_values, values_of, with_link_values
+from searchcrawler.utils.waiting import Wait, locked
 
 # Each commit makes a segment that must later be merged, so a long crawl commits less often than a short one.
 _FIRST_COMMIT_SECONDS, _LATER_COMMIT_SECONDS = 3.0, 10.0
@@ -35,7 +37,7 @@ class Indexer:
         self._thread: threading.Thread | None = None
         self._failure: BaseException | None = None
         self._commit_now = threading.Event()
-        self._closing = False
+        self._closing = self._is_locked_out = False
         self._added: int | None = None  # the last change given to Tantivy, while we hold the lock
 
     def follow(self) -> None:
@@ -51,7 +53,12 @@ class Indexer:
     def publish(self) -> None:
         """Return once the changes made so far are committed, by us or by another process."""
         wanted = self._store.state().last_change
+        wait = Wait(self._lock_file("turn"))
         while 0 < self._store.state().first_change <= wanted or not self._is_usable():
+            if self._is_locked_out:
+                wait.go_on()
+            else:  # our own work may take long
+                wait = Wait(self._lock_file("turn"))
             self._commit_now.set()
             self.follow()
             time.sleep(_POLL_SECONDS / 5)
@@ -62,7 +69,7 @@ class Indexer:
         self._with_lock(self._index_backlog)
 
     def rebuild(self) -> None:
-        with plain_errors(self._folder), self._lock("wanted"), self._lock("turn"):
+        with plain_errors(self._folder), locked(self._lock_file("wanted")), locked(self._lock_file("turn")):
             self._rebuild()
 
     def close(self) -> None:
@@ -87,17 +94,17 @@ class Indexer:
                         self._thread = None
                         return
                 time.sleep(_POLL_SECONDS)
-        except BaseException as error:  # a panic in Tantivy is not an Exception
+        except BaseException as error:
             with self._guard:
                 self._thread, self._failure = None, error
 
-    def _lock(self, name: str) -> FileLock:
-        return FileLock(self._folder / f"indexer-{name}.lock")
+    def _lock_file(self, name: str) -> Path:
+        return self._folder / f"indexer-{name}.lock"
 
     def _is_rebuild_waiting(self) -> bool:
         """A busy crawl would hold the lock for ever, so a rebuild signals that it wants it."""
         try:
-            with self._lock("wanted").acquire(blocking=False):
+            with FileLock(self._lock_file("wanted")).acquire(blocking=False):
                 return False
         except Timeout:
             return True
@@ -105,11 +112,13 @@ class Indexer:
     def _with_lock(self, work: Callable[[EngineWriter], None]) -> None:
         with plain_errors(self._folder):
             try:
-                held = self._lock("turn").acquire(blocking=False)
+                held = FileLock(self._lock_file("turn")).acquire(blocking=False)
             except Timeout:
+                self._is_locked_out = True
                 return
             with held:
-                if self._is_rebuild_waiting():
+                self._is_locked_out = self._is_rebuild_waiting()
+                if self._is_locked_out:
                     return
                 if not self._is_usable():
                     self._rebuild()
@@ -158,9 +167,7 @@ class Indexer:
         for id_ in set(changes.values()):
             writer.delete(id_)
         for entry in self._store.to_index(changes.values()):
-            writer.add(
-                entry.id, with_link_values(self._page_values(entry), entry.signals), entry.has_duplicate
-            )
+            self._add(writer, entry)
         return max(changes, default=after)
 
     def _commit(self, writer: EngineWriter, last_change: int) -> None:
@@ -173,8 +180,7 @@ class Indexer:
         writer = EngineWriter(create_engine(self._folder / name))
         try:
             for entry in self._store.to_index():
-                values = values_of(codec.unpack_page(entry.packed_page), entry.signals)
-                writer.add(entry.id, values, entry.has_duplicate)
+                self._add(writer, entry)
                 if writer.is_full:
                     writer.commit()
             writer.commit()
@@ -188,10 +194,20 @@ class Indexer:
             if old.name != in_use:
                 shutil.rmtree(old, ignore_errors=True)  # Windows keeps files that a reader has open
 
-    def _page_values(self, entry: StoredPage) -> Values:
+    def _add(self, writer: EngineWriter, entry: StoredPage) -> None:
+        if of_page := self._page_values(entry):
+            writer.add(entry.id, with_link_values(of_page, entry.signals), entry.has_duplicate)
+        else:  # its URL still matches, so that a crawl finds it
+            codec.report_damage(entry.url)
+            self._store.forget_digest(entry.id)
+            writer.add(entry.id, values_of(Page(url=entry.url), Signals()))
+
+    def _page_values(self, entry: StoredPage) -> Values | None:
         if values := self._cache.get(entry.id, entry.digest):
             return values
-        values = page_values(codec.unpack_page(entry.packed_page))
-        if self._thread and entry.digest and entry.signals == Signals():  # a search runs no link pass
+        if not (page := codec.unpack_page(entry.packed_page)):
+            return None
+        values = page_values(page)
+        if self._added is not None and entry.digest and entry.signals == Signals():  # a link pass follows
             self._cache.put(entry.id, entry.digest, values)
         return values

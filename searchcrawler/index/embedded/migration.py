@@ -14,9 +14,10 @@ def _from_format_1(db: sqlite3.Connection) -> None:
     db.execute("CREATE INDEX pages_by_text ON pages (text_digest)")
     for (id_,) in db.execute("SELECT id FROM pages ORDER BY id"):
         old = codec.unpack_page(db.execute("SELECT page FROM contents WHERE id = ?", [id_]).fetchone()[0])
-        if (new := page_from_format_1(old)) is not old:
+        if old:  # a damaged page stays as it is, and the others gain a checksum
+            new = page_from_format_1(old)
             db.execute("UPDATE contents SET page = ? WHERE id = ?", (codec.pack_page(new), id_))
-            db.execute("UPDATE pages SET digest = ? WHERE id = ?", (new.digest, id_))
+            db.execute("UPDATE pages SET digest = ?1 WHERE id = ?2 AND digest != ?1", (new.digest, id_))
 
 
 MIGRATIONS = (_from_format_1,)

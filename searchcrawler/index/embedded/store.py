@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,7 +10,8 @@ from searchcrawler.extract.page import Page
 from searchcrawler.index import codec
 from searchcrawler.index.embedded.migration import MIGRATIONS
 from searchcrawler.index.interface import Counts, Signals, Visit
-from searchcrawler.utils.sqlite import Database
+from searchcrawler.utils.batching import batches
+from searchcrawler.utils.sqlite import Database, FileDamaged
 
 FORMAT = 2
 _BATCH = 100
@@ -21,10 +23,14 @@ _PUT_PAGE = """
 """
 _PUT_CONTENT = "INSERT OR REPLACE INTO contents SELECT id, ? FROM pages WHERE url = ? AND fetched_at = ?"
 _PUT_SIGNALS = "UPDATE pages SET signals = ?1, duplicate_of = ?2 WHERE url = ?3 AND signals != ?1"
+_PAGES = "SELECT id, url, duplicate_of FROM pages"
+_CONTENTS = (
+    f"SELECT id, CAST(ifnull(page, '') AS BLOB) FROM pages LEFT JOIN contents USING (id) WHERE id {_AMONG}"
+)
 _TO_INDEX = """
-    SELECT id, digest, page, signals, duplicate_of != '' OR EXISTS (
+    SELECT id, url, digest, signals, duplicate_of != '' OR EXISTS (
         SELECT 1 FROM pages AS other WHERE text_digest = pages.text_digest AND id != pages.id)
-    FROM pages JOIN contents USING (id)
+    FROM pages
 """
 
 
@@ -38,6 +44,7 @@ class State(NamedTuple):
 
 class StoredPage(NamedTuple):
     id: int
+    url: str
     digest: str
     packed_page: bytes
     signals: Signals
@@ -65,18 +72,47 @@ class PageStore:
             db.execute(f"DELETE FROM pages WHERE url {_AMONG}", [_json(urls)])
 
     def visits(self, urls: Sequence[str]) -> dict[str, Visit]:
-        return {url: codec.unpack_visit(page, kept) for url, page, kept in self._contents(urls)}
+        rows = self._with_contents(self._among(urls))
+        visits = {url: codec.unpack_visit(packed, kept) for (_, url, kept), packed in rows}
+        for url in visits:
+            if visits[url].damaged:
+                codec.report_damage(url)
+        return visits
 
     def get(self, urls: Sequence[str]) -> dict[str, Page]:
-        return {url: codec.unpack_page(page) for url, page, _ in self._contents(urls)}
-
-    def _contents(self, urls: Sequence[str]) -> list[Any]:
-        select = f"SELECT url, page, duplicate_of FROM pages JOIN contents USING (id) WHERE url {_AMONG}"
-        return self._read(select, _json(urls))
+        return {page.url: page for page in self._whole(self._among(urls))}
 
     def pages(self) -> Iterator[Page]:
-        for _, page in self._scan("SELECT id, page FROM contents WHERE id > ? ORDER BY id", 0):
-            yield codec.unpack_page(page)
+        return self._whole(self._all())
+
+    def urls(self) -> Iterator[str]:
+        return (url for _, url, _ in self._all())
+
+    def _among(self, urls: Sequence[str]) -> list[Any]:
+        return self._read(f"{_PAGES} WHERE url {_AMONG}", _json(urls))
+
+    def _all(self) -> Iterator[Any]:
+        return self._scan(f"{_PAGES} WHERE id > ? ORDER BY id", 0)
+
+    def _whole(self, rows: Iterable[Any]) -> Iterator[Page]:
+        for (_, url, _), packed in self._with_contents(rows):
+            if page := codec.unpack_page(packed):
+                yield page
+            else:
+                codec.report_damage(url)
+
+    def _with_contents(self, rows: Iterable[Any]) -> Iterator[tuple[Any, bytes]]:
+        """Each row whose page is still stored. A page that SQLite cannot read is empty, and spoils no other."""
+        for batch in batches(rows, _BATCH):
+            ids = [row[0] for row in batch]
+            try:
+                contents = dict(self._read(_CONTENTS, _json(ids)))
+            except FileDamaged:
+                contents = dict.fromkeys(ids, b"")
+                for id_ in ids:
+                    with suppress(FileDamaged):
+                        contents.update(self._read(_CONTENTS, _json([id_])))
+            yield from ((row, contents[row[0]]) for row in batch if row[0] in contents)
 
     def counts(self) -> Counts:
         return Counts(*self._read("SELECT stored - duplicates, duplicates FROM state")[0])
@@ -114,8 +150,18 @@ class PageStore:
             rows: Iterable[Any] = self._scan(f"{_TO_INDEX} WHERE id > ? ORDER BY id", 0)
         else:
             rows = self._read(f"{_TO_INDEX} WHERE id {_AMONG}", _json(ids))
-        for id_, digest, page, signals, has_duplicate in rows:
-            yield StoredPage(id_, digest, page, codec.unpack_signals(signals), bool(has_duplicate))
+        for (id_, url, digest, signals, has_duplicate), packed in self._with_contents(rows):
+            yield StoredPage(id_, url, digest, packed, codec.unpack_signals(signals), bool(has_duplicate))
+
+    def forget_digest(self, id_: int) -> None:
+        """So that the page is indexed again even if it is stored with the same content."""
+        with self._writer.writing() as db:
+            db.execute("UPDATE pages SET digest = '' WHERE id = ? AND digest != ''", [id_])
+
+    def discard_engine(self, engine: str) -> None:
+        """So that it is built anew, unless that has just happened."""
+        with self._writer.writing() as db:
+            db.execute("UPDATE state SET engine_version = '' WHERE engine = ?", [engine])
 
     def mark_published(self, last_change: int, engine: str, version: str) -> None:
         with self._writer.writing() as db:
@@ -138,10 +184,6 @@ class PageStore:
     def close(self) -> None:
         self._reader.close()
         self._writer.close()
-
-    def destroy(self) -> None:
-        self._reader.close()
-        self._writer.destroy()
 
 
 def _json(values: Iterable[object]) -> str:

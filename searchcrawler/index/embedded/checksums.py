@@ -1,0 +1,52 @@
+"""Checks a Tantivy index against the checksums in its files, which Tantivy's Python package cannot do."""
+
+import json
+import struct
+import zlib
+from collections.abc import Iterator
+from os import SEEK_END
+from pathlib import Path
+
+from searchcrawler.errors import StoreError
+from searchcrawler.index.embedded.engine import open_searcher, plain_errors
+
+_PARTS = ("idx", "pos", "term", "store", "fast", "fieldnorm")
+_TAIL = struct.Struct("<I4x")  # a file ends in a JSON footer, its length and a magic number
+_CHUNK_BYTES = 1 << 20
+
+
+def is_intact(folder: Path) -> bool:
+    """Reads the whole index."""
+    meta = folder / "meta.json"
+    while True:
+        committed = meta.read_bytes()
+        try:
+            if all(_agrees_with_footer(folder / name) for name in _files_in(committed)):
+                with plain_errors(folder):
+                    open_searcher(folder)  # the files that list the others have no checksum
+                return True
+        except (StoreError, OSError, ValueError, LookupError, TypeError, AttributeError):
+            pass
+        if meta.read_bytes() == committed:  # else a writer may have deleted a file that it had merged
+            return False
+
+
+def _files_in(meta: bytes) -> Iterator[str]:
+    for segment in json.loads(meta)["segments"]:
+        name = segment["segment_id"].replace("-", "")
+        yield from (f"{name}.{part}" for part in _PARTS)
+        if segment["deletes"]:
+            yield f"{name}.{segment['deletes']['opstamp']}.del"
+
+
+def _agrees_with_footer(file: Path) -> bool:
+    with file.open("rb") as stream:
+        end = stream.seek(-_TAIL.size, SEEK_END)
+        (length,) = _TAIL.unpack(stream.read())
+        size = stream.seek(end - length)
+        expected: int = json.loads(stream.read(length))["crc"]
+        stream.seek(0)
+        found = 0
+        for start in range(0, size, _CHUNK_BYTES):
+            found = zlib.crc32(stream.read(min(_CHUNK_BYTES, size - start)), found)
+    return found == expected
