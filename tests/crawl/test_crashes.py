@@ -115,3 +115,12 @@ def test_a_failed_task_of_the_users_own_is_only_logged(user, serve):
     output = user.run("scrapy", "runspider", "mine.py", "-a", f"seed={serve(tree(3)).url}")
     assert "never retrieved" in output
     assert len(user.indexed()) == 3
+
+
+@pytest.mark.parametrize("error", ["KeyError()", "Panic()"])
+def test_a_worker_that_crashes_leaves_a_redis_frontier(user, serve, redis_url, error):
+    user.env["SEARCHQ_REDIS_URL"] = redis_url
+    crash(user, ["searchcrawler", "crawl", serve(tree(SIZE)).url], f"{INDEX}.put {error} 0")
+    with user.stores() as stores:
+        assert stores.frontier.workers() == []
+        assert "fetching" not in {row.status for row in stores.frontier.tally()}
