@@ -45,7 +45,7 @@ def test_endless_links_end_and_an_honest_archive_is_read_whole(user, serve):
         for page, start in starts.items()
     }
     summary = user.crawl(" ".join(site.url for site in sites.values()))
-    assert "is complete" in summary
+    assert "some links were cut" in summary
     assert "endless links" in summary
     assert all("/real" in site.paths for site in sites.values())
     assert len(sites.pop(honest).paths) == 600 + 2
