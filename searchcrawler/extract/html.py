@@ -20,6 +20,7 @@ from searchcrawler.extract.source import lighten, spell_out_xml
 
 _LITTLE_TEXT = 200  # characters
 _PASSWORD_FIELD = "input[type=password i]:not(header *, nav *, aside *, footer *)"
+_PASSWORD_TAG = re.compile(r'<input [^>]*?type="(?i:password)"')  # far quicker than the selector
 _SCRIPT = "script:not([type*=json i])"
 _APP_ROOT = "#root,#app,#__next,#__nuxt,app-root"
 _PLACEHOLDER = re.compile(
@@ -54,7 +55,9 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str) -> Docu
         links += (onward,)
     layout = lay_out(markup)
     needs_javascript = scripted and _is_empty_shell(content, layout.text)
-    has_password = "<input" in markup and content.query_selector(_PASSWORD_FIELD) is not None
+    has_password = (
+        _PASSWORD_TAG.search(markup) is not None and content.query_selector(_PASSWORD_FIELD) is not None
+    )
     page = Page(
         url=url,
         title=head.title or next((section.heading for section in layout.sections if section.level == 1), ""),

@@ -12,9 +12,13 @@ from searchcrawler.extract.limits import MAX_ATTRIBUTES, MAX_DEPTH, MAX_TAGS
 from searchcrawler.extract.markup import BLOCK_NAMES, VOID_NAMES
 
 _VALUE = r"""=\s*+(?:"[^"]*+"|'[^']*+')"""
+# Most of a long page is text in inline elements that close at once. They are passed over without a step in Python.
+_SHORT_TAG_END = r'(?: [a-z-]++="[^"]*+"){0,9}+>'
+_LEAF = "|".join(rf"<{name}{_SHORT_TAG_END}[^<]*+</{name}>" for name in ("a", "span", "code", "em", "b", "i"))
 _TOKEN = re.compile(
-    r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea|title|xmp)[\s>].*?(?:</\1|\Z)"
-    rf"|(/?[a-z][^\s/>]*+)((?:[^>=]++|{_VALUE}|=)*+))",
+    rf"(?:[^<]++|{_LEAF})*+"
+    r"(?:<(?:!--.*?(?:-->|\Z)|(script|style|textarea|title|xmp)[\s>].*?(?:</\1|\Z)"
+    rf"|(/?[a-z][^\s/>]*+)((?:[^>=]++|{_VALUE}|=)*+)|)|\Z)",
     re.DOTALL | re.ASCII,
 )
 _ATTRIBUTE = re.compile(rf"[^\s/=]++(?:\s*+{_VALUE})?")
@@ -29,7 +33,9 @@ _CLOSED_BY_NEXT = {
     **dict.fromkeys(("li", "dd", "dt"), ("ul", "ol", "dl", "table", "section", "blockquote")),
     **dict.fromkeys(("p", "a", "option", "optgroup", "nobr", "button", "rt", "rp"), ("table", "object")),
 }
-_FORMATTING_TAG = re.compile(rf"<(?:{'|'.join(sorted(_FORMATTING))})[\s/][^<>]*+", re.IGNORECASE)
+_FORMATTING_TAG = re.compile(
+    rf"<(?=[BCEFISTUbcefistu])(?i:{'|'.join(sorted(_FORMATTING))})[\s/][^<>]*+", re.ASCII
+)
 _BYTES_A_TAG = 100
 _SMALL_PAGE = 25_000  # characters
 _FEW_TAGS = 1_000
@@ -57,7 +63,8 @@ def check_shape(source: str) -> None:
 
 def _is_surely_cheap(source: str, tags: int) -> bool:
     """Most pages have too few tags to nest deeply, and too little room for a flood of attributes."""
-    if tags > MAX_DEPTH or len(source) > _BYTES_A_TAG * tags + _SMALL_PAGE:
+    opened = tags - min(source.count("</"), MAX_DEPTH) if tags > MAX_DEPTH else tags
+    if opened > MAX_DEPTH or len(source) > _BYTES_A_TAG * tags + _SMALL_PAGE:
         return False
     return tags <= _FEW_TAGS or len(set(_FORMATTING_TAG.findall(source))) <= _FEW_FORMATS
 
