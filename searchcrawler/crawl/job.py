@@ -49,7 +49,8 @@ class Job:
     @property
     def validators(self) -> dict[str, str]:
         """The headers of a conditional request. There are none if the stored page would now be read differently."""
-        if not self.stored or self.stored.extractor_version != self.extractor_version or self.is_anonymous:
+        wants_body = self.recheck is not None and self.recheck.kind in ("accept", "anonymous")
+        if not self.stored or self.stored.extractor_version != self.extractor_version or wants_body:
             return {}
         headers = {"If-None-Match": self.stored.etag, "If-Modified-Since": self.stored.last_modified}
         return {name: value for name, value in headers.items() if value}

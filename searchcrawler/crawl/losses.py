@@ -5,7 +5,14 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from searchcrawler.crawl.plan import Plan
-from searchcrawler.crawl.similarity import Replacement, found_again, is_login, keeps_text, soft_errors
+from searchcrawler.crawl.similarity import (
+    Replacement,
+    found_again,
+    is_login,
+    keeps_text,
+    shows_any,
+    soft_errors,
+)
 from searchcrawler.extract.page import Page
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.policy import MAX_REDIRECTS
@@ -20,6 +27,7 @@ NOT_INDEXED = (Status.GONE, Status.REDIRECT, Status.SKIPPED, Status.FAILED)
 _EXCLUDED = frozenset({"missing", "scope", "allow", "deny", "depth", "rules", "robots", "noindex", "dropped"})
 _BLANK = frozenset({"no_text", "javascript"})
 _PAGES_AT_ONCE = 50
+_NOTICES = 20  # that a new page is compared with
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,7 @@ class Findings:
     losses: list[Loss] = field(default_factory=list)
     moved: list[str] = field(default_factory=list)  # their text is stored at a new address
     good: list[str] = field(default_factory=list)
+    unlike_targets: list[str] = field(default_factory=list)  # new pages without the text that moved to them
     # Bodies that wait to be stored, each with its sketch.
     rewritten: dict[str, str] = field(default_factory=dict)  # unlike any other, in a stored page's place
     arrived: dict[str, str] = field(default_factory=dict)  # unlike any other, at a new address
@@ -147,6 +156,14 @@ def at_new_addresses(index: Index, site: Site, losses: Iterable[Loss]) -> set[st
     return found_again(_pages(index, (loss.url for loss in losses)), _pages(index, site.new))
 
 
+def new_pages_showing(index: Index, site: Site, bodies: Iterable[str]) -> list[str]:
+    """The host's new pages that show one of these sketched bodies. They had no stored copy to be compared with."""
+    if not (sketches := [sketch for sketch, _ in Counter(bodies).most_common(_NOTICES)]):
+        return []
+    pages = _pages(index, (url for url in site.new if host_of(url) == site.host))
+    return [page.url for page in pages if shows_any(page, sketches)]
+
+
 def _add_redirect(found: Findings, index: Index, chain: list[Entry], *, is_soft_error: bool) -> None:
     entry, end = chain[0], chain[-1]
     pages = index.get([entry.url, end.url]) if end.status == Status.INDEXED else {}
@@ -164,6 +181,8 @@ def _add_redirect(found: Findings, index: Index, chain: list[Entry], *, is_soft_
         is_unfollowed = end.status == Status.REDIRECT and all(hop.url != end.detail for hop in chain)
         can_go = is_permanent and bool(new or is_unfollowed or end.reason in _EXCLUDED)
         found.losses.append(Loss(entry.url, entry.seed, entry.reason, entry.detail, targets, can_go))
+        if new and end.detail == NEW:
+            found.unlike_targets.append(end.url)
 
 
 def _pages(index: Index, urls: Iterable[str]) -> Iterator[Page]:

@@ -1,12 +1,15 @@
 """Asks for URLs once more at the end of a revisit. They pass through the frontier, so politeness holds."""
 
+import secrets
 from collections.abc import Awaitable, Callable, Mapping
 
+from msgspec.structs import replace
+
 from searchcrawler.crawl.losses import redirect_chain
-from searchcrawler.crawl.plan import Plan, Recheck, recheck_entries
+from searchcrawler.crawl.plan import Plan, Recheck, plan_entries, recheck_entries
 from searchcrawler.crawl.store_retry import StoreRetry
 from searchcrawler.frontier.interface import PLAN, Frontier
-from searchcrawler.frontier.records import Discovery, Status
+from searchcrawler.frontier.records import Discovery, Entry, Status
 from searchcrawler.utils.batching import batches
 
 _BATCH = 200
@@ -34,6 +37,14 @@ class Rechecker:
                 is_idle = await self._is_idle()
                 await self._retry.call(self._drop_visited, waiting)
             await self._retry.call(self._publish, {})
+
+    async def answer(self, url: str, recheck: Recheck) -> Entry | None:
+        await self.ask({url: recheck})
+        return await self._retry.call(self._frontier.entry, url)
+
+    async def expire_robots(self) -> None:
+        run = replace(self._plan.run, epoch=secrets.token_hex(4))
+        await self._retry.call(self._frontier.write_state, PLAN, plan_entries([], run))
 
     def _publish(self, rechecks: dict[str, Recheck]) -> None:
         self._frontier.write_state(PLAN, recheck_entries(self._slot, self._plan.run.number, rechecks))

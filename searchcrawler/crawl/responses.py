@@ -25,6 +25,7 @@ from searchcrawler.frontier.reasons import LOCKED
 from searchcrawler.frontier.records import Health, Outcome, Status
 from searchcrawler.urls.normalize import origin_of
 
+_DATE_DISTRUSTED_FOR = 30 * 86_400
 _NO_ITEM = Ended(Status.SKIPPED, "dropped", "the spider or a spider middleware gave no item for it")
 _NO_RESPONSE = Ended(Status.SKIPPED, "ignored", "it gave no reason")
 
@@ -154,12 +155,10 @@ class ResponseHandler:
             job.links.values()
         )
         result = job.download if isinstance(job.download, FetchResult) else FetchResult(200, {})
-        # Should it be a notice after all, its date would hide the older page when that comes back.
-        is_replacement = job.recheck is not None and job.recheck.kind == "accept"
         return replace(
             page,
             etag=result.validator("etag"),
-            last_modified="" if is_replacement else result.validator("last-modified"),
+            last_modified=result.validator("last-modified") if _trusts_date(job) else "",
             # The later version wins, so this one must be it even if a clock was once wrong.
             fetched_at=max(time.time(), job.stored.fetched_at if job.stored else 0.0),
             authenticated=origin_of(job.lease.url) in self._plan.run.login_origins,
@@ -174,6 +173,16 @@ def _ended(job: Job, why: Ended) -> Outcome:
 
 def _unchanged(job: Job) -> Outcome:
     return Outcome(job.lease.id, Status.INDEXED, counter="unchanged", fetched=True)
+
+
+def _trusts_date(job: Job) -> bool:
+    """A body that replaced a page's text may be a notice, whose date would hide the older page when that is back."""
+    if job.recheck and job.recheck.kind == "accept":
+        return False
+    stored = job.stored
+    if not stored or stored.last_modified or stored.extractor_version != job.extractor_version:
+        return True
+    return time.time() > stored.fetched_at + _DATE_DISTRUSTED_FOR
 
 
 def _checked(job: Job, obstacle: Ended | None) -> Outcome:

@@ -76,6 +76,12 @@ def soft_errors(replacements: Mapping[str, Replacement]) -> set[str]:
     return {url for url, hashes in sketches if 2 * len(hashes & common) >= len(hashes)}
 
 
+def shows_any(page: Page, sketches: Iterable[str]) -> bool:
+    """Whether a page has most of one of these bodies."""
+    hashes = {_hash(" ".join(shingle)) for shingle in _shingles(page.title, page.main_text)}
+    return any(2 * len(hashes & wanted) >= len(wanted) for wanted in map(_hashes, sketches))
+
+
 def found_again(lost: Iterable[Page], new: Iterable[Page]) -> set[str]:
     """The URLs of the lost pages whose text one of the new pages has. Each new page stands for one text."""
     urls: dict[str, set[str]] = defaultdict(set)  # by text

@@ -65,7 +65,9 @@ _TEXTS = {
 
 NOT_PAGES = frozenset({"sitemap", "no_sitemap"})
 # Answers that would take a stored page's text away. A permanent redirect is one too.
-LOSSES = frozenset({"missing", "noindex", "robots", "dropped", "denied", "login", "replaced"})
+LOSSES = frozenset(
+    {"missing", "noindex", "robots", "dropped", "denied", "login", "replaced", "file_type", "sitemap"}
+)
 LOCKED = frozenset({"denied", "login"})  # expired credentials give these too
 NEW = "new"  # the detail of an indexed URL whose page this revisit first stored
 

@@ -7,6 +7,7 @@ import pytest
 from tests.support.history import LOGIN, OUTAGES, article, notice, prose, section
 from tests.support.site import Reply, links, redirect, text
 
+ARCHIVE = Reply("PK", type="application/zip")
 PASSWORD = f"Basic {b64encode(b'ann:secret').decode()}"
 
 
@@ -19,8 +20,8 @@ def crawled(user, serve, pages, **options):
 
 @pytest.mark.parametrize("outage", OUTAGES)
 def test_a_site_in_trouble_keeps_every_page_until_it_is_mended(user, serve, outage):
-    site = crawled(user, serve, pages := section(24))
-    before = user.indexed()
+    site = crawled(user, serve, section(24) | {"/0": article(0) + links("/a.zip"), "/a.zip": ARCHIVE})
+    pages, before = site.pages, user.indexed()
     site.pages = {"*": OUTAGES[outage]}
     summary = user.crawl(site.url, status=1)
     assert "25 of the 25 pages" in summary
@@ -126,11 +127,20 @@ def test_a_robots_rule_is_read_again_before_it_removes_a_page(user, serve):
         f"<title>Geschützt</title><p>{prose('terms', 200)}</p><form><input type=password></form>",
         "<p>Diese Seite gibt es nicht.</p>",
         '<div id="root"></div><script src="app.js"></script>',
+        ARCHIVE,
         redirect("/konto?zu=1"),
         redirect("/lang"),
         redirect("https://id.invalid/authorize?client_id=wiki&response_type=code"),
     ],
-    ids=["password", "soft 404", "app shell", "login out of scope", "long login", "single sign-on"],
+    ids=[
+        "password",
+        "soft 404",
+        "app shell",
+        "archive",
+        "login out of scope",
+        "long login",
+        "single sign-on",
+    ],
 )
 def test_the_text_of_a_few_pages_that_were_withdrawn_goes(user, serve, answer):
     logins = {"/konto?zu=1": LOGIN + links("/wiki/help"), "/lang": f"{LOGIN}<p>{prose('terms', 200)}</p>"}
@@ -182,7 +192,8 @@ def test_a_notice_on_one_page_does_not_stick_by_its_date(user, serve):
 
     site = crawled(user, serve, {"/a": dated(article(1), "Sep")})
     site.pages["/a"] = dated("<p>Back soon.</p>", "Dec")
-    user.crawl(site.url)
+    for _ in range(2):
+        user.crawl(site.url)
     site.pages["/a"] = dated(article(1), "Sep")
     user.crawl(site.url)
     assert user.finds("original") == ["/a"]
