@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+from searchcrawler import extract
 from searchcrawler.crawl.job import Job
 from searchcrawler.crawl.outcome import LOGIN, Content, Ended
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.similarity import Replacement, is_login, keeps_text
 from searchcrawler.crawl.store_retry import StoreRetry
 from searchcrawler.extract.page import Page
+from searchcrawler.fetch.result import FetchResult
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.records import Status
 from searchcrawler.index.interface import Index
@@ -20,6 +22,8 @@ class Comparison:
     async def with_stored_copy(self, job: Job, content: Content) -> Content:
         page = content.page
         if not page or (job.stored and job.stored.digest == page.digest):
+            return content
+        if _is_read_anew(job):
             return content
         if job.stored or (job.lease.hops and self._plan.run.index_had_pages):
             return await self._retry.call(lambda: _compared(job, content, page, self._stored_copy(job)))
@@ -36,6 +40,17 @@ class Comparison:
         return None
 
 
+def _is_read_anew(job: Job) -> bool:
+    """The site says that the body is the stored one. It was downloaded for another extractor or pipeline."""
+    etag = job.download.validator("etag") if isinstance(job.download, FetchResult) else ""
+    return bool(
+        job.stored
+        and etag
+        and etag == job.stored.etag
+        and job.stored.extractor_version != job.extractor_version
+    )
+
+
 def _compared(job: Job, content: Content, page: Page, old: Page | None) -> Content:
     if old and keeps_text(page, old):
         return content
@@ -46,4 +61,6 @@ def _compared(job: Job, content: Content, page: Page, old: Page | None) -> Conte
     replacement = Replacement.of(page, old)
     if job.recheck and job.recheck.expects(replacement.sketch):
         return content
+    if job.extractor_version != str(extract.VERSION):  # no pipeline has seen the text, and one may redact it
+        replacement = replacement._replace(preview="")
     return replace(content, exclusion=Ended(Status.SKIPPED, "replaced", replacement.encode()))

@@ -45,9 +45,7 @@ def described(losses: Sequence[Loss]) -> str:
     counts = Counter(loss.reason for loss in losses).most_common()
     example = next(loss for loss in losses if loss.reason == counts[0][0])
     kinds = ", ".join(f"{count:,} {reasons.label(reason)}" for reason, count in counts)
-    answer = (
-        f"It shows '{example.detail}'."
-        if example.reason == "replaced"
-        else reasons.sentence(example.reason, example.detail)
-    )
+    answer = reasons.sentence(example.reason, example.detail)
+    if example.reason == "replaced":
+        answer = f"It shows '{example.detail}'." if example.detail else "It shows the same text as others."
     return f"  {kinds}. For example, {example.url}: {answer}"

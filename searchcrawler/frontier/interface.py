@@ -1,5 +1,6 @@
 """What every frontier back end promises. Methods block, are safe from any thread, and raise
-StoreError or StoreUnavailable, never a library's own error. Times come from the store's clock."""
+StoreError or StoreUnavailable, never a library's own error.
+Times come from the store's clock, which never goes back."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Protocol

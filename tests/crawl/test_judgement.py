@@ -199,7 +199,7 @@ def test_a_notice_on_one_page_does_not_stick_by_its_date(user, serve):
     assert user.finds("original") == ["/a"]
 
 
-def test_a_pipeline_that_stores_other_text_does_not_stop_removals(user, serve, tmp_path):
+def test_a_pipeline_that_stores_other_text_stops_no_removal_and_is_not_bypassed(user, serve, tmp_path):
     (tmp_path / "mine.py").write_text(
         "class Mine:\n    def process_item(self, item):\n        item.text = item.text[::-1]\n        return item\n"
     )
@@ -207,6 +207,8 @@ def test_a_pipeline_that_stores_other_text_does_not_stop_removals(user, serve, t
     site = crawled(user, serve, section(4), **mine)
     del site.pages["/0"]
     assert "4 unchanged; 1 removed" in user.crawl(site.url, **mine)
+    site.pages = {"*": notice}
+    assert "bald" not in user.crawl(site.url, **mine, status=1) + user.run("searchcrawler", "status")
 
 
 class TestCredentials:
