@@ -22,9 +22,10 @@ def run(
     """The clause that matches every hit, their number, and those at these places of the ranking."""
     wanted = within(plan.clause, *filters)
     for _ in range(2):
-        clause = folded(index, wanted)
-        ranking, rescored = _rank(index, plan, clause, places.stop)
-        shown = ranking.matches[places.start :]
+        clause, ranking = _rank(index, wanted, plan.sort, max(_RESCORED, places.stop))
+        best = [] if plan.sort else ranking.matches[:_RESCORED]
+        rescored = {match.url for match in best}
+        shown = (_rescored(index, plan, best) + ranking.matches[len(best) :])[places.start : places.stop]
         urls = [match.url for match in shown]
         hits = hits_for(index, query, shown, _explain(index, plan, urls, rescored) if explained else {})
         if not (missing := set(urls) - {hit.url for hit in hits}):
@@ -34,13 +35,17 @@ def run(
     return clause, ranking.total, hits
 
 
-def _rank(index: Index, plan: QueryPlan, clause: Clause, limit: int) -> tuple[Ranking, set[str]]:
-    """The best matches of `clause`, which narrows the plan's own, and the URLs that phrases were tried on."""
-    window = max(_RESCORED, limit)
-    ranking = _sorted(index, clause, plan.sort, window) if plan.sort else rank_groups(index, clause, window)
-    best = [] if plan.sort else ranking.matches[:_RESCORED]
-    matches = _rescored(index, plan, best) + ranking.matches[len(best) :]
-    return Ranking(ranking.total, matches[:limit]), {match.url for match in best}
+def _rank(index: Index, wanted: Clause, sort: Sort | None, limit: int) -> tuple[Clause, Ranking]:
+    """The folded clause and its best matches."""
+    if sort:
+        clause = folded(index, wanted)
+        return clause, _sorted(index, clause, sort, limit)
+    ranking = index.rank(wanted, limit)
+    groups = len({match.group for match in ranking.matches})
+    # Most queries have few matches and no duplicates, which saves a request.
+    clause = wanted if groups == ranking.total else folded(index, wanted)
+    is_folded = clause is wanted and groups == len(ranking.matches)
+    return clause, ranking if is_folded else rank_groups(index, clause, limit)
 
 
 def _sorted(index: Index, clause: Clause, sort: Sort, limit: int) -> Ranking:

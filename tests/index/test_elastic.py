@@ -115,6 +115,22 @@ def test_another_program_reads_searches_and_highlights_pages_and_sees_nothing_el
     assert hits({"query": {"range": {"date": {"gte": "2024-05"}}}})
 
 
+def test_duplicates_on_different_shards_are_one_group(server, name):
+    template = {
+        "index_patterns": [f"searchcrawler-{name}.*"],
+        "template": {"settings": {"number_of_shards": 3}},
+    }
+    server.call("indices.put_index_template", name=name, body=template)
+    try:
+        with closing(ElasticIndex(server_url(), name, create=True)) as index:
+            index.put([page(f"/{copy}/{n}", f"owl {n}") for copy in "ab" for n in range(30)])
+            index.publish()
+            assert server.search(f"searchcrawler-{name}", {})["_shards"]["total"] == 3
+            assert len(index.repeated_groups(Term("forms", "owl"))) == 30
+    finally:
+        server.call("indices.delete_index_template", name=name)
+
+
 def test_the_server_highlights_a_text_of_over_a_million_characters(server, name):
     with closing(ElasticIndex(server_url(), name, create=True)) as index:
         index.put([Page(url=f"{SITE}/book", text="Kites soar. " * 90_000 + "The valley.")])

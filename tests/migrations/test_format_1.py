@@ -5,6 +5,11 @@ from contextlib import closing
 
 import pytest
 
+from searchcrawler.config.collection import Collection
+from searchcrawler.index.elastic.layout import key_of
+from searchcrawler.index.elastic.server import Server
+from tests.index.backends import server_url
+from tests.index.damage import damage
 from tests.migrations.saved import FORMAT_1, restored
 from tests.migrations.site import FIRST_PAGES, ORIGIN, PAGES, PORT
 from tests.support.site import Site
@@ -59,6 +64,24 @@ def test_a_killed_crawl_resumes_without_fetching_its_stored_pages(back_ends, tmp
     with restored(back_ends, "killed", tmp_path) as user, closing(Site(PAGES, port=PORT)) as site:
         user.crawl(site.url)
         assert set(site.paths) == PAGES.keys() - FIRST_PAGES.keys()
+        assert_whole(user)
+
+
+@both_back_ends
+def test_a_damaged_page_does_not_stop_the_migration_and_is_fetched_again(back_ends, tmp_path):
+    url = f"{ORIGIN}/eule"
+    with restored(back_ends, "finished", tmp_path) as user, closing(Site(PAGES, port=PORT)) as site:
+        name = user.env["SEARCHQ_COLLECTION"]
+        if back_ends == "embedded":
+            damage(Collection(name, tmp_path / "home" / name), url, lambda packed: packed[:40])
+        else:
+            source = json.loads((tmp_path / "index.json").read_text())["documents"][key_of(url)]
+            with closing(Server(server_url())) as server:
+                action = {"_id": key_of(url), "_source": source | {"page": source["page"][:40]}}
+                assert not server.bulk(f"searchcrawler-{name}", [action])
+        assert "7 pages." in (output := user.run("searchq", "bird"))
+        assert "is damaged" in output
+        user.crawl(site.url)
         assert_whole(user)
 
 
