@@ -1,14 +1,26 @@
 """What many commands share."""
 
 import os
+import sys
+from typing import NoReturn
 
 import click
 
 from searchcrawler.config.collection import collection_names
+from searchcrawler.utils.terminal import printable
 
 
 def _complete_collection(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
     return [name for name in collection_names() if name.startswith(start)]
+
+
+def exit_with_error(message: str) -> NoReturn:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        sys.stdout = None  # or Python would try again as it exits, and change the exit status
+    click.echo(printable(message), err=True)
+    sys.exit(2)
 
 
 def hide_rust_backtraces() -> None:

@@ -16,9 +16,8 @@ from search_cli.commands.status import status
 from search_cli.commands.stop import stop
 from search_cli.commands.watch import watch
 from search_cli.commands.why import why
-from search_cli.common import hide_rust_backtraces
+from search_cli.common import exit_with_error, hide_rust_backtraces
 from searchcrawler.errors import SearchcrawlerError
-from searchcrawler.utils.terminal import printable
 
 
 class _Commands(click.Group):
@@ -29,8 +28,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except SearchcrawlerError as error:
-            click.echo(f"Error: {printable(str(error))}", err=True)
-            ctx.exit(2)
+            exit_with_error(f"Error: {error}")
 
 
 @click.group(

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from search_cli.common import collection_option, hide_rust_backtraces
+from search_cli.common import collection_option, exit_with_error, hide_rust_backtraces
 from search_cli.results_text import results_lines, wants_color
 from searchcrawler.api import MAX_DEPTH, Searcher
 from searchcrawler.errors import SearchcrawlerError
@@ -89,19 +89,24 @@ def main(terms: tuple[str, ...], collection: str | None, as_json: bool, **option
             for query in _queries(terms):
                 results = searcher.search(query, **options)
                 found = found or bool(results.hits)
-                if as_json:
-                    click.echo(json.dumps(results.to_dict()))
-                else:
-                    click.echo("\n".join(results_lines(results)), color=wants_color())
+                _print(json.dumps(results.to_dict()) if as_json else "\n".join(results_lines(results)))
             if not found and not searcher.index.counts().stored:
                 note = (
                     f"The index at {searcher.index.location} holds no pages. Run a crawl, or import a backup."
                 )
                 click.echo(f"searchq: {printable(note)}", err=True)
     except SearchcrawlerError as error:
-        click.echo(f"searchq: {printable(str(error))}", err=True)
-        sys.exit(2)
+        exit_with_error(f"searchq: {error}")
     sys.exit(0 if found else 1)
+
+
+def _print(text: str) -> None:
+    try:
+        click.echo(text, color=wants_color())
+    except BrokenPipeError:
+        raise  # the reader has seen enough
+    except OSError as error:
+        raise SearchcrawlerError(f"Cannot write the results: {error.strerror}. Free some space.") from None
 
 
 def _queries(terms: tuple[str, ...]) -> Iterable[str]:

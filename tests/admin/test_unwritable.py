@@ -79,6 +79,13 @@ def test_a_collection_is_deleted_from_a_full_disk(user, last_run):
     assert output.endswith("Deleted.\n")
 
 
+@pytest.mark.parametrize("command", ["searchq owl", "searchcrawler export"])
+def test_output_to_a_full_disk_is_a_plain_error(user, command):
+    output = user.run(*under("full disk", f"{command} >disk/out"), status=2, env={"PYTHONUNBUFFERED": ""})
+    assert "No space left" in output
+    assert output.count("\n") == 1
+
+
 def test_a_reader_of_a_read_only_mount_sees_what_the_owner_adds(user, shell):
     command = under("read-only mount", "exec searchq --json -")
     with subprocess.Popen(command, env=user.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as reader:
