@@ -179,7 +179,8 @@ def _add_redirect(found: Findings, index: Index, chain: list[Entry], *, is_soft_
         found.losses.append(Loss(entry.url, entry.seed, "login", entry.detail, targets))
     elif is_permanent or is_soft_error:
         is_unfollowed = end.status == Status.REDIRECT and all(hop.url != end.detail for hop in chain)
-        can_go = is_permanent and bool(new or is_unfollowed or end.reason in _EXCLUDED)
+        is_for_good = all(hop.reason != "detour" for hop in chain)
+        can_go = is_permanent and is_for_good and bool(new or is_unfollowed or end.reason in _EXCLUDED)
         found.losses.append(Loss(entry.url, entry.seed, entry.reason, entry.detail, targets, can_go))
         if new and end.detail == NEW:
             found.unlike_targets.append(end.url)

@@ -24,6 +24,7 @@ from searchcrawler.frontier import policy
 from searchcrawler.frontier.reasons import LOCKED
 from searchcrawler.frontier.records import Health, Outcome, Status
 from searchcrawler.urls.normalize import origin_of
+from searchcrawler.urls.scope import Seed
 
 _DATE_DISTRUSTED_FOR = 30 * 86_400
 _NO_ITEM = Ended(Status.SKIPPED, "dropped", "the spider or a spider middleware gave no item for it")
@@ -155,10 +156,11 @@ class ResponseHandler:
             job.links.values()
         )
         result = job.download if isinstance(job.download, FetchResult) else FetchResult(200, {})
+        trusts_date = _trusts_date(job, self._plan.seeds[job.lease.seed])
         return replace(
             page,
             etag=result.validator("etag"),
-            last_modified=result.validator("last-modified") if _trusts_date(job) else "",
+            last_modified=result.validator("last-modified") if trusts_date else "",
             # The later version wins, so this one must be it even if a clock was once wrong.
             fetched_at=max(time.time(), job.stored.fetched_at if job.stored else 0.0),
             authenticated=origin_of(job.lease.url) in self._plan.run.login_origins,
@@ -175,12 +177,14 @@ def _unchanged(job: Job) -> Outcome:
     return Outcome(job.lease.id, Status.INDEXED, counter="unchanged", fetched=True)
 
 
-def _trusts_date(job: Job) -> bool:
-    """A body that replaced a page's text may be a notice, whose date would hide the older page when that is back."""
+def _trusts_date(job: Job, seed: Seed) -> bool:
+    """Text that a refresh finds new may be a notice, whose date would hide the older page when that is back."""
+    stored = job.stored
+    if not stored:
+        return not seed.refreshed
     if job.recheck and job.recheck.kind == "accept":
         return False
-    stored = job.stored
-    if not stored or stored.last_modified or stored.extractor_version != job.extractor_version:
+    if stored.last_modified or stored.extractor_version != job.extractor_version:
         return True
     return time.time() > stored.fetched_at + _DATE_DISTRUSTED_FOR
 

@@ -182,7 +182,9 @@ def _add_seeds(frontier: Frontier, plan: Plan, urls: Seeds, rules: Mapping[str, 
     frontier.activate([seed.id for seed in seeds])
     if stale:
         frontier.revisit([seed.id for seed in stale], but="trap")
-        frontier.write_state(PLAN, plan_entries(replace(seed, finished=False) for seed in stale))
+        frontier.write_state(
+            PLAN, plan_entries(replace(seed, finished=False, refreshed=True) for seed in stale)
+        )
     frontier.admit(
         [
             Discovery([seed.url], seed.id, 0, depth_matters=True, reopen=("trap",), request=seed.request)

@@ -35,6 +35,7 @@ class Seed(Struct, frozen=True, omit_defaults=True):
     former_deny: str | None = None  # until the refresh that a change of rules started has ended
     run: int = 0  # the last run that it was part of
     finished: bool = False  # the next run that names it is a refresh
+    refreshed: bool = False  # its first crawl is over
     request: str = ""  # as in Discovery
 
     @property

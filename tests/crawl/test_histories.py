@@ -1,6 +1,6 @@
 """Random histories of a site: what it publishes can always be found, and what it withdrew leaves.
 
-SEARCHCRAWLER_TEST_HISTORIES sets how many are played.
+SEARCHCRAWLER_TEST_HISTORIES plays that many, in place of three that once found faults.
 """
 
 import os
@@ -14,6 +14,7 @@ import pytest
 from tests.support.history import LOGIN, OUTAGES, prose
 from tests.support.site import Reply, links, redirect
 
+SEEDS = range(int(os.environ.get("SEARCHCRAWLER_TEST_HISTORIES", "0"))) or (8, 18, 30)
 NIGHTS = 6
 WITHDRAWN = {
     "missing": Reply(status=404),
@@ -145,7 +146,7 @@ def play(user, serve, seed):
     assert all(user.finds(article.mark) == article.paths[-1:] for article in published)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEARCHCRAWLER_TEST_HISTORIES", "3"))))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_on_one_machine(user, serve, seed):
     play(user, serve, seed)
 

@@ -191,12 +191,16 @@ def test_a_notice_on_one_page_does_not_stick_by_its_date(user, serve):
         return answer
 
     site = crawled(user, serve, {"/a": dated(article(1), "Sep")})
-    site.pages["/a"] = dated("<p>Back soon.</p>", "Dec")
+    site.pages |= {
+        "/": links("/a", "/new"),
+        "/a": dated("<p>Back soon.</p>", "Dec"),
+        "/new": dated("<p>Busy.</p>", "Dec"),
+    }
     for _ in range(2):
         user.crawl(site.url)
-    site.pages["/a"] = dated(article(1), "Sep")
+    site.pages |= {"/a": dated(article(1), "Sep"), "/new": dated(article(2), "Sep")}
     user.crawl(site.url)
-    assert user.finds("original") == ["/a"]
+    assert user.finds("original") == ["/a", "/new"]
 
 
 def test_a_pipeline_that_stores_other_text_stops_no_removal_and_is_not_bypassed(user, serve, tmp_path):

@@ -18,7 +18,7 @@ BEFORE = {
         f"/{name}": f"<p>{fate} {name}</p>"
         for fate, names in {
             "doomed": ("missing", "ended", "moved", "hidden", "forbidden", "unauthorized", *WALLED, *NOTICED),
-            "survivor": ("broken", "detoured", "emptied", "pending", "moved-to-nothing"),
+            "survivor": ("broken", "detoured", "emptied", "pending", "moved-to-nothing", "moved-to-detour"),
             "bystander": map(word, range(10)),
         }.items()
         for name in names
@@ -29,6 +29,8 @@ BEFORE = {
 AFTER = {
     **{f"/{name}": "<p>We will be back soon.</p>" for name in NOTICED},
     "/moved-to-nothing": redirect("/not-yet", 301),
+    "/moved-to-detour": redirect("/for-now", 301),
+    "/for-now": redirect("/"),
     "/not-yet": Reply(status=500),
     "/emptied": "",
     "/pending": Reply("<p>Checking your browser</p>", 202),
@@ -86,12 +88,12 @@ class TestAChangedSite:
     def test_an_error_or_a_temporary_redirect_keeps_the_copy_and_status_says_how_stale_it_is(
         self, any_user, site
     ):
-        assert len(any_user.finds("survivor")) == 5
+        assert len(any_user.finds("survivor")) == 6
         assert any_user.finds("password OR browser") == []
         [host] = any_user.status()["hosts"]
-        assert host["stale"]["count"] == 5
+        assert host["stale"]["count"] == 6
         assert site.before["/broken"].stored <= host["stale"]["oldest"] <= any_user.why(site.url).updated
-        assert "Stale: 5 stored pages" in any_user.run("searchcrawler", "status")
+        assert "Stale: 6 stored pages" in any_user.run("searchcrawler", "status")
         assert "stays in the index" in any_user.why(f"{site.origin}/broken").reason
 
     def test_a_copy_takes_over_from_a_page_that_is_gone(self, any_user, site):
