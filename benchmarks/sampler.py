@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 _EVERY = 0.25  # seconds; a thread's last moments go unseen
+_ANALYSIS = "analysis, storing and links"
 _TANTIVY = {"thrd-tantivy": "Tantivy's indexing", "merge_thread": "Tantivy's merges"}  # by the thread's name
 
 
@@ -27,12 +28,10 @@ class Sampler:
         main = Path(f"/proc/{pid}/task/{pid}")
         with suppress(OSError):  # a thread has just ended
             for thread in main.parent.iterdir():
-                self._record(
-                    thread,
-                    "Scrapy, HTTP and the frontier" if thread == main else "analysis, storing and links",
-                )
-            for child in (main / "children").read_text().split():
-                self._record(Path("/proc", child), "parsing and main text")
+                self._record(thread, "Scrapy, HTTP and the frontier" if thread == main else _ANALYSIS)
+                for child in (Path("/proc", pid) for pid in (thread / "children").read_text().split()):
+                    is_parser = b"parser_process" in (child / "cmdline").read_bytes()
+                    self._record(child, "parsing and main text" if is_parser else _ANALYSIS)
 
     def _record(self, thread: Path, part: str) -> None:
         name, _, rest = (thread / "stat").read_text().partition("(")[2].rpartition(")")

@@ -10,8 +10,9 @@ from typing import IO
 
 from msgspec import msgpack
 
-from searchcrawler.crawl.parser_process import LENGTH_BYTES, Body, ParseResult, frame
+from searchcrawler.crawl.parser_process import Body, ParseResult
 from searchcrawler.extract.characters import one_line
+from searchcrawler.utils.frames import LENGTH_BYTES, frame
 
 _decode = msgpack.Decoder(ParseResult).decode
 

@@ -1,7 +1,6 @@
 """A parser process: bodies come in on stdin, and what they mean goes out on stdout."""
 
 import gc
-import os
 import sys
 import traceback
 from contextlib import suppress
@@ -12,8 +11,8 @@ from msgspec import Struct, msgpack
 from searchcrawler.extract.document import Document, Unreadable
 from searchcrawler.fetch.sitemaps import Sitemap, read_sitemap
 from searchcrawler.urls.traps import Fingerprint, fingerprint_of
+from searchcrawler.utils.frames import frame, frames_in, take_stdout
 
-LENGTH_BYTES = 4
 _MEMORY_LIMIT = 2 << 30
 
 
@@ -34,11 +33,6 @@ class ParseResult(Struct, frozen=True, omit_defaults=True):
     detail: str = ""
 
 
-def frame(message: Body | ParseResult) -> bytes:
-    packed = msgpack.encode(message)
-    return len(packed).to_bytes(LENGTH_BYTES) + packed
-
-
 def parse_body(body: Body) -> ParseResult:
     from searchcrawler.extract import read
 
@@ -56,16 +50,15 @@ def parse_body(body: Body) -> ParseResult:
 
 
 def serve() -> None:
-    results = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a library prints must not pass for a result
+    results = take_stdout()
     with suppress(ImportError, ValueError, OSError):  # not every system has the limit
         import resource
 
         resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_LIMIT, _MEMORY_LIMIT))
     parse_body(Body("http://localhost/", "text/html", b"<p>Load the parser before it is needed.", False))
     gc.set_threshold(50_000)  # a page makes many objects, and next to no cycles
-    while length := int.from_bytes(sys.stdin.buffer.read(LENGTH_BYTES)):
-        results.write(frame(parse_body(msgpack.decode(sys.stdin.buffer.read(length), type=Body))))
+    for message in frames_in(sys.stdin.buffer):
+        results.write(frame(parse_body(msgpack.decode(message, type=Body))))
         results.flush()
 
 

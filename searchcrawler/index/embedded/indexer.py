@@ -8,19 +8,21 @@ import os
 import shutil
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from searchcrawler.extract.page import Page
 from searchcrawler.index import codec
+from searchcrawler.index.embedded.analysis_process import AnalysisProcess
 from searchcrawler.index.embedded.engine import create_engine, engine_version, open_engine, plain_errors
 from searchcrawler.index.embedded.store import PageStore, StoredPage
 from searchcrawler.index.embedded.value_cache import ValueCache
 from searchcrawler.index.embedded.writer import EngineWriter
 from searchcrawler.index.interface import Signals
-from searchcrawler.index.schema import Values, page_values, values_of, with_link_values
+from searchcrawler.index.schema import Values, values_of, with_link_values
+from searchcrawler.utils.batching import batches
 from searchcrawler.utils.waiting import Wait, locked
 
 # Each commit makes a segment that must later be merged, so a long crawl commits less often than a short one.
@@ -32,7 +34,7 @@ _MAX_BACKLOG = 2_000  # what a search may have to index first after a crash
 class Indexer:
     def __init__(self, store: PageStore, folder: Path, is_usable: Callable[[], bool]) -> None:
         self._store, self._folder, self._is_usable = store, folder, is_usable
-        self._cache = ValueCache(folder)
+        self._cache, self._analysis = ValueCache(folder), AnalysisProcess()
         self._guard = threading.Lock()
         self._thread: threading.Thread | None = None
         self._failure: BaseException | None = None
@@ -78,6 +80,7 @@ class Indexer:
         self._commit_now.set()
         if thread := self._thread:
             thread.join()
+        self._analysis.close()
         self._cache.clear()
 
     def _raise_failure(self) -> None:
@@ -166,8 +169,7 @@ class Indexer:
         changes = self._store.changes(after)
         for id_ in set(changes.values()):
             writer.delete(id_)
-        for entry in self._store.to_index(changes.values()):
-            self._add(writer, entry)
+        self._add(writer, self._store.to_index(changes.values()))
         return max(changes, default=after)
 
     def _commit(self, writer: EngineWriter, last_change: int) -> None:
@@ -179,8 +181,8 @@ class Indexer:
         name = f"tantivy-{os.urandom(4).hex()}"
         writer = EngineWriter(create_engine(self._folder / name))
         try:
-            for entry in self._store.to_index():
-                self._add(writer, entry)
+            for entries in batches(self._store.to_index()):
+                self._add(writer, entries)
                 if writer.is_full:
                     writer.commit()
             writer.commit()
@@ -194,20 +196,24 @@ class Indexer:
             if old.name != in_use:
                 shutil.rmtree(old, ignore_errors=True)  # Windows keeps files that a reader has open
 
-    def _add(self, writer: EngineWriter, entry: StoredPage) -> None:
-        if of_page := self._page_values(entry):
-            writer.add(entry.id, with_link_values(of_page, entry.signals), entry.has_duplicate)
-        else:  # its URL still matches, so that a crawl finds it
-            codec.report_damage(entry.url)
-            self._store.forget_digest(entry.id)
-            writer.add(entry.id, values_of(Page(url=entry.url), Signals()))
+    def _add(self, writer: EngineWriter, stored: Iterable[StoredPage]) -> None:
+        entries = list(stored)
+        for entry, of_page in zip(entries, self._page_values(entries), strict=True):
+            if of_page:
+                writer.add(entry.id, with_link_values(of_page, entry.signals), entry.has_duplicate)
+            else:  # its URL still matches, so that a crawl finds it
+                codec.report_damage(entry.url)
+                self._store.forget_digest(entry.id)
+                writer.add(entry.id, values_of(Page(url=entry.url), Signals()))
 
-    def _page_values(self, entry: StoredPage) -> Values | None:
-        if values := self._cache.get(entry.id, entry.digest):
-            return values
-        if not (page := codec.unpack_page(entry.packed_page)):
-            return None
-        values = page_values(page)
-        if self._added is not None and entry.digest and entry.signals == Signals():  # a link pass follows
-            self._cache.put(entry.id, entry.digest, values)
-        return values
+    def _page_values(self, entries: Sequence[StoredPage]) -> list[Values | None]:
+        known = {entry.id: self._cache.get(entry.id, entry.digest) for entry in entries}
+        missing = [entry for entry in entries if not known[entry.id]]
+        for entry, values in zip(
+            missing, self._analysis.analyze([e.packed_page for e in missing]), strict=True
+        ):
+            known[entry.id] = values
+            awaits_link_pass = self._added is not None and entry.digest and entry.signals == Signals()
+            if values and awaits_link_pass:
+                self._cache.put(entry.id, entry.digest, values)
+        return [known[entry.id] for entry in entries]
