@@ -8,6 +8,8 @@ from tests.support.servers import RedisServer
 from tests.support.site import Site
 from tests.support.user import User
 
+NO_NAMESPACES = "needs Linux with user namespaces, and unshare"  # which CI cannot install
+
 
 @pytest.fixture
 def serve():
@@ -71,6 +73,10 @@ def any_user(request, tmp_path_factory):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
-    if report.skipped and os.environ.get("SEARCHCRAWLER_TEST_NO_SKIPS"):
+    if (
+        report.skipped
+        and os.environ.get("SEARCHCRAWLER_TEST_NO_SKIPS")
+        and NO_NAMESPACES not in report.longrepr[2]
+    ):
         report.outcome, report.longrepr = "failed", f"No test may be skipped here: {report.longrepr[2]}"
     return report

@@ -4,15 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
-
-from filelock import FileLock
 
 from searchcrawler.admin.link_pass import mark_index_changed, update_link_graph
 from searchcrawler.admin.watches import Watches
 from searchcrawler.config.stores import Stores
-from searchcrawler.crawl.heartbeat import reap_dead_workers
+from searchcrawler.crawl.heartbeat import is_dead, reap_dead_workers
 from searchcrawler.crawl.plan import Plan, drop_seeds
+from searchcrawler.crawl.state import forget_stale
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.frontier.records import Status
 from searchcrawler.index.embedded.index import delete_files
@@ -86,6 +84,7 @@ def apply(stores: Stores, deletion: Deletion, progress: Progress) -> None:
         reap_dead_workers(stores.frontier, stores.collection.folder)  # a leased URL cannot be forgotten
         for batch in batches(deletion.known, _BATCH):
             stores.frontier.forget(batch)
+        forget_stale(stores.frontier, deletion.known)
         if deletion.seeds:
             drop_seeds(stores.frontier, deletion.seeds)
     if stores.index:
@@ -118,19 +117,10 @@ def delete_collection(stores: Stores) -> bool:
 def refuse_while_crawling(stores: Stores) -> None:
     if stores.frontier:
         folder = stores.collection.folder
-        if any(not _is_dead(folder, worker.name) for worker in stores.frontier.workers()):
+        if any(not is_dead(folder, worker.name) for worker in stores.frontier.workers()):
             raise SearchcrawlerError(
                 f"A crawl is running, so nothing was deleted. End it first: searchcrawler stop -c {stores.collection.name}"
             )
-
-
-def _is_dead(folder: Path, worker: str) -> bool:
-    """Whether it died on this machine. Unlike `reap_dead_workers` this writes nothing, as the disk may be full."""
-    lock = folder / "workers" / f"{Path(worker).name}.lock"
-    if lock.exists():
-        with suppress(OSError), FileLock(lock, blocking=False):
-            return True
-    return False
 
 
 def _parse_url(typed: str) -> str:

@@ -2,14 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from searchcrawler.config.stores import Stores
-from searchcrawler.crawl.heartbeat import reap_dead_workers
+from searchcrawler.crawl.heartbeat import is_dead, reap_dead_workers
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.state import Sample, load_history, load_index_identity, load_stale, load_verdicts
+from searchcrawler.errors import StoreError
 from searchcrawler.frontier import reasons
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.records import Status, Tally
@@ -92,8 +94,10 @@ def status_of(stores: Stores) -> CollectionStatus:
     )
     if not frontier:
         return status
-    reap_dead_workers(frontier, stores.collection.folder)
-    tally, workers = frontier.tally(), frontier.workers()
+    folder = stores.collection.folder
+    with suppress(StoreError, OSError):  # a full disk
+        reap_dead_workers(frontier, folder)
+    tally, workers = frontier.tally(), [one for one in frontier.workers() if not is_dead(folder, one.name)]
     urls = _by_status(tally)
     return replace(
         status,

@@ -27,6 +27,15 @@ class Heartbeat:
             Path(self._lock.lock_file).touch()
 
 
+def is_dead(folder: Path, worker: str) -> bool:
+    """Whether it died on this machine. This writes nothing, as the disk may be full."""
+    lock = _lock(folder, worker)
+    if Path(lock.lock_file).exists():
+        with suppress(OSError), lock.acquire(blocking=False):
+            return True
+    return False
+
+
 def reap_dead_workers(frontier: Frontier, folder: Path) -> None:
     """Return the leases of workers that died on this machine."""
     for worker in frontier.workers():

@@ -126,6 +126,10 @@ def save_stale(frontier: Frontier, stale: Mapping[str, float], earlier: Iterable
         frontier.clear_state("stale")
 
 
+def forget_stale(frontier: Frontier, urls: Iterable[str]) -> None:
+    frontier.write_state("stale", dict.fromkeys(load_stale(frontier).keys() & urls, ""))
+
+
 def load_revisit_times(frontier: Frontier) -> dict[int, float]:
     """When each seed's last revisit ended."""
     return {int(seed): float(at) for seed, at in frontier.read_state("revisits")[0].items()}

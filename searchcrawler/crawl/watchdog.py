@@ -14,6 +14,7 @@ class Watchdog:
     """The limit is on the time since any step last moved, so a page that queues behind others is not blamed."""
 
     def __init__(self, seconds: float) -> None:
+        self.is_closed = False
         self._seconds = seconds
         self._steps: set[asyncio.Timeout] = set()
         self._moved_at = time.monotonic()
@@ -44,9 +45,14 @@ class Watchdog:
         if is_busy:
             self._moved_at = time.monotonic()
         elif time.monotonic() - self._moved_at > self._seconds:
-            self.interrupt()
+            self._interrupt()
 
-    def interrupt(self) -> None:
+    def close(self) -> None:
+        """The crawl has ended, so whatever still runs is interrupted, and not to blame."""
+        self.is_closed = True
+        self._interrupt()
+
+    def _interrupt(self) -> None:
         for step in self._steps:
             if not step.expired():
                 step.reschedule(0)

@@ -109,7 +109,7 @@ class Worker:
         finally:
             self._coordinator.stop_asked = True
             self.dispatcher.forget_leases()
-            self.watchdog.interrupt()
+            self.watchdog.close()
             self._fetcher.cut_short()
             await self.parsers.close()
         if self._failure or self.was_stopped:

@@ -36,7 +36,8 @@ def watch_item_signals(crawler: Crawler, watchdog: Watchdog) -> None:
             async with watchdog.watching("A signal handler"):
                 return await send(signal, **arguments)
         except Stalled as error:
-            logging.getLogger(__name__).error("%s", error)
+            if not watchdog.is_closed:
+                logging.getLogger(__name__).error("%s", error)
             return []
 
     crawler.signals.send_catch_log_async = send_watched  # type: ignore[method-assign]

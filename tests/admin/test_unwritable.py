@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from searchcrawler.config.collection import Collection
+from tests.conftest import NO_NAMESPACES
 from tests.support.site import word
 
 IN_A_NAMESPACE = ["unshare", "--map-root-user", "--mount"]
@@ -39,7 +40,7 @@ os._exit(0)
 @pytest.fixture(autouse=True)
 def collection(user, shell):
     if not shutil.which("unshare") or subprocess.run([*IN_A_NAMESPACE, "true"]).returncode:
-        pytest.skip("needs Linux with user namespaces, and unshare")
+        pytest.skip(NO_NAMESPACES)
     shell.add(*({"url": f"https://a.example/{n}", "text": f"owl {word(n)}"} for n in range(30)))
     shell("watch", "add", "owls", "owl")
     Path("disk").mkdir()
@@ -54,12 +55,14 @@ def under(condition, script):
 
 @pytest.mark.parametrize("condition", CONDITIONS)
 @pytest.mark.parametrize("last_run", ["finished", "killed", "killed, and its -shm lost"])
-def test_searchq_and_export_work(user, collection, condition, last_run):
+def test_searchq_status_and_export_work(user, collection, condition, last_run):
     if last_run != "finished":
         user.run(sys.executable, "-c", KILLED_WORKER)
     if "-shm" in last_run:
         (collection.folder / "pages.sqlite-shm").unlink()
-    output = user.run(*under(condition, "searchq owl && searchcrawler export out.jsonl"))
+    output = user.run(
+        *under(condition, "searchq owl && searchcrawler status && searchcrawler export out.jsonl")
+    )
     assert "of 30 pages" in output
     assert ("cannot be searched yet" in output) == (last_run != "finished")
     assert len(Path("out.jsonl").read_text().splitlines()) == (30 if last_run == "finished" else 31)
