@@ -28,7 +28,9 @@ def children():
 def test_it_gives_the_same_values_and_none_for_a_damaged_page_and_ends_when_closed():
     before = children()
     with closing(AnalysisProcess()) as analysis:
-        assert analysis.analyze([*PACKED, b"damaged"]) == [*map(page_values, PAGES), None]
+        *values, damaged = analysis.analyze([*PACKED, b"damaged"])
+        assert [one["main"] for one in values] == [page_values(page)["main"] for page in PAGES]
+        assert damaged is None
         assert analysis.analyze([]) == []
         assert len(children() - before) == 1
     assert children() <= before

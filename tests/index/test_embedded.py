@@ -11,7 +11,7 @@ import pytest
 from searchcrawler.analysis import analyzer as analysis
 from searchcrawler.errors import StoreError
 from searchcrawler.index.clauses import Term
-from searchcrawler.index.embedded import EmbeddedIndex, indexer
+from searchcrawler.index.embedded import EmbeddedIndex, analysis_process, indexer
 from searchcrawler.index.embedded.engine import create_engine
 from searchcrawler.index.embedded.writer import EngineWriter
 from searchcrawler.index.interface import Signals
@@ -65,8 +65,10 @@ def test_pages_become_searchable_while_their_writer_lives_on(folder, writer):
 
 
 def test_a_new_page_is_analyzed_once_for_its_signals_and_again_when_it_changes(tmp_path, monkeypatch):
-    analyzed, analyze = [], indexer.page_values
-    monkeypatch.setattr(indexer, "page_values", lambda page: analyzed.append(page.text) or analyze(page))
+    analyzed, analyze = [], analysis_process.page_values
+    monkeypatch.setattr(
+        analysis_process, "page_values", lambda page: analyzed.append(page.text) or analyze(page)
+    )
     monkeypatch.setattr(indexer, "_FIRST_COMMIT_SECONDS", 0.1)
     pages = [page("/a", "owl"), page("/b", "wren")]
     with closing(EmbeddedIndex(tmp_path, "test", create=True)) as index:
