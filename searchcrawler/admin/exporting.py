@@ -50,7 +50,8 @@ def export_pages(
                 raise SearchcrawlerError(f"Most of the stored pages are damaged. Run the crawl again.{kept}")
             if backup and is_unfinished and 2 * written < _count_lines(backup):
                 raise SearchcrawlerError(
-                    f"The crawl is unfinished, and has under half the pages of the last export. Finish it.{kept}"
+                    f"The crawl is unfinished or lost most of its URLs, and has under half the pages of the last "
+                    f"export. Run it again.{kept}"
                 )
         if stored < indexed:
             raise SearchcrawlerError(f"The export is incomplete. {lost}")
@@ -58,13 +59,14 @@ def export_pages(
 
 
 def _crawl_state(collection: Collection) -> tuple[int, bool]:
-    """How many pages the index must hold, and whether more are to come. An export can do without a frontier."""
+    """How many pages the index must hold, and whether more may come. An export can do without a frontier."""
     with suppress(SearchcrawlerError), closing(collection.open_frontier()) as frontier:
         urls: Counter[Status] = Counter()
         for row in frontier.tally():
             urls[row.status] += row.count
         is_running = bool(frontier.workers())  # a server shows new pages a moment late
-        return 0 if is_running else urls[Status.INDEXED], urls[Status.QUEUED] + urls[Status.FETCHING] > 0
+        indexed, waiting = urls[Status.INDEXED], urls[Status.QUEUED] + urls[Status.FETCHING]
+        return 0 if is_running else indexed, waiting > 0 or urls[Status.GONE] + urls[Status.FAILED] > indexed
     return 0, False
 
 

@@ -23,10 +23,10 @@ def area_clause(seed: Seed) -> Clause:
 
 
 def adopt_stored_pages(frontier: Frontier, index: Index, seeds: Iterable[Seed]) -> None:
-    """Queue those that the crawl did not come by. Until a seed has answered, its scope is not known."""
+    """Queue those that the crawl did not come by. A seed's scope is known once it has given a page."""
     for seed in {(area_clause(seed), seed.rules): seed for seed in seeds}.values():
         root, depth = frontier.entry(seed.root), seed.rules.max_depth
-        if depth == 0 or not root or root.status not in (Status.INDEXED, Status.SKIPPED):
+        if depth == 0 or not ((root and root.status == Status.SKIPPED) or index.visits([seed.root])):
             continue
         for urls in batches(index.matching(area_clause(seed))):
             taken: list[str] = []

@@ -1,9 +1,11 @@
 """Keeps a body from the index while it may be a soft error: one that has little of the text that it would replace."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from searchcrawler import extract
 from searchcrawler.crawl.job import Job
+from searchcrawler.crawl.losses import lacks_credentials
 from searchcrawler.crawl.outcome import LOGIN, Content, Ended
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.similarity import Replacement, is_login, keeps_text
@@ -13,6 +15,8 @@ from searchcrawler.fetch.result import FetchResult
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.records import Status
 from searchcrawler.index.interface import Index
+
+_NO_TEASER = 0.9  # the share of a private page that a reader without credentials must be shown
 
 
 class Comparison:
@@ -26,8 +30,21 @@ class Comparison:
         if _is_read_anew(job):
             return content
         if job.stored or (job.lease.hops and self._plan.run.index_had_pages):
-            return await self._retry.call(lambda: _compared(job, content, page, self._stored_copy(job)))
+            return await self._retry.call(self._compare, job, content, page)
         return _compared(job, content, page, None)
+
+    def _compare(self, job: Job, content: Content, page: Page) -> Content:
+        old = self._stored_copy(job)
+        is_private = job.stored and lacks_credentials(self._plan, job.lease.url, job.stored)
+        if old and is_private and not keeps_text(page, old, share=_NO_TEASER):
+            return replace(content, exclusion=LOGIN)
+        return _compared(job, content, page, old, self._neighbours(old) if old else ())
+
+    def _neighbours(self, old: Page) -> Iterator[Page]:
+        """Stored pages that show which text is the whole site's: the one that links here, or some that it links to."""
+        entry = self._frontier.entry(old.url)
+        urls = [entry.found_on] if entry and entry.found_on else [link.url for link in old.links[:3]]
+        yield from self._index.get(urls).values()
 
     def _stored_copy(self, job: Job) -> Page | None:
         """Of the URL itself, or else of the nearest one that redirects to it."""
@@ -51,8 +68,10 @@ def _is_read_anew(job: Job) -> bool:
     )
 
 
-def _compared(job: Job, content: Content, page: Page, old: Page | None) -> Content:
-    if old and keeps_text(page, old):
+def _compared(
+    job: Job, content: Content, page: Page, old: Page | None, neighbours: Iterable[Page] = ()
+) -> Content:
+    if old and keeps_text(page, old, neighbours):
         return content
     if (old or job.lease.hops) and is_login(page, old):  # even one that is marked noindex
         return replace(content, exclusion=LOGIN)

@@ -11,11 +11,18 @@ from searchcrawler.crawl.state import Trouble
 from searchcrawler.crawl.trouble import described
 from searchcrawler.frontier import reasons
 from searchcrawler.frontier.records import Status
+from searchcrawler.urls.normalize import normalize
 from searchcrawler.utils.batching import batches
 
 _LOSSES_FOR_A_CONTROL = 10
-_WITNESSES = 12  # pages near a locked one that are tried without credentials, and as many further off
-_CLOSED = frozenset({*reasons.LOCKED, "missing", "moved", "detour", "replaced"})
+_NEAR_WITNESSES, _MOST_WITNESSES, _WITNESSES_AT_ONCE = (
+    12,
+    1000,
+    50,
+)  # pages that are tried without credentials
+# What a firewall, a rate limit or expired credentials may answer with.
+REFUSALS = frozenset({*reasons.LOCKED, "replaced"})
+_CLOSED = frozenset({*REFUSALS, "missing", "moved", "detour"})
 
 
 class Held(Exception):
@@ -47,34 +54,50 @@ class Confirmation:
         """Raises Held. An outage that explains both answers must also hit the control between them."""
         losses = sorted(losses, key=lambda loss: loss.url)
         await self.control(controls, losses[0].url, losses)
-        for batch in batches(losses, _LOSSES_FOR_A_CONTROL):
+        # A refusal is asked for alone, as its control is: several at once could trip a rate limit.
+        refusals = ([loss] for loss in losses if loss.reason in REFUSALS)
+        others = batches((loss for loss in losses if loss.reason not in REFUSALS), _LOSSES_FOR_A_CONTROL)
+        for batch in (*refusals, *others):
             await self.ask_again(batch)
             await self.control(controls, batch[0].url, losses)
 
     async def control(self, controls: Controls, beside: str, losses: Sequence[Loss] = ()) -> None:
         """Raises Held if the site no longer gives the nearest good page."""
-        for url in controls.nearest(beside):
-            if failure := await self._failure_of(url, "control"):
-                lines = (
-                    f"{self._host} began to fail during the refresh, so nothing was removed there. "
-                    "Run the command again when it works.",
-                    f"  {url} was good in this run, and no longer is. {reasons.sentence(*failure)}",
-                    described(losses) if losses else "",
-                )
-                raise Held("\n".join(lines).rstrip())
+        for url, failure in (await self._failures(controls.nearest(beside), "control")).items():
+            lines = (
+                f"{self._host} began to fail during the refresh, so nothing was removed there. "
+                "Run the command again when it works.",
+                f"  {url} was good in this run, and no longer is. {reasons.sentence(*failure)}",
+                described(losses) if losses else "",
+            )
+            raise Held("\n".join(lines).rstrip())
 
     async def credentials_work(self, controls: Controls, beside: str) -> bool:
         """Whether they open a page that is closed without them."""
-        for url in dict.fromkeys(controls.nearest(beside, _WITNESSES) + controls.spread(_WITNESSES)):
-            failure = await self._failure_of(url, "anonymous")
-            if failure and failure[0] in _CLOSED:
-                return not await self._failure_of(url, "control")
+        untried = list(
+            dict.fromkeys(controls.nearest(beside, _NEAR_WITNESSES) + controls.spread(_MOST_WITNESSES))
+        )
+        count = 1  # few at first, as many refused requests may get the crawler banned
+        while urls := untried[:count]:
+            untried, count = untried[count:], min(2 * count, _WITNESSES_AT_ONCE)
+            for url, (reason, detail) in (await self._failures(urls, "anonymous")).items():
+                # A redirect to itself only sets a cookie.
+                if reason in _CLOSED and not (
+                    reason in ("moved", "detour") and normalize(detail, url) == url
+                ):
+                    return not await self._failures([url], "control")
         return False
 
-    async def _failure_of(self, url: str, kind: Literal["control", "anonymous"]) -> tuple[str, str] | None:
-        """The reason and detail, if a good page is not there now."""
-        entry = await self._rechecker.answer(url, Recheck(kind, self._accepted.get(url)))
-        if not entry or entry.status != Status.INDEXED:
-            return (entry.reason, entry.detail) if entry else ("", "")
-        reason, _, detail = entry.detail.partition(" ")
-        return (reason, detail) if reason else None
+    async def _failures(
+        self, urls: list[str], kind: Literal["control", "anonymous"]
+    ) -> dict[str, tuple[str, str]]:
+        """The reason and detail, for each of these good pages that is not there now."""
+        failures = {}
+        for entry in await self._rechecker.answers(
+            {url: Recheck(kind, self._accepted.get(url)) for url in urls}
+        ):
+            if entry.status != Status.INDEXED:
+                failures[entry.url] = entry.reason, entry.detail
+            elif entry.detail:
+                failures[entry.url] = entry.detail.partition(" ")[::2]
+        return failures

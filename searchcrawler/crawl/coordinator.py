@@ -15,7 +15,7 @@ from searchcrawler.crawl.adoption import adopt_stored_pages
 from searchcrawler.crawl.dispatcher import Dispatcher
 from searchcrawler.crawl.finish import finish_run, revisited_seeds
 from searchcrawler.crawl.judgement import judge_sites
-from searchcrawler.crawl.moves import follow_moved_sites
+from searchcrawler.crawl.moves import follow_moved_sites, undo_moves_in_trouble
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.prefetch import PrefetchChecks
 from searchcrawler.crawl.seed_queue import SeedQueue
@@ -163,11 +163,13 @@ class Coordinator:
                 seeds = await call(revisited_seeds, frontier, plan)
                 await call(adopt_stored_pages, frontier, index, seeds.values())
                 await self._until_idle()
-            await call(follow_moved_sites, frontier, index, plan, await call(revisited_seeds, frontier, plan))
+            seeds = await call(revisited_seeds, frontier, plan)
+            moved = await call(follow_moved_sites, frontier, index, plan, seeds)
             await self._until_idle()
             seeds = await call(revisited_seeds, frontier, plan)
             await judge_sites(frontier, index, plan, self._retry, seeds, self._is_idle)
             await self._until_idle()
+            await call(undo_moves_in_trouble, frontier, index, moved)
         except _LimitReached:
             return Ending.LIMIT
         finally:

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Collection, Container, Iterable
 from dataclasses import dataclass
 
 from searchcrawler.crawl import state
-from searchcrawler.crawl.confirmation import Confirmation, Held
+from searchcrawler.crawl.confirmation import REFUSALS, Confirmation, Held
 from searchcrawler.crawl.controls import Controls
 from searchcrawler.crawl.finish import remove_pages
 from searchcrawler.crawl.losses import (
@@ -26,12 +26,12 @@ from searchcrawler.crawl.state import Trouble, Verdict
 from searchcrawler.crawl.store_retry import StoreRetry
 from searchcrawler.crawl.trouble import described, has_front_page, trouble_of
 from searchcrawler.frontier.interface import Frontier
-from searchcrawler.frontier.reasons import LOCKED
 from searchcrawler.index.interface import Index
 from searchcrawler.urls.normalize import origin_of
 from searchcrawler.utils.terminal import counted
 
 _SITES_AT_ONCE = 16
+_MOST_ROUNDS = 3
 _SAMPLE = 5  # losses that show whether a site's trouble is over
 _CONFIRM = "If they really are gone, run again with -a confirm_removal=true."
 
@@ -90,7 +90,11 @@ class _Judgement:
             text, trouble = str(held), held.trouble
             await self.retry.call(remove_pages, self.frontier, self.index, notices)
             await self.retry.call(self.frontier.forget, notices)
-        return Verdict(self.plan.run.number, tuple(self.site.sizes), text, trouble) if text else None
+        return (
+            Verdict(self.plan.run.number, tuple(set(self.site.pages.values())), text, trouble)
+            if text
+            else None
+        )
 
     async def _judge(self, found: Findings, notices: list[str]) -> str:
         """Why some pages stay, or "". Raises Held if all do. `notices` are new pages that may be soft errors."""
@@ -121,7 +125,8 @@ class _Judgement:
 
     async def _trouble(self, found: Findings) -> Trouble | None:
         def among(losses: Sequence[Loss]) -> Trouble | None:
-            return trouble_of(self.site, losses, self.plan.seeds, self.earlier, self.lost_earlier)
+            seeds = {seed.id: seed for seed in self.plan.active_seeds()}
+            return trouble_of(self.site, losses, seeds, self.earlier, self.lost_earlier)
 
         if self.plan.run.confirm_removal or not among(found.losses):
             return None
@@ -156,26 +161,29 @@ class _Judgement:
         return found
 
     async def _confirmed(self, found: Findings) -> list[Loss]:
-        """The losses that are still there when they are asked for once more."""
+        """The losses that are still there when they are asked for once more. If some are not, the rest are asked again."""
         soft_errors = found.soft_errors.keys()
         losses = [loss for loss in found.losses if loss.can_go or not soft_errors.isdisjoint(loss.targets)]
         if not losses:
             return []
         controls = Controls(self.site.good or found.good) or await self._other_controls(losses)
-        await self.confirmation.ask_between(controls, losses)
-        before = {loss.url: loss.reason for loss in losses}
-        return [loss for loss in (await self._find()).losses if before.get(loss.url) == loss.reason]
+        for _ in range(_MOST_ROUNDS):
+            await self.confirmation.ask_between(controls, losses)
+            before = {loss.url: loss.reason for loss in losses}
+            losses = [loss for loss in (await self._find()).losses if before.get(loss.url) == loss.reason]
+            if len(losses) in (0, len(before)):
+                return losses
+        raise Held(
+            f"{self.site.host} gives other answers each time, as under a rate limit, so nothing was removed "
+            f"there. Run the command again with a longer -a delay=SECONDS.\n{described(losses)}"
+        )
 
     async def _other_controls(self, losses: Sequence[Loss]) -> Controls:
         """For a host with no good page. A crawl of the web holds many of which it stored only a page or two."""
         site = self.site
         if self.plan.run.confirm_removal:
             return Controls([])
-        if (
-            site.elsewhere
-            and len(losses) == site.sizes.total()
-            and not has_front_page(losses, self.plan.seeds)
-        ):
+        if site.elsewhere and len(losses) == len(site.pages) and not has_front_page(losses, self.plan.seeds):
             return Controls([site.elsewhere])
         if await self.retry.call(at_new_addresses, self.index, site, losses):
             return Controls(site.new)
@@ -188,7 +196,9 @@ class _Judgement:
         """Credentials that have expired look like pages that were locked."""
         unproven, good = [], (*self.site.good, *found.good, *self.site.new)
         for origin in () if self.plan.run.confirm_removal else self.plan.run.login_origins:
-            if locked := [loss for loss in losses if loss.reason in LOCKED and origin_of(loss.url) == origin]:
+            if locked := [
+                loss for loss in losses if loss.reason in REFUSALS and origin_of(loss.url) == origin
+            ]:
                 controls = Controls(url for url in good if origin_of(url) == origin)
                 if not await self.confirmation.credentials_work(controls, locked[0].url):
                     unproven += locked

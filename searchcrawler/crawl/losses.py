@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from searchcrawler.crawl.outcome import has_return_address
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.similarity import (
     Replacement,
@@ -24,7 +25,9 @@ from searchcrawler.utils.batching import batches
 
 NOT_INDEXED = (Status.GONE, Status.REDIRECT, Status.SKIPPED, Status.FAILED)
 # Why a redirect's target will never be stored, so that the page that moved there need not wait for it.
-_EXCLUDED = frozenset({"missing", "scope", "allow", "deny", "depth", "rules", "robots", "noindex", "dropped"})
+_EXCLUDED = frozenset(
+    {"missing", "scope", "allow", "deny", "depth", "rules", "robots", "noindex", "dropped", "file_type"}
+)
 _BLANK = frozenset({"no_text", "javascript"})
 _PAGES_AT_ONCE = 50
 _NOTICES = 20  # that a new page is compared with
@@ -65,7 +68,7 @@ class Site:
     good: list[str] = field(default_factory=list)  # stored before, and found again by this revisit
     new: list[str] = field(default_factory=list)  # of the same seeds, on any host
     elsewhere: str = ""  # a good page of any host
-    sizes: Counter[int] = field(default_factory=Counter)  # pages stored before the revisit, by seed
+    pages: dict[str, int] = field(default_factory=dict)  # stored before the revisit, each with its seed
 
 
 def stored_entries(entries: Iterable[Entry], index: Index) -> Iterator[tuple[Entry, Visit]]:
@@ -96,20 +99,20 @@ def sites_to_judge(frontier: Frontier, index: Index, seeds: Collection[int]) -> 
             sites.setdefault(host := host_of(entry.url), Site(host)).missed.append(entry.url)
     for entry in kept:
         if site := sites.get(host_of(entry.url)):
-            site.sizes[entry.seed] += 1
+            site.pages[entry.url] = entry.seed
     new, elsewhere = defaultdict(list), ""
     for entry in frontier.entries([Status.INDEXED]) if sites else ():
         if entry.seed in seeds and entry.detail == NEW:
             new[entry.seed].append(entry.url)
             continue
         if site := sites.get(host_of(entry.url)):
-            site.sizes[entry.seed] += 1
+            site.pages[entry.url] = entry.seed
         if entry.seed in seeds:
             elsewhere = elsewhere or entry.url
             if site:
                 site.good.append(entry.url)
     for site in sites.values():
-        site.new = [url for seed in site.sizes for url in new[seed]]
+        site.new = [url for seed in set(site.pages.values()) for url in new[seed]]
         site.elsewhere = elsewhere
     return list(sites.values())
 
@@ -132,8 +135,13 @@ def find_losses(frontier: Frontier, index: Index, plan: Plan, urls: Iterable[str
     ]
     ends = (chain[-1] for chain in chains)
     bodies = {end.url: Replacement.decode(end.detail) for end in ends if end.reason == "replaced"}
-    blank = {chain[0].url: Replacement(chain[0].url, "", "") for chain in chains if chain[0].reason in _BLANK}
+    blank = {
+        chain[0].url: Replacement(chain[0].url, "", "0", "") for chain in chains if chain[0].reason in _BLANK
+    }
     alike, sources = soft_errors(bodies | blank), {chain[0].url for chain in chains}
+    # One answer for several pages is like the others too.
+    arrivals = Counter(chain[-1].url for chain in chains if chain[1:])
+    alike.update(url for url, count in arrivals.items() if count > 1 and url not in sources)
     for url, body in bodies.items():
         kind = found.soft_errors if url in alike else found.rewritten if url in sources else found.arrived
         kind[url] = body.sketch
@@ -175,15 +183,26 @@ def _add_redirect(found: Findings, index: Index, chain: list[Entry], *, is_soft_
             found.moved.append(entry.url)
         if host_of(end.url) == host_of(entry.url):
             found.good.append(end.url)
-    elif any(hop.reason in LOCKED for hop in chain) or (new and is_login(new, old)):
+    elif any(hop.reason in LOCKED for hop in chain) or (is_login(new, old) if new else _hides_login(chain)):
         found.losses.append(Loss(entry.url, entry.seed, "login", entry.detail, targets))
     elif is_permanent or is_soft_error:
-        is_unfollowed = end.status == Status.REDIRECT and all(hop.url != end.detail for hop in chain)
         is_for_good = all(hop.reason != "detour" for hop in chain)
-        can_go = is_permanent and is_for_good and bool(new or is_unfollowed or end.reason in _EXCLUDED)
+        can_go = (
+            is_permanent and is_for_good and bool(new or _is_unfollowed(chain) or end.reason in _EXCLUDED)
+        )
         found.losses.append(Loss(entry.url, entry.seed, entry.reason, entry.detail, targets, can_go))
         if new and end.detail == NEW:
             found.unlike_targets.append(end.url)
+
+
+def _is_unfollowed(chain: list[Entry]) -> bool:
+    return chain[-1].status == Status.REDIRECT and all(hop.url != chain[-1].detail for hop in chain)
+
+
+def _hides_login(chain: list[Entry]) -> bool:
+    """A target that may not be fetched is taken for a login if it is told where to lead back to."""
+    is_unseen = _is_unfollowed(chain) or chain[-1].reason == "robots"
+    return is_unseen and chain[0].reason == "detour" and has_return_address(chain[0].url, chain[0].detail)
 
 
 def _pages(index: Index, urls: Iterable[str]) -> Iterator[Page]:

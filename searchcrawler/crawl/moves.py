@@ -1,17 +1,20 @@
 """When a seed follows its redirect, and so takes another scope."""
 
 from collections.abc import Collection
-from urllib.parse import parse_qsl, urlsplit
 
 from msgspec.structs import replace
 
+from searchcrawler.crawl import state
 from searchcrawler.crawl.adoption import area_clause
+from searchcrawler.crawl.finish import remove_pages
 from searchcrawler.crawl.losses import stored_entries
+from searchcrawler.crawl.outcome import has_return_address
 from searchcrawler.crawl.plan import Plan, plan_entries
 from searchcrawler.frontier.interface import PLAN, Frontier
+from searchcrawler.frontier.reasons import NEW
 from searchcrawler.frontier.records import Discovery, Entry, Status
 from searchcrawler.index.interface import Index
-from searchcrawler.urls.normalize import normalize
+from searchcrawler.urls.normalize import host_of
 from searchcrawler.urls.scope import Seed, area_of
 
 _MOST_FORMER_ROOTS = 8
@@ -34,6 +37,8 @@ def follows_at_once(
     """If not, the end of the revisit shows whether the site has moved."""
     if target in seed.trail:
         return True
+    if f"{source}/" == seed.root:  # the same page, without its slash
+        is_stored = seed.root in index.visits([seed.root])
     if not permanent and (is_stored or has_return_address(source, target)):
         return False
     if _widens(seed, target):
@@ -41,8 +46,9 @@ def follows_at_once(
     return not (is_stored and _leaves(seed, target))
 
 
-def follow_moved_sites(frontier: Frontier, index: Index, plan: Plan, seeds: Collection[int]) -> None:
-    """Move each seed whose pages have gone with it, and queue their redirects again."""
+def follow_moved_sites(frontier: Frontier, index: Index, plan: Plan, seeds: Collection[int]) -> list[Seed]:
+    """Move each seed whose pages have gone with it, and queue their redirects again. Returns them as they were."""
+    before = []
     for seed in (plan.seeds[key] for key in seeds):
         entries = filter(None, map(frontier.entry, seed.trail))
         front = next((e for e in entries if e.reason == "moved" and e.detail not in seed.trail), None)
@@ -54,18 +60,29 @@ def follow_moved_sites(frontier: Frontier, index: Index, plan: Plan, seeds: Coll
             redirects = [front.url, *(page.url for page in pages if page.status == Status.REDIRECT)]
             frontier.write_state(PLAN, plan_entries([moved(seed, front.url, front.detail, keeps_root=True)]))
             frontier.admit([Discovery(redirects, seed.id, 1, known="again")])
+            before.append(seed)
+    return before
+
+
+def undo_moves_in_trouble(frontier: Frontier, index: Index, before: Collection[Seed]) -> None:
+    """The old text was not found at the new place, so that is another site, and what was stored of it goes."""
+    verdicts = state.load_verdicts(frontier) if before else {}
+    for seed in before:
+        if (verdict := verdicts.get(host_of(seed.root))) and verdict.trouble:
+            frontier.write_state(PLAN, plan_entries([seed]))
+            entries = (entry for entry in frontier.entries([Status.INDEXED]) if entry.seed == seed.id)
+            foreign = [entry.url for entry in entries if entry.detail == NEW and seed.refusal(entry.url, 0)]
+            remove_pages(frontier, index, foreign)
+            frontier.forget(foreign)
 
 
 def _has_moved(seed: Seed, target: str, pages: Collection[Entry]) -> bool:
-    """Most pages lead to addresses of their own near the target, or are missing. Only the first may widen the scope."""
+    """Most pages have moved or are missing. A wider scope takes more: most lead to addresses of their own there."""
+    if not _widens(seed, target):
+        return not pages or 2 * sum(page.reason in ("moved", "missing") for page in pages) > len(pages)
     targets = (page.detail for page in pages if page.reason == "moved")
-    own = {
-        url.partition("?")[0] if "?" in target else url for url in targets if not seed.refusal(url, 0, target)
-    }
-    missing = 0 if _widens(seed, target) else sum(page.reason == "missing" for page in pages)
-    return 2 * (len(own - {target.partition("?")[0]}) + missing) > len(pages) or not (
-        pages or _widens(seed, target)
-    )
+    own = {url.partition("?")[0] for url in targets if not seed.refusal(url, 0, target)}
+    return 2 * len(own - {target.partition("?")[0]}) > len(pages)
 
 
 def _areas(seed: Seed, target: str) -> tuple[str, str]:
@@ -81,9 +98,3 @@ def _widens(seed: Seed, target: str) -> bool:
 def _leaves(seed: Seed, target: str) -> bool:
     old, new = _areas(seed, target)
     return not new.startswith(old)
-
-
-def has_return_address(source: str, target: str) -> bool:
-    """A login or a consent page carries the address that it leads back to."""
-    values = (value for _, value in parse_qsl(urlsplit(target).query) if value.startswith(("/", "http")))
-    return any(normalize(value, source) == source for value in values)

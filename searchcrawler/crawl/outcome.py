@@ -1,7 +1,7 @@
 """What a response means for its URL. Pure functions: `responses.py` acts on their results."""
 
 from dataclasses import dataclass
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, parse_qsl, urlsplit
 
 from searchcrawler.crawl.parser_process import ParseResult
 from searchcrawler.extract.document import Document
@@ -10,7 +10,7 @@ from searchcrawler.fetch.result import FetchError, FetchResult
 from searchcrawler.fetch.robots import header_directives
 from searchcrawler.fetch.sitemaps import USUAL_SITEMAP, Sitemap
 from searchcrawler.frontier.records import Lease, Status
-from searchcrawler.urls.normalize import path_of
+from searchcrawler.urls.normalize import normalize, path_of
 from searchcrawler.urls.traps import Fingerprint
 
 _FILE_ERRORS = ("broken_file", "encrypted")  # the parser's other reasons are limits
@@ -130,6 +130,12 @@ def reason_of_redirect(target: str, *, permanent: bool) -> str:
     """Single sign-on is known by its protocol, as its form is on a host that the crawl does not contact."""
     names = parse_qs(urlsplit(target).query).keys()
     return "login" if any(names >= wanted for wanted in _SIGN_ON) else "moved" if permanent else "detour"
+
+
+def has_return_address(source: str, target: str) -> bool:
+    """A login or a consent page carries the address that it leads back to."""
+    values = (value for _, value in parse_qsl(urlsplit(target).query) if value.startswith(("/", "http")))
+    return any(normalize(value, source) == source for value in values)
 
 
 def is_guessed_sitemap(lease: Lease) -> bool:

@@ -38,9 +38,9 @@ class Rechecker:
                 await self._retry.call(self._drop_visited, waiting)
             await self._retry.call(self._publish, {})
 
-    async def answer(self, url: str, recheck: Recheck) -> Entry | None:
-        await self.ask({url: recheck})
-        return await self._retry.call(self._frontier.entry, url)
+    async def answers(self, rechecks: Mapping[str, Recheck]) -> list[Entry]:
+        await self.ask(rechecks)
+        return await self._retry.call(lambda: list(filter(None, map(self._frontier.entry, rechecks))))
 
     async def expire_robots(self) -> None:
         run = replace(self._plan.run, epoch=secrets.token_hex(4))

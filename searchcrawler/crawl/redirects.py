@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from searchcrawler.crawl.dispatcher import Dispatcher
 from searchcrawler.crawl.job import Job
-from searchcrawler.crawl.moves import follows_at_once, has_return_address, moved
-from searchcrawler.crawl.outcome import reason_of_redirect
+from searchcrawler.crawl.moves import follows_at_once, moved
+from searchcrawler.crawl.outcome import has_return_address, reason_of_redirect
 from searchcrawler.crawl.plan import Plan, plan_entries
 from searchcrawler.crawl.robots_cache import RobotsCache
 from searchcrawler.crawl.state import load_cookies, save_cookies

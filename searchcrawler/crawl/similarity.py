@@ -1,6 +1,7 @@
 """Compares a page with its stored copy, and the bodies that replace stored pages with each other.
 
 Text is compared as shingles, here pairs of neighbouring words, so no word of any language decides.
+Numbers, ids and addresses all count as one word: a notice may print others on every page.
 """
 
 import re
@@ -17,6 +18,8 @@ from searchcrawler.extract.page import Page
 
 _UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff"  # scripts without spaces between words
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
+_VARIABLE = re.compile(r"[\d/]")
+_LITTLE = 25  # shingles
 _SAMPLE = 24  # shingles in a sketch
 _HASH = 8  # hex digits
 _PREVIEW = 60  # characters
@@ -28,26 +31,34 @@ class Replacement(NamedTuple):
 
     replaced: str  # a hash of that text: duplicates change together, and count once
     sketch: str  # the least hashes of the shingles that are new
+    size: str  # how many are new
     preview: str
 
     @classmethod
     def of(cls, new: Page, old: Page) -> Self:
         added = _shingles(new.title, new.main_text) - _shingles(old.title, old.text)
         sketch = "".join(nsmallest(_SAMPLE, (_hash(" ".join(shingle)) for shingle in added)))
-        return cls(_hash(old.main_text), sketch, " ".join(new.main_text[:_PREVIEW].split()))
+        return cls(_hash(old.main_text), sketch, str(len(added)), " ".join(new.main_text[:_PREVIEW].split()))
 
     @classmethod
     def decode(cls, detail: str) -> Self:
-        return cls(*detail.split(" ", 2))
+        return cls(*detail.split(" ", 3))
 
     def encode(self) -> str:
         return " ".join(self)
 
 
-def keeps_text(new: Page, old: Page) -> bool:
-    """Whether at least half of the old main text is anywhere in the new page."""
-    wanted = _shingles(old.main_text)
-    return new.text == old.text or 2 * len(wanted & _shingles(new.text)) >= len(wanted)
+def keeps_text(new: Page, old: Page, neighbours: Iterable[Page] = (), share: float = 0.5) -> bool:
+    """Whether that much of the old main text is anywhere in the new page, not counting what its neighbours have too."""
+    if new.text == old.text:
+        return True
+    wanted, there = _shingles(old.main_text), _shingles(new.text)
+    if len(wanted & there) < share * len(wanted):
+        return False
+    if len(wanted - there) < _LITTLE / 2:
+        return True
+    own = wanted.difference(*(_shingles(page.text) for page in neighbours))
+    return len(own) < _LITTLE / 2 or len(own & there) >= share * len(own)
 
 
 def is_login(new: Page, old: Page | None = None) -> bool:
@@ -64,16 +75,20 @@ def is_same_body(sketch: str, other: str) -> bool:
 
 
 def soft_errors(replacements: Mapping[str, Replacement]) -> set[str]:
-    """The URLs whose new body is like others: most of what it brings is also in many of theirs."""
+    """The URLs whose new body is like others: nearly all of it is in another, or all but a little is in many."""
     holders = defaultdict(set)
     for one in replacements.values():
         for shingle in _hashes(one.sketch):
             holders[shingle].add(one.replaced)
     # Among more pages, more share a phrase by chance.
     many = max(2, isqrt(len({one.replaced for one in replacements.values()})))
-    common = {shingle for shingle, pages in holders.items() if len(pages) >= many}
-    sketches = ((url, _hashes(one.sketch)) for url, one in replacements.items())
-    return {url for url, hashes in sketches if 2 * len(hashes & common) >= len(hashes)}
+
+    def is_like_others(one: Replacement) -> bool:
+        counts = [len(holders[shingle]) for shingle in _hashes(one.sketch)]
+        unique, rare = (sum(count < least for count in counts) / len(counts) for least in (2, many))
+        return unique <= 0.15 or (rare <= 0.5 and rare * int(one.size) < _LITTLE)
+
+    return {url for url, one in replacements.items() if is_like_others(one)}
 
 
 def shows_any(page: Page, sketches: Iterable[str]) -> bool:
@@ -105,7 +120,8 @@ def found_again(lost: Iterable[Page], new: Iterable[Page]) -> set[str]:
 
 
 def _shingles(*texts: str) -> set[tuple[str, str]]:
-    words = _WORD.findall(" ".join(texts).lower())
+    found = _WORD.findall(" ".join(texts).lower())
+    words = [word if word.isalpha() or not _VARIABLE.search(word) else "0" for word in found]
     return set(pairwise(words)) or {(word, "") for word in words}
 
 

@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from searchcrawler.crawl.losses import redirect_chain
 from searchcrawler.crawl.plan import Plan
-from searchcrawler.crawl.state import load_kept_private, load_removed, load_verdicts
+from searchcrawler.crawl.state import load_kept_private, load_removed, load_stale, load_verdicts
 from searchcrawler.frontier import reasons
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.records import Status, Tally, UnhealthyHost
@@ -96,13 +96,18 @@ def summarize(frontier: Frontier, index: Index, run: RunResult) -> tuple[str, bo
             f"This run could not read {counted(private, 'page')} that an earlier one fetched with credentials. "
             "The stored copies stay; to refresh them, give -a credentials=FILE."
         )
+    hosts = {host_of(seed.root) for seed in seeds}
+    if (stale := sum(host_of(url) in hosts for url in load_stale(frontier))) > private and not held:
+        lines.append(
+            f"Stale copies were kept of {counted(stale, 'page')} that could not be read; "
+            f"`searchcrawler status{option}` says how old they are."
+        )
     if cut:
         lines.append(
             f"The crawl was cut short at {counted(cut, 'link')}, where a long run of pages led to no new content: "
             "a crawler trap. If pages are missing, give one as a seed or list them in a sitemap."
         )
     if fetched < _FEW_PAGES and run.ending == Ending.EXHAUSTED and seeds and not (failed or held):
-        hosts = {host_of(seed.root) for seed in seeds}
         own_tally = [row for row in frontier.tally(by_host=True) if row.host in hosts]
         lines += _likely_causes(own_tally, run.refused_links)
     if counts.searchable:

@@ -20,17 +20,25 @@ def trouble_of(
     lost_earlier: Container[str] = (),
 ) -> Trouble | None:
     """`earlier` is the trouble that the last refresh ended in. Pages that came with it do not outvote it."""
-    size, is_front_lost = site.sizes.total(), has_front_page(losses, seeds)
+    size, is_front_lost = len(site.pages), has_front_page(losses, seeds)
     if 2 * len(losses) > size and (size >= SIZEABLE or is_front_lost):
         return Trouble(None, len(losses), size)
-    for seed, lost in Counter(loss.seed for loss in losses).most_common():
-        if 2 * lost > site.sizes[seed] >= SIZEABLE:
-            return Trouble(seed, lost, site.sizes[seed])
+    for seed in seeds.values() if 2 * len(losses) > SIZEABLE else ():
+        lost = sum(_covers(seed, loss.url, loss.seed) for loss in losses)
+        if 2 * lost > SIZEABLE:
+            size = sum(_covers(seed, url, owner) for url, owner in site.pages.items())
+            if 2 * lost > size >= SIZEABLE:
+                return Trouble(seed.id, lost, size)
     if earlier and (earlier.size >= SIZEABLE or is_front_lost):
-        lost = sum(loss.url in lost_earlier and earlier.seed in (None, loss.seed) for loss in losses)
+        lost = sum(loss.url in lost_earlier for loss in losses)
         if 2 * lost > earlier.size:
-            return Trouble(earlier.seed, lost, max(lost, earlier.size))
+            return Trouble(earlier.seed if earlier.seed in seeds else None, lost, max(lost, earlier.size))
     return None
+
+
+def _covers(seed: Seed, url: str, owner: int) -> bool:
+    """Where seeds overlap, the frontier gives a URL to only one of them."""
+    return owner == seed.id or not seed.refusal(url, 1)
 
 
 def has_front_page(losses: Collection[Loss], seeds: Mapping[int, Seed]) -> bool:

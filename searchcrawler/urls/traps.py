@@ -39,6 +39,7 @@ _DATE_PART = re.compile(
 _CLOCK_OR_COUNTER = re.compile(
     r"\d\d?:\d\d:\d\d(?:\.\d+)?|\b\d[\d.,]{0,20} ?(?:ms|s|(?:milli)?sec(?:ond)?s?|views|visits|visitors)\b"
     r"|\b(?:showing|displaying|results|items|rows) -?[\d,]{1,20} ?(?:to|-|–) ?-?[\d,]{1,20}"
+    r"|\b(?=[\da-f-]{0,40}[a-f])(?=[a-f-]{0,40}\d)[\da-f]{8}[\da-f-]{0,64}\b"  # a request's id
 )
 
 
