@@ -54,12 +54,18 @@ class Confirmation:
         """Raises Held. An outage that explains both answers must also hit the control between them."""
         losses = sorted(losses, key=lambda loss: loss.url)
         await self.control(controls, losses[0].url, losses)
-        # A refusal is asked for alone, as its control is: several at once could trip a rate limit.
-        refusals = ([loss] for loss in losses if loss.reason in REFUSALS)
-        others = batches((loss for loss in losses if loss.reason not in REFUSALS), _LOSSES_FOR_A_CONTROL)
-        for batch in (*refusals, *others):
+        for batch in batches((loss for loss in losses if loss.reason not in REFUSALS), _LOSSES_FOR_A_CONTROL):
             await self.ask_again(batch)
             await self.control(controls, batch[0].url, losses)
+        # One request at a time. A rate limit that refuses two in a row does not also let two in a row pass.
+        for loss in (loss for loss in losses if loss.reason in REFUSALS):
+            if await self._is_refused(loss) and await self._is_refused(loss):
+                for _ in range(2):
+                    await self.control(controls, loss.url, losses)
+
+    async def _is_refused(self, loss: Loss) -> bool:
+        entries = await self._rechecker.answers(dict.fromkeys((loss.url, *loss.targets), Recheck("again")))
+        return all(entry.status != Status.INDEXED for entry in entries)
 
     async def control(self, controls: Controls, beside: str, losses: Sequence[Loss] = ()) -> None:
         """Raises Held if the site no longer gives the nearest good page."""

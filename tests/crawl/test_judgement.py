@@ -106,9 +106,41 @@ def test_a_loss_is_asked_for_once_more_between_two_controls_and_at_the_hosts_pac
     site.pages |= {"/0": Reply(status=404), "/1": [Reply(status=404), site.pages["/1"]]}
     assert "3 unchanged; 1 removed" in user.crawl(site.url, delay=0.2, max_pages=4)
     assert user.finds("original") == ["/1", "/2"]
-    first, *losses, last = site.paths[4:]
-    assert ({first, last} <= {"/", "/2"}, sorted(losses)) == (True, ["/0", "/1"])
+    # One has recovered, so the other is asked for again.
+    assert site.paths[4:] in (["/", *order, "/", "/", "/0", "/"] for order in (["/0", "/1"], ["/1", "/0"]))
     assert site.least_gap() > 0.19
+
+
+@pytest.mark.parametrize("period", [2, 3])
+def test_a_rate_limit_that_begins_in_mid_refresh_removes_nothing(user, serve, period):
+    site = crawled(user, serve, pages := section(30))
+
+    def limited(seen):
+        return (
+            pages[seen.path] if len(site.paths) < 20 or len(site.paths) % period == 0 else Reply(status=403)
+        )
+
+    site.pages = {"*": limited}
+    user.start_crawl(site.url, concurrency=1).process.wait(150)
+    assert user.indexed() == sorted(pages)
+
+
+def test_a_notice_is_known_inside_a_theme_that_is_most_of_each_page(user, serve):
+    def themed(text):
+        return f"<div><p>{text}</p><p>{prose('about us', 70)}</p></div>"
+
+    pages = {f"/{n}": themed(f"original {prose(n)}") for n in range(24)}
+    site = crawled(user, serve, pages | {"/": themed("Welcome") + links(*pages)})
+    site.pages |= dict.fromkeys(pages, themed("The database is down."))
+    assert "24 of the 25 pages" in user.crawl(site.url, status=1)
+
+
+def test_a_seed_is_judged_by_all_its_pages_though_another_visited_them_last(user, serve):
+    site = serve(section(30) | section(22, "/docs/", "manual"))
+    site.pages["/"] += links("/docs/")
+    user.crawl(site.url)
+    site.pages = section(30)
+    assert f"pages of {site.origin}/docs/" in user.crawl(f"{site.url} {site.origin}/docs/", status=1)
 
 
 def test_a_robots_rule_is_read_again_before_it_removes_a_page(user, serve):
@@ -130,6 +162,7 @@ def test_a_robots_rule_is_read_again_before_it_removes_a_page(user, serve):
         ARCHIVE,
         redirect("/konto?zu=1"),
         redirect("/lang"),
+        lambda seen: redirect(f"https://id.invalid/?zu=http://{seen.headers['Host']}{seen.path}"),
         redirect("https://id.invalid/authorize?client_id=wiki&response_type=code"),
     ],
     ids=[
@@ -139,6 +172,7 @@ def test_a_robots_rule_is_read_again_before_it_removes_a_page(user, serve):
         "archive",
         "login out of scope",
         "long login",
+        "login elsewhere",
         "single sign-on",
     ],
 )
@@ -236,6 +270,11 @@ class TestCredentials:
         user.crawl(site.url)
         assert len(user.finds("private")) == 3
 
+    def test_a_teaser_does_not_replace_what_they_fetched(self, user, site):
+        site.pages["/staff/0"] = f"<main><p>{' '.join(prose(('private', 0)).split()[:28])}</p></main>"
+        user.crawl(site.url)
+        assert len(user.finds("private")) == 3
+
     def test_expired_ones_remove_only_what_is_missing(self, user, site):
         site.password = "another"
         del site.pages["/0"]
@@ -263,4 +302,4 @@ def test_a_fleet_shares_one_judgement(fleet_user, serve):
     assert all("41 of the 41 pages" in summary for summary in refresh(1))
     site.pages = pages | {"/0": Reply(status=403), "/1": article("new", "rewritten")}
     assert all("1 changed, 39 unchanged; 1 removed" in summary for summary in refresh(0))
-    assert (site.count("/0"), site.count("/1"), len(user.finds("original"))) == (2, 2, 38)
+    assert (site.count("/0"), site.count("/1"), len(user.finds("original"))) == (3, 2, 38)

@@ -102,6 +102,7 @@ class TestAChangedSite:
 
     def test_the_summary_counts_each_kind(self, site):
         assert "Refreshing" in site.summary
+        assert "Stale copies were kept of 6 pages" in site.summary
         assert "2 new, 7 changed, 15 unchanged; 10 removed" in site.summary
 
 
@@ -111,6 +112,17 @@ def test_an_outage_removes_nothing_and_is_a_failure(user, serve):
     site.pages = {"*": Reply(status=503)}
     assert "503" in user.crawl(site.url, status=1)
     assert user.finds("robin") == ["/a"]
+
+
+def test_an_index_that_was_filled_again_on_a_bad_night_does_not_replace_the_backup(user, serve):
+    site = serve({f"/{n}": f"<p>{word(n)}</p>" for n in range(5)})
+    user.crawl(site.url)
+    user.run("searchcrawler", "export", "backup.jsonl")
+    with user.stores() as stores:
+        stores.index.destroy()
+    site.pages = {"/": site.pages["/"]}
+    user.crawl(site.url)
+    assert "stays as it was" in user.run("searchcrawler", "export", "backup.jsonl", status=2)
 
 
 def test_an_emptied_index_is_noticed_and_filled_again(user, serve):

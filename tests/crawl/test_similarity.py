@@ -38,6 +38,15 @@ def test_short_new_texts_in_the_old_menus_are_not_alike():
     assert not alike([menu + prose(("new", n), 5) for n in range(9)], lambda n: menu + prose(n, 90))
 
 
+def test_notices_are_alike_though_most_of_each_is_its_ids_or_each_language_has_its_own():
+    assert len(alike([f"Back soon. URL: /p/{n} Request: ab{n}cd Time: 12:0{n}" for n in range(9)])) == 9
+    assert len(alike([prose(("language", n % 15), 8) for n in range(60)])) == 60
+
+
+def test_pages_with_words_of_their_own_are_not_alike_for_sharing_as_many():
+    assert not alike([f"<p>{prose(('new', n), 70)}</p><p>{prose('terms', 70)}</p>" for n in range(20)])
+
+
 def test_duplicates_that_change_together_are_not_alike():
     assert not alike([article("new")] * 3, lambda n: article("old"))
 

@@ -52,6 +52,30 @@ def test_a_new_redirect_of_the_seed_alone_does_not_change_its_scope(user, serve,
     assert user.indexed() == sorted(docs)
 
 
+def test_a_move_is_taken_back_if_the_text_is_not_at_the_new_place(user, serve):
+    site = serve(docs := section(5, "/docs/"))
+    user.crawl(f"{site.origin}/docs/")
+    site.pages = section(5, "/blog/", "outside") | {"/docs/": redirect("/blog/", 301)}
+    user.crawl(f"{site.origin}/docs/", status=1)
+    assert user.indexed() == sorted(docs)
+    site.pages |= docs
+    user.crawl(f"{site.origin}/docs/")
+    assert user.indexed() == sorted(docs)
+
+
+def test_imported_pages_follow_a_site_that_has_moved_since(user, serve):
+    site = serve(section(5, "/old/"))
+    user.crawl(f"{site.origin}/old/")
+    user.run("searchcrawler", "export", "backup.jsonl")
+    user.env["SEARCHQ_COLLECTION"] += "b"
+    user.run("searchcrawler", "import", "backup.jsonl")
+    site.pages = section(4, "/new/") | {
+        path: redirect(path.replace("old", "new"), 301) for path in section(5, "/old/")
+    }
+    user.crawl(f"{site.origin}/old/")
+    assert user.indexed() == sorted(section(4, "/new/"))
+
+
 def test_notices_outside_the_scope_do_not_widen_it_however_long_they_last(user, serve):
     site = serve(docs := section(5, "/docs/"))
     user.crawl(f"{site.origin}/docs/")
@@ -63,12 +87,12 @@ def test_notices_outside_the_scope_do_not_widen_it_however_long_they_last(user, 
     assert user.indexed() == sorted(docs)
 
 
-def test_a_passing_detour_of_the_seed_does_not_widen_its_scope(user, serve):
-    site = serve({"/docs": redirect("/docs/"), "/docs/": "<p>Manual</p>", "/down.html": links("/blog")})
+def test_a_passing_detour_of_the_seed_does_not_change_its_scope(user, serve):
+    site = serve({"/docs": redirect("/docs/"), "/docs/": "<p>Manual</p>", "/blog/": links("a")})
     user.crawl(f"{site.origin}/docs")
-    site.pages["/docs"] = redirect("/down.html")
+    site.pages["/docs"] = redirect("/blog/")
     user.crawl(f"{site.origin}/docs")
-    assert set(site.paths) == {"/docs", "/docs/"}
+    assert (set(site.paths), user.indexed()) == ({"/docs", "/docs/"}, ["/docs/"])
 
 
 @pytest.mark.parametrize(("folder", "pages_redirect"), [("/new/", True), ("/new/", False), ("/", True)])

@@ -39,5 +39,6 @@ OUTAGES = {
     "noindex": lambda seen: '<meta name="robots" content="noindex"><p>Staging</p>',
     "login": lambda seen: LOGIN if seen.path == "/konto" else redirect("/konto"),
     "own notice": lambda seen: notice(seen) if "?" in seen.path else redirect(f"/down?at=x{seen.path}", 301),
+    "one notice": lambda seen: notice(seen) if seen.path == "/down" else redirect("/down"),
     "passing notice": lambda seen: notice(seen) if "?" in seen.path else redirect(f"/down?at=x{seen.path}"),
 }

@@ -181,3 +181,9 @@ def test_a_trap_whose_pages_change_gets_no_further_in_a_refresh():
 def test_new_text_does_not_save_folders_inside_themselves_and_numbers_may_repeat():
     nested, numbered = f"{SITE}/a/b/a/b/a/b/a/b/a/b/", f"{SITE}/docs/1/1/1/1/1/1/docs/"
     assert TrapDetector().traps_among(f"{SITE}/", [nested, numbered], has_no_new_content=False) == {nested}
+
+
+def test_a_request_id_is_no_new_content():
+    ids = ("6b3624852d9d", "0f8fad5b-d9cb-469f-a165-70867728950e")
+    first, second = (fingerprint_of("https://a.test/cal?month=1", f"No events. Request {id_}") for id_ in ids)
+    assert first == second
