@@ -5,21 +5,17 @@ from collections.abc import Iterable
 
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.records import Discovery, Status
-from searchcrawler.index.clauses import Clause, Or, Prefix, Term
+from searchcrawler.index.clauses import Clause, Term, url_prefix
 from searchcrawler.index.interface import Index
 from searchcrawler.urls.scope import Seed, area_of
 from searchcrawler.utils.batching import batches
-
-_MAX_PREFIX = 200  # both engines cap the size of a prefix's automaton
 
 
 def area_clause(seed: Seed) -> Clause:
     """Matches the pages under a seed. With scope=web, those are its own host's."""
     scope = "host" if seed.rules.scope == "web" else seed.rules.scope
     area = area_of(seed.root, scope)
-    if scope == "domain":
-        return Term("domains", area)
-    return Or(tuple(Prefix("url", f"{scheme}://{area[:_MAX_PREFIX]}") for scheme in ("http", "https")))
+    return Term("domains", area) if scope == "domain" else url_prefix(area)
 
 
 def adopt_stored_pages(frontier: Frontier, index: Index, seeds: Iterable[Seed]) -> None:

@@ -15,11 +15,10 @@ from searchcrawler.urls.normalize import normalize
 from searchcrawler.utils.batching import batches
 
 _LOSSES_FOR_A_CONTROL = 10
-_NEAR_WITNESSES, _MOST_WITNESSES, _WITNESSES_AT_ONCE = (
-    12,
-    1000,
-    50,
-)  # pages that are tried without credentials
+# Pages that are tried without credentials:
+_NEAR_WITNESSES = 12
+_MOST_WITNESSES = 1000
+_WITNESSES_AT_ONCE = 50
 # What a firewall, a rate limit or expired credentials may answer with.
 REFUSALS = frozenset({*reasons.LOCKED, "replaced"})
 _CLOSED = frozenset({*REFUSALS, "missing", "moved", "detour"})

@@ -51,6 +51,12 @@ def remove_pages(frontier: Frontier, index: Index, urls: Sequence[str]) -> None:
         state.add_removed(frontier, len(batch))
 
 
+def take_back_pages(frontier: Frontier, index: Index, urls: Sequence[str]) -> None:
+    """For new pages that should not have been stored. The next refresh asks for them only if they are linked."""
+    remove_pages(frontier, index, urls)
+    frontier.forget(urls)
+
+
 def run_pending_link_pass(frontier: Frontier, index: Index, folder: Path, progress: Progress) -> None:
     """Run the link pass, if the index has changed since the last one."""
     if mark := state.pending_change(frontier):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from searchcrawler.crawl import state
 from searchcrawler.crawl.confirmation import REFUSALS, Confirmation, Held
 from searchcrawler.crawl.controls import Controls
-from searchcrawler.crawl.finish import remove_pages
+from searchcrawler.crawl.finish import remove_pages, take_back_pages
 from searchcrawler.crawl.losses import (
     Findings,
     Loss,
@@ -88,8 +88,7 @@ class _Judgement:
             text = await self._judge(found, notices)
         except Held as held:
             text, trouble = str(held), held.trouble
-            await self.retry.call(remove_pages, self.frontier, self.index, notices)
-            await self.retry.call(self.frontier.forget, notices)
+            await self.retry.call(take_back_pages, self.frontier, self.index, notices)
         return (
             Verdict(self.plan.run.number, tuple(set(self.site.pages.values())), text, trouble)
             if text

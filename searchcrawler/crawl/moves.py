@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from searchcrawler.crawl import state
 from searchcrawler.crawl.adoption import area_clause
-from searchcrawler.crawl.finish import remove_pages
+from searchcrawler.crawl.finish import take_back_pages
 from searchcrawler.crawl.losses import stored_entries
 from searchcrawler.crawl.outcome import has_return_address
 from searchcrawler.crawl.plan import Plan, plan_entries
@@ -72,8 +72,7 @@ def undo_moves_in_trouble(frontier: Frontier, index: Index, before: Collection[S
             frontier.write_state(PLAN, plan_entries([seed]))
             entries = (entry for entry in frontier.entries([Status.INDEXED]) if entry.seed == seed.id)
             foreign = [entry.url for entry in entries if entry.detail == NEW and seed.refusal(entry.url, 0)]
-            remove_pages(frontier, index, foreign)
-            frontier.forget(foreign)
+            take_back_pages(frontier, index, foreign)
 
 
 def _has_moved(seed: Seed, target: str, pages: Collection[Entry]) -> bool:

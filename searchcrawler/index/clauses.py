@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+_MAX_PREFIX = 200  # both engines cap the size of a prefix's automaton
+
 
 class Term(Struct, frozen=True):
     """Scored by BM25. A keyword or integer field's token is a whole value."""
@@ -80,6 +82,11 @@ Clause = Term | Phrase | Prefix | Fuzzy | TermSet | Range | Boost | ConstantScor
 
 def in_order(field: str, tokens: tuple[str, ...]) -> Clause:
     return Phrase(field, tokens) if len(tokens) > 1 else Term(field, tokens[0])
+
+
+def url_prefix(place: str) -> Clause:
+    """Pages whose URL starts with this host and path, under http or https."""
+    return Or(tuple(Prefix("url", f"{scheme}://{place[:_MAX_PREFIX]}") for scheme in ("http", "https")))
 
 
 def within(clause: Clause, *filters: Clause) -> Clause:

@@ -3,12 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from searchcrawler.index.clauses import Clause, Or, Prefix, Range, Term
+from searchcrawler.index.clauses import Clause, Or, Range, Term, url_prefix
 from searchcrawler.index.interface import Index
 from searchcrawler.index.schema import field_token, unix_time
 from searchcrawler.search.query import Filter, Query, first_day, parse, possible_fields
-
-_MAX_PREFIX = 200  # both engines cap the size of a prefix's automaton
 
 
 def parse_for(index: Index, typed: str) -> Query:
@@ -51,5 +49,4 @@ def _site(value: str) -> Clause:
         return Term("domains", value)
     if path_of(url) == "/":
         return Term("domains", host_of(url))
-    place = url.partition("://")[2][:_MAX_PREFIX]
-    return Or((Prefix("url", f"http://{place}"), Prefix("url", f"https://{place}")))
+    return url_prefix(url.partition("://")[2])
