@@ -72,6 +72,7 @@ class Player:
             reopen=tuple(self.some(REASONS[1:], 0.3)),
             refusal="trap" if self.chance(0.15) else "",
             request=self.pick(["", "", "rule 1", "règle 2"]),
+            known=self.pick(["again", "adopt", "leave"]) if self.chance(0.15) else "",
         )
 
     def release(self, lease):
