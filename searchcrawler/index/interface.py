@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from searchcrawler.errors import StoreError
 from searchcrawler.extract.page import Page
-from searchcrawler.index.clauses import Clause
+from searchcrawler.index.clauses import Clause, Term
 
 MAX_DEPTH = 10_000  # how far down a ranking can be read: a search server's own limit
 MAX_FACET_VALUES = 100
@@ -135,6 +135,12 @@ class Index(Protocol):
 
     def count(self, clauses: Sequence[Clause]) -> list[int]:
         """How many pages match each clause."""
+
+    def frequencies(self, terms: Sequence[Term]) -> list[int]:
+        """As `count`, but quicker, and replaced or removed pages may still count."""
+
+    def stored(self, urls: Sequence[str], field: str) -> dict[str, str]:
+        """The value of a stored field, for those of the pages that can be found."""
 
     def facet(self, clause: Clause, field: str, prefix: str = "") -> dict[str, int]:
         """How many matches have each value of a keyword or integer field: the MAX_FACET_VALUES

@@ -37,6 +37,7 @@ class Kind(Enum):
     # Whole values, which ranges, sorting and facets need.
     KEYWORD = "keyword"  # a string, or a list of them
     INTEGER = "integer"
+    STORED = "stored"  # a string that is read back, and never searched
 
 
 class PageField(Struct, frozen=True):
@@ -64,6 +65,7 @@ FIELDS: dict[str, PageField | LinkField] = {
     "headings": PageField(Kind.FREQUENCIES, lambda p: p.analyzer.stems(" ".join(p.headings))),
     "address": PageField(Kind.FREQUENCIES, lambda p: p.analyzer.stems(unquote(p.path))),
     "identifiers": PageField(Kind.FREQUENCIES, lambda p: " ".join(filter(None, map(IDENTIFIERS, p.everything))), 200),
+    "passages": PageField(Kind.STORED, lambda p: " ".join(map(STEMS, p.main))),
     "title_labels": PageField(Kind.PRESENCE, lambda p: " ".join(labels.of_heading(p.page.title, p.analyzer))),
     "heading_labels": PageField(Kind.PRESENCE, lambda p: " ".join(p.heading_labels)),
     "term_labels": PageField(Kind.PRESENCE, lambda p: " ".join(p.labels_of(labels.of_term, labels.defined_terms(p.page)))),

@@ -279,3 +279,13 @@ def test_metadata_is_stored_and_what_a_refresh_needs_is_stored_but_not_indexed(i
     visit = index.visits([A])[A]
     assert (visit.extractor_version, visit.followed) == ("7", followed)
     assert (found(index, "nocturnal"), found(index, "hidden")) == ([A], [])
+
+
+def test_frequencies_and_stored_fields_are_read_for_several_at_once(index):
+    index.put([page("/a", "<p>owls hoot</p>"), page("/b", "<p>owl</p>"), page("/c", "<title>Empty</title>")])
+    index.publish()
+    assert index.frequencies([Term("main", word) for word in ("owl", "lark", "hoot")]) == [2, 0, 1]
+    assert index.frequencies([]) == []
+    stored = index.stored([A, C, f"{SITE}/none"], "passages")
+    assert {url: value.split() for url, value in stored.items()} == {A: ["owl", "hoot"], C: []}
+    assert index.stored([], "passages") == {}

@@ -11,7 +11,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_fi
 from searchcrawler.errors import NothingCrawled, StoreError, StoreUnavailable
 from searchcrawler.extract.page import Page
 from searchcrawler.index import codec, facets
-from searchcrawler.index.clauses import Clause
+from searchcrawler.index.clauses import Clause, Term, TermSet
 from searchcrawler.index.elastic import layout
 from searchcrawler.index.elastic.errors import TOO_LARGE, RequestRejected
 from searchcrawler.index.elastic.layout import WHOLE_PAGE, path_of
@@ -30,8 +30,10 @@ from searchcrawler.index.interface import (
     Sort,
     Visit,
 )
+from searchcrawler.utils.batching import batches
 
 _PAGES_AT_ONCE = 100
+_COUNTS_AT_ONCE = 500
 _ATTEMPTS = 10
 _URL, _GROUP, _ADDRESS_RANK = map(path_of, ("url", "group", "address_rank"))
 
@@ -166,7 +168,31 @@ class ElasticIndex(Index):
         return Ranking(found["total"]["value"], matches)
 
     def count(self, clauses: Sequence[Clause]) -> list[int]:
-        return [self._server.count(self._all, self._query(clause)) for clause in clauses]
+        if len(clauses) <= 1:
+            return [self._server.count(self._all, self._query(clause)) for clause in clauses]
+        counts = []
+        for batch in batches(clauses, _COUNTS_AT_ONCE):
+            each = {"filters": {"filters": list(map(self._query, batch))}}
+            found = self._server.search(
+                self._all, {"size": 0, "track_total_hits": False, "aggs": {"each": each}}
+            )
+            counts += [bucket["doc_count"] for bucket in found["aggregations"]["each"]["buckets"]]
+        return counts
+
+    def frequencies(self, terms: Sequence[Term]) -> list[int]:
+        return self.count(terms)
+
+    def stored(self, urls: Sequence[str], field: str) -> dict[str, str]:
+        path = path_of(field)
+        body = {
+            "query": self._query(TermSet("url", tuple(urls))),
+            "size": len(urls),
+            "_source": False,
+            "stored_fields": [path],
+            "docvalue_fields": [_URL],
+        }
+        hits = self._server.search(self._all, body)["hits"]["hits"]
+        return {hit["fields"][_URL][0]: "".join(hit["fields"].get(path, ())) for hit in hits}
 
     def facet(self, clause: Clause, field: str, prefix: str = "") -> dict[str, int]:
         return self._facet(self._query(clause), path_of(field), prefix)

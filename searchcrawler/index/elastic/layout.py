@@ -58,6 +58,7 @@ _MAPPING_OF: dict[Kind, Json] = {
     Kind.PRESENCE: {**_TOKENS, "index_options": "docs", "norms": False},
     Kind.KEYWORD: {"type": "keyword"},
     Kind.INTEGER: {"type": "long"},
+    Kind.STORED: {"type": "text", "index": False, "store": True},
 }
 
 

@@ -23,6 +23,8 @@ def _schema() -> tantivy.Schema:
             builder.add_integer_field(name, indexed=True, fast=True)
         elif field.kind is Kind.KEYWORD:
             builder.add_text_field(name, tokenizer_name="raw", index_option="basic", fast=True)
+        elif field.kind is Kind.STORED:
+            builder.add_bytes_field(name, stored=True)  # a text field is always indexed
         else:
             builder.add_text_field(name, tokenizer_name="whitespace", index_option=_INDEX_OPTIONS[field.kind])
     return builder.build()

@@ -15,7 +15,7 @@ import tantivy
 from searchcrawler.errors import NothingCrawled, StoreError
 from searchcrawler.extract.page import Page
 from searchcrawler.index import facets
-from searchcrawler.index.clauses import Clause
+from searchcrawler.index.clauses import Clause, Term, TermSet
 from searchcrawler.index.embedded.engine import (
     SCHEMA,
     engine_version,
@@ -128,6 +128,20 @@ class EmbeddedIndex(Index):
                 total_of(searcher.search(translate(clause, searcher), 1, order_by_field="id"))
                 for clause in clauses
             ]
+
+    def frequencies(self, terms: Sequence[Term]) -> list[int]:
+        searcher = self._searcher()
+        with plain_errors(self._folder):
+            return [searcher.doc_freq(term.field, term.token) for term in terms]
+
+    def stored(self, urls: Sequence[str], field: str) -> dict[str, str]:
+        searcher = self._searcher()
+        with plain_errors(self._folder):
+            result = searcher.search(translate(TermSet("url", tuple(urls)), searcher), len(urls) or 1)
+            ids = [id_ for (id_,) in fast_values(searcher, result, "id")]
+            values = [searcher.doc(address).get_first(field) or b"" for _, address in result.hits]
+        found = self._store.urls_of(ids)
+        return {found[id_]: value.decode() for id_, value in zip(ids, values, strict=True) if id_ in found}
 
     def facet(self, clause: Clause, field: str, prefix: str = "") -> dict[str, int]:
         searcher = self._searcher()
