@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from searchcrawler.analysis.language import codes_for
 from searchcrawler.index.clauses import Clause, Or, Range, Term, url_prefix
 from searchcrawler.index.interface import Index
 from searchcrawler.index.schema import field_token, unix_time
@@ -31,7 +32,7 @@ def _clause(one: Filter) -> Clause:
         case "site":
             return _site(one.value)
         case "lang":
-            return Term("lang", one.value.lower().replace("_", "-").partition("-")[0])
+            return Or(tuple(Term("lang", code) for code in codes_for(one.value)))
         case "type":
             return Term("type", one.value.lower().removeprefix("."))
         case "after":

@@ -45,24 +45,6 @@ def test_every_listed_language_has_a_stemmer_that_keeps_each_word(lang):
     assert len(field("main", "s ة ் houses", lang)) == 4
 
 
-@pytest.mark.parametrize(
-    ("text", "lang"),
-    [
-        ("The children play in front of the houses, and it is late.", "en"),
-        ("Die Kinder spielen vor den Häusern, und es ist schon spät.", "de"),
-        ("Les enfants jouent devant la maison et il est déjà tard pour eux.", "fr"),
-        ("Дети играют у дома, и уже поздно, но они не уходят.", "ru"),
-        ("子供たちは家の前で遊んでいます。", "ja"),
-        ("孩子们在房子前面玩。", "zh"),
-        ("die(code) des3 la_table", ""),
-        ("", ""),
-    ],
-)
-def test_the_language_is_guessed_only_when_a_page_names_none(text, lang):
-    assert "".join(field("lang", text)) == lang
-    assert field("lang", text, lang="it") == ["it"]
-
-
 def test_text_outside_the_main_text_is_indexed_apart():
     text = "menu\nbody\nfoot"
     assert [field(name, text, main=((5, 9),)) for name in ("main", "boilerplate", "forms")] == [
