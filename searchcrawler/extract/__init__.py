@@ -6,7 +6,7 @@ from searchcrawler.extract.media import HTML, PDF, XHTML, kind_of, served_type
 __all__ = ["VERSION", "read"]
 
 # Raise it when the same bytes give another page. The next refresh then downloads every page again.
-VERSION = 1
+VERSION = 2
 
 
 def read(url: str, content_type: str, body: bytes) -> Document:

@@ -33,20 +33,23 @@ class Layout(NamedTuple):
 def lay_out(markup: str) -> Layout:
     markup = without_markers(markup).replace("</span>", "")
     markup = markup.replace("</a><a ", "</a> <a ")  # links side by side are set apart by a style sheet
-    parts = _PLACE_TAG.split(_PREFORMATTED.sub(_keep_line_ends, markup))
-    names, attributes = parts[1::3], parts[2::3]
-    text, offsets = _flow(f"{_PLACE}<".join(parts[::3]))
+    markup = _PREFORMATTED.sub(_keep_line_ends, markup)
+    parts = _PLACE_TAG.split(markup)
+    pieces, names, attributes = parts[::3], parts[1::3], parts[2::3]
+    text, offsets = _flow(f"{_PLACE}<".join(pieces))
     check_text_size(len(text))
 
-    outline = Outline(text)
+    outline = Outline(text, markup)
     landmark = {MAIN_START: 0, MAIN_END: len(text)}
-    for name, written, offset in zip(names, attributes, offsets, strict=True):
+    position = -1
+    for before, name, written, offset in zip(pieces[:-1], names, attributes, offsets, strict=True):
+        position += len(before) + 1  # of the tag's `<`, which the split took out
         if name[0] == "/":
-            outline.close(name[1:], offset)
+            outline.close(name[1:], offset, position)
         elif name in landmark:
             landmark[name] = offset
         else:
-            outline.open(name, written, offset)
+            outline.open(name, written, offset, position)
     return Layout(
         text,
         tuple(sorted(outline.sections, key=attrgetter("start"))),
