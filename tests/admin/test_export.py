@@ -72,7 +72,12 @@ def test_a_failed_export_leaves_the_last_one_as_it_was(shell, user):
     shell.add(*MANY)
     Path("backups").mkdir()
     Path("backups/pages.jsonl").write_text("the last backup")
-    output = user.run("sh", "-c", "ulimit -f 200; searchcrawler export backups/pages.jsonl", status=2)
+    output = user.run(
+        "sh",
+        "-c",
+        "ulimit -f 200; PYTHONDONTWRITEBYTECODE=1 searchcrawler export backups/pages.jsonl",
+        status=2,
+    )
     assert "Cannot write backups/pages.jsonl" in output
     assert [file.read_text() for file in Path("backups").iterdir()] == ["the last backup"]
 
