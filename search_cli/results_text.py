@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import click
 
+from searchcrawler.search.query import LIMITS
 from searchcrawler.search.results import Fragment, Hit, Results
 from searchcrawler.utils.terminal import printable
 
@@ -25,6 +26,12 @@ def results_lines(results: Results) -> Iterator[str]:
         yield f"Showing results for {click.style(printable(results.corrected), bold=True)}"
         yield click.style(f"Add --exact to search for {printable(results.query)}", dim=True)
         yield ""
+    if results.suggested:
+        yield f"Did you mean {click.style(printable(results.suggested), bold=True)}?"
+        yield ""
+    if results.ignored:
+        yield f"A query can have {LIMITS}. Left out: {printable(results.ignored)}"
+        yield ""
     first = (results.page - 1) * results.per_page + 1
     for number, hit in enumerate(results.hits, first):
         yield from hit_lines(hit, f"{number}.")
@@ -41,6 +48,8 @@ def hit_lines(hit: Hit, bullet: str) -> Iterator[str]:
     yield _INDENT + click.style(printable(hit.link), fg="green") + click.style(section, dim=True)
     for fragment in hit.fragments:
         yield from (_INDENT + _marked(line) for line in _wrapped(_with_ellipses(fragment)))
+    if hit.missing:
+        yield click.style(f"{_INDENT}Missing: {printable(', '.join(hit.missing))}", dim=True)
     for name, share in sorted((hit.explanation or {}).items(), key=lambda item: -item[1]):
         yield click.style(f"{_INDENT}{share:>7.2f}  {name}", dim=True)
 

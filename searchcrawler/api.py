@@ -2,17 +2,19 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from typing import Self
 
 from searchcrawler.config.collection import Collection
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.index.clauses import Clause, Term
 from searchcrawler.index.interface import MAX_DEPTH, MAX_FACET_VALUES, Index, IndexGone, Match
-from searchcrawler.search import execution, hits, spelling
+from searchcrawler.search import execution, hits
+from searchcrawler.search.analyzed_query import analyze
 from searchcrawler.search.filters import parse_for
 from searchcrawler.search.folding import folded
-from searchcrawler.search.query import MAX_QUERY_LENGTH, Query, parse
-from searchcrawler.search.ranking import QueryPlan, plan
+from searchcrawler.search.planning import plan_search, strict_plan
+from searchcrawler.search.query import MAX_QUERY_LENGTH, parse
 from searchcrawler.search.results import Fragment, Hit, Results
 from searchcrawler.utils.batching import batches
 
@@ -74,22 +76,23 @@ class Searcher:
         started = time.perf_counter()
         stemmers = self._stemmers()
         typed = parse_for(self.index, query)
-        corrected = None if exact else spelling.corrected(typed, self.index, stemmers)
-        parsed = parse_for(self.index, corrected) if corrected else typed
-        used = self._plan(parsed, stemmers)
+        search = plan_search(self.index, typed, stemmers, exact=exact)
+        used = search.plan
         host = [Term("host", parse(site).text)] if site else []
         total = all_sites = 0
         shown: list[Hit] = []
         sites: dict[str, int] = {}
         if used:
             wanted = range((page - 1) * per_page, page * per_page)
-            clause, total, shown = execution.run(self.index, parsed, used, host, wanted, explain)
+            clause, total, shown = execution.run(self.index, used, host, wanted, explain)
             if count_sites:
                 sites, all_sites = self._count_sites(folded(self.index, used.clause) if site else clause)
                 total = total if site else all_sites  # a crawl may add pages between two requests
         return Results(
             query=typed.text,
-            corrected=corrected,
+            corrected=search.corrected,
+            suggested=search.suggested,
+            ignored=typed.ignored or None,
             total=total,
             page=page,
             pages=min(-(-total // per_page), MAX_DEPTH // per_page),
@@ -104,12 +107,6 @@ class Searcher:
         sites = self.index.facet(clause, "host")
         return sites, sum(sites.values()) if len(sites) < MAX_FACET_VALUES else self.index.count([clause])[0]
 
-    def _plan(self, query: Query, stemmers: list[str]) -> QueryPlan | None:
-        strict = plan(query, stemmers)
-        if strict and strict.is_question and not self.index.count([strict.clause])[0]:
-            return plan(query, stemmers, lenient=True)
-        return strict
-
     def suggest(self, typed: str, *, limit: int = 8) -> list[str]:
         """Whole queries that complete the last word of `typed`, likeliest first."""
         from searchcrawler.search.suggestions import suggest
@@ -123,7 +120,7 @@ class Searcher:
         Duplicates share a list, which starts with the address that results show.
         """
         stemmers = self._stemmers()
-        found = plan(parse_for(self.index, query), stemmers)
+        found = strict_plan(parse_for(self.index, query), stemmers)
         return self.index.matching_groups(found.clause) if found else iter(())
 
     def matching_urls(self, query: str) -> Iterator[str]:
@@ -134,9 +131,9 @@ class Searcher:
         """Snippets for these stored pages, by default all of `matching_urls`. They are not scored."""
         self._refuse_if_closed()
         wanted = self.matching_urls(query) if urls is None else urls
-        parsed = parse_for(self.index, query)
+        analyzed_for = cache(partial(analyze, parse_for(self.index, query)))
         for batch in batches((Match(url, 0.0, 0) for url in wanted), _BATCH):
-            yield from hits.hits_for(self.index, parsed, batch, {})
+            yield from hits.hits_for(self.index, batch, analyzed_for)
 
     def close(self) -> None:
         self._is_closed = True

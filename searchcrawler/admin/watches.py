@@ -7,11 +7,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from searchcrawler.api import MAX_QUERY_LENGTH, Hit, Searcher
+from searchcrawler.api import Hit, Searcher
 from searchcrawler.config.collection import Collection
 from searchcrawler.errors import SearchcrawlerError
-from searchcrawler.search.query import parse
-from searchcrawler.search.ranking import plan
+from searchcrawler.search.planning import strict_plan
+from searchcrawler.search.query import LIMITS, parse
 from searchcrawler.utils.batching import batches
 from searchcrawler.utils.sqlite import Database, delete_database
 from searchcrawler.utils.waiting import locked
@@ -58,10 +58,8 @@ class Watches:
                 f"{name!r} cannot name a watch. Use up to 64 letters, digits, spaces, dots, - and _."
             )
         parsed = parse(query)
-        if len(query) > MAX_QUERY_LENGTH or not plan(parsed, ["english"]):
-            raise SearchcrawlerError(
-                f"A watch needs a query with a word in it, of at most {MAX_QUERY_LENGTH:,} characters."
-            )
+        if parsed.ignored or not strict_plan(parsed, ["english"]):
+            raise SearchcrawlerError(f"A watch needs a query with a word in it, of at most {LIMITS}.")
         with self._database.writing() as db:
             db.execute("INSERT OR IGNORE INTO watches VALUES (?, ?)", (name, parsed.text))
             (saved,) = db.execute("SELECT query FROM watches WHERE name = ?", [name]).fetchone()

@@ -6,31 +6,37 @@ Back ends only split at spaces, so they agree on every token, and one field hold
 import re
 from operator import itemgetter
 
-import tantivy
-from tantivy.tantivy import __version__ as tantivy_version
+from msgspec import Struct
 
-from searchcrawler.analysis import words
+from searchcrawler.analysis import stemmers, variants, words
 
-# Raise the number when the tokens of an existing field change. Stems change between Tantivy's releases.
-VERSION = f"1, {tantivy_version.partition(',')[0]}"
+# Raise the number when the tokens of an existing field change. Stems change between Snowball's releases.
+VERSION = f"2, Snowball {stemmers.VERSION}"
 
-_STEMMERS = {
-    "ar": "arabic", "da": "danish", "de": "german", "el": "greek", "es": "spanish", "fi": "finnish",
-    "fr": "french", "hu": "hungarian", "it": "italian", "nb": "norwegian", "nl": "dutch",
-    "nn": "norwegian", "no": "norwegian", "pt": "portuguese", "ro": "romanian", "ru": "russian",
-    "sv": "swedish", "ta": "tamil", "tr": "turkish",
-}  # fmt: skip
 _MAX_CACHED_CHUNKS = 200_000  # over all languages
-_SEPARATORS = (*",;()[]\"'", ". ", ".\n")
+_SEPARATORS = (*',;()[]"', ". ", ".\n", " '", "' ")
 _LONGEST_CACHED = 80
 _LONGEST_OPERATOR = 4
 _LONGEST_LABEL = 8  # words
 _DOTTED_NUMBER = re.compile(r"\.\d")
 
-# What lies between two spaces gives stems, forms and identifiers, each joined by spaces.
-# A form is a word without case or accents.
-Tokens = tuple[str, str, str]
-STEMS, FORMS, IDENTIFIERS = itemgetter(0), itemgetter(1), itemgetter(2)
+_TYPED_WITH_ACCENTS = ("LATIN", "GREEK", "CYRILLIC")  # elsewhere, such marks are optional
+
+# What lies between two spaces gives five kinds of token, each joined by spaces:
+# - stems, one for each word;
+# - forms, which are words without case or accents;
+# - identifiers, which keep their punctuation;
+# - terms: the stems, and those of other spellings, as "wifi" for Wi-Fi;
+# - variants, which say less: the stems of the parts of camelCase, and "cant" for can't.
+Tokens = tuple[str, str, str, str, str]
+STEMS, FORMS, IDENTIFIERS, TERMS, VARIANTS = map(itemgetter, range(5))
+
+
+class Word(Struct, frozen=True):
+    forms: tuple[str, ...]  # one, or each character in an unspaced script
+    stem: str
+    other_stems: tuple[str, ...] = ()  # of its spelling without accents, or without prefixes
+    accented: str = ""  # its stem's letters with their accents, or the whole word if only its ending has any
 
 
 class Analyzer(dict[str, Tokens]):
@@ -38,8 +44,6 @@ class Analyzer(dict[str, Tokens]):
 
     def __init__(self, stemmer: str) -> None:
         self.stemmer = stemmer
-        builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw())
-        self._stem = builder.filter(tantivy.Filter.stemmer(stemmer)).build().analyze
 
     def tokens(self, text: str) -> list[Tokens]:
         if sum(map(len, list(_analyzers.values()))) > _MAX_CACHED_CHUNKS:
@@ -52,6 +56,9 @@ class Analyzer(dict[str, Tokens]):
     def stems(self, text: str) -> str:
         return " ".join(map(STEMS, map(self.__getitem__, text.split())))
 
+    def terms(self, text: str) -> str:
+        return " ".join(map(TERMS, map(self.__getitem__, text.split())))
+
     def label(self, text: str) -> str:
         """One token for a whole short text, whatever the order and forms of its words. May be empty."""
         stems = self.stems(text).split()
@@ -63,28 +70,53 @@ class Analyzer(dict[str, Tokens]):
             stems.sort()
         return "_".join(stems)[: 2 * words.MAX_WORD]
 
+    def word(self, word: str) -> Word:
+        """Of one result of `words.split`."""
+        stem = stemmers.stem(word, self.stemmer)  # stemmers need the accents
+        if word.isascii() or words.is_unspaced(word):
+            return Word(tuple(words.forms_of(word)), stem or word)
+        form = words.unaccent(word)
+        stem = words.unaccent(stem) or form
+        others = {words.unaccent(stemmers.stem(form, self.stemmer)), *variants.without_prefixes(form)}
+        accented = ""
+        if word != form and stemmers.script_of(word[0]) in _TYPED_WITH_ACCENTS:
+            accented = word if form.startswith(word[: len(stem)]) else word[: len(stem)]
+        return Word((form,), stem, tuple(sorted(others - {stem, ""})), accented)
+
     def __missing__(self, chunk: str) -> Tokens:
-        is_plain = chunk.isascii() and chunk.isalnum() and len(chunk) <= words.MAX_WORD
-        tokens = self.word(chunk.lower()) if is_plain else self._analyze(words.lower(chunk))
+        if chunk.isascii() and chunk.isalnum() and len(chunk) <= words.MAX_WORD:
+            tokens = self._of_word(chunk.lower())
+        else:
+            tokens = self._analyze(words.lower(chunk).strip("'"))
+        if not chunk[1:].islower() and (parts := variants.camel_case_parts(chunk)):
+            tokens = (*tokens[:4], f"{self.stems(' '.join(parts))} {VARIANTS(tokens)}".strip())
         if len(chunk) <= _LONGEST_CACHED:
             self[chunk] = tokens
         return tokens
 
     def _analyze(self, lowered: str) -> Tokens:
-        parts = list(map(self.word, words.split(lowered)))
+        parts = list(map(self._of_word, words.split(lowered)))
         if not parts:
-            return "", "", lowered if len(lowered) <= _LONGEST_OPERATOR and lowered.isascii() else ""
+            return "", "", lowered if len(lowered) <= _LONGEST_OPERATOR and lowered.isascii() else "", "", ""
         names = "" if lowered.isalnum() else " ".join(words.identifiers(words.unaccent(lowered)))
         if len(parts) == 1 and not names:
             return parts[0]
-        return " ".join(map(STEMS, parts)), " ".join(map(FORMS, parts)), names
+        stems, forms, _, terms, _ = zip(*parts, strict=True)
+        hyphenated, contracted = (
+            [
+                stem
+                for word in kind.findall(lowered)
+                if (stem := self.stems(variants.joined(word))) not in stems
+            ]
+            for kind in (variants.HYPHENATED, variants.CONTRACTED)
+        )
+        return " ".join(stems), " ".join(forms), names, " ".join((*terms, *hyphenated)), " ".join(contracted)
 
-    def word(self, word: str) -> Tokens:
-        """The tokens of one result of `words.split`."""
-        if not (tokens := self.get(word)):
-            form = words.unaccent(word)
-            stem = words.unaccent("".join(self._stem(word))) or form  # stemmers need the accents
-            tokens = self[word] = (form if stem == form else stem, form, "")
+    def _of_word(self, lowered: str) -> Tokens:
+        if not (tokens := self.get(lowered)):
+            word = self.word(lowered)
+            terms = " ".join(filter(None, (word.stem, *word.other_stems, word.accented)))
+            tokens = self[lowered] = word.stem, " ".join(word.forms), "", terms, ""
         return tokens
 
 
@@ -98,5 +130,5 @@ def analyzer_named(stemmer: str) -> Analyzer:
 
 
 def analyzer_for(lang: str) -> Analyzer:
-    """English also serves pages that name no language, and the Latin words of those without a stemmer."""
-    return analyzer_named(_STEMMERS.get(lang, "english"))
+    """English also serves pages that name no language, and those whose language has no stemmer."""
+    return analyzer_named(stemmers.BY_LANGUAGE.get(lang, "english"))

@@ -92,3 +92,15 @@ def url_prefix(place: str) -> Clause:
 def within(clause: Clause, *filters: Clause) -> Clause:
     """The clause's matches that pass the filters, with their scores unchanged."""
     return And((clause, *(ConstantScore(condition, 0) for condition in filters))) if filters else clause
+
+
+def leaves_in(clause: Clause) -> int:
+    """What a search server counts toward its limit on clauses."""
+    match clause:
+        case Boost(inner) | ConstantScore(inner):
+            return leaves_in(inner)
+        case Or(clauses):
+            return sum(map(leaves_in, clauses))
+        case And(clauses, bonuses, excluded):
+            return sum(map(leaves_in, (*clauses, *bonuses, *excluded)))
+    return 1

@@ -13,8 +13,17 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from searchcrawler.analysis import labels, words
-from searchcrawler.analysis.analyzer import FORMS, IDENTIFIERS, STEMS, Analyzer, analyzer_for
+from searchcrawler.analysis import labels, variants, words
+from searchcrawler.analysis.analyzer import (
+    FORMS,
+    IDENTIFIERS,
+    STEMS,
+    TERMS,
+    VARIANTS,
+    Analyzer,
+    Tokens,
+    analyzer_for,
+)
 from searchcrawler.extract.metadata import MAX_VALUE
 from searchcrawler.extract.page import Page
 from searchcrawler.index.analyzed_page import FILLER, AnalyzedPage
@@ -27,6 +36,7 @@ Values = dict[str, Value]
 # Small numbers, indexed as the bits that are set, so that a constant score for each bit adds up to them.
 BITS = {"popularity": 4, "prose": 2}
 MAX_POPULARITY = 2 ** BITS["popularity"] - 1
+MAX_PASSAGES = 300  # that are ranked on their own, as each search reads them for its best matches
 
 
 class Kind(Enum):
@@ -57,15 +67,18 @@ class LinkField(Struct, frozen=True):
 
 
 FIELDS: dict[str, PageField | LinkField] = {
-    # Text is stemmed, except in `forms` and `identifiers`.
-    "forms": PageField(Kind.POSITIONS, lambda p: " ".join(map(FORMS, p.everything)), 300),
-    "title": PageField(Kind.POSITIONS, lambda p: " ".join(map(STEMS, p.title))),
-    "main": PageField(Kind.FREQUENCIES, lambda p: " ".join(map(STEMS, p.title + p.main + p.metadata)), 1_000),
-    "boilerplate": PageField(Kind.FREQUENCIES, lambda p: " ".join(map(STEMS, p.boilerplate))),
-    "headings": PageField(Kind.FREQUENCIES, lambda p: p.analyzer.stems(" ".join(p.headings))),
+    # Text is stemmed, except in `forms`, `compounds` and `identifiers`.
+    "forms": PageField(Kind.POSITIONS, lambda p: p.forms, 300),
+    "title": PageField(Kind.POSITIONS, lambda p: _title(p)),
+    "main": PageField(Kind.FREQUENCIES, lambda p: " ".join([_terms(p.title), *p.passages, _terms(p.metadata)]), 1_000),
+    "opening": PageField(Kind.FREQUENCIES, lambda p: _opening(p), 50),
+    "boilerplate": PageField(Kind.FREQUENCIES, lambda p: _terms(p.boilerplate)),
+    "headings": PageField(Kind.FREQUENCIES, lambda p: p.analyzer.terms(" ".join(p.headings))),
     "address": PageField(Kind.FREQUENCIES, lambda p: p.analyzer.stems(unquote(p.path))),
+    "variants": PageField(Kind.FREQUENCIES, lambda p: " ".join(filter(None, map(VARIANTS, p.everything))), 20),
+    "compounds": PageField(Kind.PRESENCE, lambda p: _compounds(p)),
     "identifiers": PageField(Kind.FREQUENCIES, lambda p: " ".join(filter(None, map(IDENTIFIERS, p.everything))), 200),
-    "passages": PageField(Kind.STORED, lambda p: " ".join(map(STEMS, p.main))),
+    "passages": PageField(Kind.STORED, lambda p: " \n ".join([p.analyzer.stemmer, *p.passages[:MAX_PASSAGES]]) + " "),
     "title_labels": PageField(Kind.PRESENCE, lambda p: " ".join(labels.of_heading(p.page.title, p.analyzer))),
     "heading_labels": PageField(Kind.PRESENCE, lambda p: " ".join(p.heading_labels)),
     "term_labels": PageField(Kind.PRESENCE, lambda p: " ".join(p.labels_of(labels.of_term, labels.defined_terms(p.page)))),
@@ -85,7 +98,7 @@ FIELDS: dict[str, PageField | LinkField] = {
     # The owner's fields share two rows, so that no number of names can grow a server's mapping.
     "field_names": PageField(Kind.KEYWORD, lambda p: [name.casefold() for name in p.page.fields]),
     "field_values": PageField(Kind.KEYWORD, lambda p: _field_tokens(p.page)),
-    "anchors": LinkField(Kind.FREQUENCIES, lambda s, a: _voted(s.anchors + s.menu_anchors, a.stems)),
+    "anchors": LinkField(Kind.FREQUENCIES, lambda s, a: _voted(s.anchors + s.menu_anchors, a.terms)),
     "anchor_labels": LinkField(Kind.FREQUENCIES, lambda s, a: _voted(_anchor_labels(s, a), str)),
     "exact_anchors": LinkField(Kind.FREQUENCIES, lambda s, a: _voted(s.anchors, labels.verbatim)),
     "popularity": LinkField(Kind.PRESENCE, lambda s, a: _bits(s.popularity)),
@@ -135,6 +148,28 @@ def _padded(tokens: str, min_length: int) -> str:
     return tokens + f" {FILLER}" * (min_length - (tokens.count(" ") + 1 if tokens else 0))
 
 
+def _terms(tokens: list[Tokens]) -> str:
+    return " ".join(map(TERMS, tokens))
+
+
+def _title(p: AnalyzedPage) -> str:
+    """The stems in order, for phrases. Then unspaced text by its characters, and the other terms."""
+    stems = " ".join(map(STEMS, p.title)).split()
+    forms = " ".join(map(FORMS, p.title)).split()
+    rest = [*(forms if forms != stems and any(map(words.is_unspaced, forms)) else ())]
+    rest += sorted(set(_terms(p.title).split()) - set(stems))
+    return " ".join([*stems, FILLER, *rest] if rest else stems)
+
+
+def _opening(p: AnalyzedPage) -> str:
+    return " ".join(filter(None, [_terms(p.title), p.analyzer.terms(p.page.description), *p.passages[:1]]))
+
+
+def _compounds(p: AnalyzedPage) -> str:
+    has_compounds = p.analyzer.stemmer in variants.COMPOUNDING
+    return " ".join(variants.compound_tails(set(p.forms.split()))) if has_compounds else ""
+
+
 def _field_tokens(page: Page) -> list[str]:
     return sorted({field_token(name, value) for name, values in page.fields.items() for value in values})
 
@@ -154,7 +189,7 @@ def _voted(anchors: Iterable[tuple[str, int]], tokens_of: Callable[[str], str]) 
 
 def _prose(p: AnalyzedPage) -> int:
     """From 0 for a bare list of links to 3. The constants keep a short page with few links in the middle."""
-    return bisect((20, 45, 100), (len(p.main) + 1_000) / (len({link.url for link in p.page.links}) + 5))
+    return bisect((20, 45, 100), (p.main_length + 1_000) / (len({link.url for link in p.page.links}) + 5))
 
 
 def _bits(number: int) -> str:

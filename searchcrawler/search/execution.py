@@ -1,37 +1,44 @@
 """Runs a plan on an index."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
-from searchcrawler.index.clauses import And, Clause, Or, Range, TermSet, within
+from msgspec.structs import replace
+
+from searchcrawler.index.clauses import And, Clause, ConstantScore, Or, Range, TermSet, within
 from searchcrawler.index.interface import Index, Match, Ranking, Sort
+from searchcrawler.search.best_passage import best_passages
 from searchcrawler.search.folding import folded, rank_groups
 from searchcrawler.search.hits import hits_for
-from searchcrawler.search.query import Query
-from searchcrawler.search.ranking import QueryPlan
+from searchcrawler.search.ranking import Need, QueryPlan, phrases, share_of
 from searchcrawler.search.results import Hit
+from searchcrawler.search.weights import WEIGHTS
+from searchcrawler.utils.batching import batches
 
-# Phrases are tried on this many of the best matches. As they only add to a score, and the number
-# is the same for every page of results, paging stays in order.
-_RESCORED = 100
+# Passages and phrases are tried on this many of the best matches. As they only add to a score, and
+# the number is the same for every page of results, paging stays in order.
+_RESCORED = 50
+_BITS_IN_A_SCORE = 20  # that a 32-bit float holds exactly
 
 
 def run(
-    index: Index, query: Query, plan: QueryPlan, filters: Sequence[Clause], places: range, explained: bool
+    index: Index, plan: QueryPlan, filters: Sequence[Clause], places: range, explained: bool
 ) -> tuple[Clause, int, list[Hit]]:
     """The clause that matches every hit, their number, and those at these places of the ranking."""
     wanted = within(plan.clause, *filters)
     for _ in range(2):
         clause, ranking = _rank(index, wanted, plan.sort, max(_RESCORED, places.stop))
         best = [] if plan.sort else ranking.matches[:_RESCORED]
-        rescored = {match.url for match in best}
         shown = (_rescored(index, plan, best) + ranking.matches[len(best) :])[places.start : places.stop]
-        urls = [match.url for match in shown]
-        hits = hits_for(index, query, shown, _explain(index, plan, urls, rescored) if explained else {})
-        if not (missing := set(urls) - {hit.url for hit in hits}):
+        hits = hits_for(index, shown, lambda stemmer: plan.branch_for(stemmer).analyzed)
+        if not (lost := {match.url for match in shown} - {hit.url for hit in hits}):
             break
         # Damaged, or just removed. A duplicate or the next match takes its place.
-        wanted = And((wanted,), excluded=(TermSet("url", tuple(missing)),))
+        wanted = And((wanted,), excluded=(TermSet("url", tuple(lost)),))
+    urls = [hit.url for hit in hits]
+    missing = _missing(index, plan, urls)
+    shares = _explain(index, plan, urls, {match.url for match in best}) if explained else {}
+    hits = [replace(hit, missing=missing[hit.url], explanation=shares.get(hit.url)) for hit in hits]
     return clause, ranking.total, hits
 
 
@@ -57,22 +64,38 @@ def _sorted(index: Index, clause: Clause, sort: Sort, limit: int) -> Ranking:
 
 
 def _rescored(index: Index, plan: QueryPlan, matches: list[Match]) -> list[Match]:
-    gains = _scores(index, [clause for _, clause in plan.phrases], [match.url for match in matches])
-    rescored = [Match(one.url, one.score + gains.get(one.url, 0), one.group) for one in matches]
+    urls = [match.url for match in matches]
+    gains = Counter(best_passages(index, plan, urls))
+    gains.update(_scores(index, [clause for _, clause in phrases(plan)], urls))
+    rescored = [Match(one.url, one.score + gains[one.url], one.group) for one in matches]
     return sorted(rescored, key=lambda match: -match.score)
+
+
+def _missing(index: Index, plan: QueryPlan, urls: list[str]) -> dict[str, tuple[str, ...]]:
+    """The words that each page lacks. Each word is one bit of a score, so one request tells of many."""
+    missing: dict[str, tuple[str, ...]] = dict.fromkeys(urls, ())
+    for branch in plan.branches if plan.need is Need.ANY else ():
+        for units in batches(branch.analyzed.loose, _BITS_IN_A_SCORE):
+            bits = tuple(ConstantScore(branch.having(unit), 2**bit) for bit, unit in enumerate(units))
+            for url, score in _scores(
+                index, [And((TermSet("stemmer", branch.stemmers),), bits)], urls
+            ).items():
+                missing[url] += tuple(
+                    unit.typed for bit, unit in enumerate(units) if not round(score) >> bit & 1
+                )
+    return missing
 
 
 def _explain(
     index: Index, plan: QueryPlan, urls: list[str], rescored: set[str]
 ) -> dict[str, dict[str, float]]:
     """Each signal's score for each page, by running it alone."""
-    phrases = defaultdict(list)
-    for name, clause in plan.phrases:
-        phrases[name].append(clause)
-    scores = {name: _scores(index, [clause], urls) for name, clause in plan.signals.items()}
-    tried = [url for url in urls if url in rescored]
-    scores |= {name: _scores(index, clauses, tried) for name, clauses in phrases.items()}
-    return {url: {name: round(of[url], 3) for name, of in scores.items() if url in of} for url in urls}
+    tried, late = [url for url in urls if url in rescored], phrases(plan)
+    scores = {name: _scores(index, [share_of(name, plan)], urls) for name in WEIGHTS}
+    for name in {name for name, _ in late}:
+        scores[name] = _scores(index, [clause for signal, clause in late if signal == name], tried)
+    scores["best passage"] = best_passages(index, plan, tried)
+    return {url: {name: round(of[url], 3) for name, of in scores.items() if of.get(url)} for url in urls}
 
 
 def _scores(index: Index, clauses: list[Clause], urls: list[str]) -> dict[str, float]:

@@ -1,7 +1,6 @@
 """From matches to hits that can be shown."""
 
-from collections.abc import Sequence
-from functools import cache, partial
+from collections.abc import Callable, Sequence
 from urllib.parse import quote
 
 from msgspec.structs import replace
@@ -9,17 +8,16 @@ from msgspec.structs import replace
 from searchcrawler.analysis.analyzer import analyzer_for
 from searchcrawler.analysis.language import language_of
 from searchcrawler.index.interface import Index, Match
-from searchcrawler.search.analyzed_query import analyze
-from searchcrawler.search.query import Query
+from searchcrawler.search.analyzed_query import AnalyzedQuery
 from searchcrawler.search.results import Hit
 from searchcrawler.search.snippets import highlights_in, snippet_of
 
 
 def hits_for(
-    index: Index, query: Query, matches: Sequence[Match], explanations: dict[str, dict[str, float]]
+    index: Index, matches: Sequence[Match], analyzed_for: Callable[[str], AnalyzedQuery]
 ) -> list[Hit]:
+    """`analyzed_for` gives the query for a stemmer's name."""
     pages = index.get([match.url for match in matches])
-    analyzed_for = cache(partial(analyze, query))
     hits = []
     for match in matches:
         if not (page := pages.get(match.url)):  # damaged, or removed a moment ago
@@ -43,7 +41,6 @@ def hits_for(
                 fields={name: list(values) for name, values in page.fields.items()},
                 lang=page.lang,
                 fetched_at=page.fetched_at,
-                explanation=explanations.get(page.url),
             )
         )
     return hits

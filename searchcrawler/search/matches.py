@@ -1,18 +1,22 @@
 """Where a query's words stand in a page's text, by character offsets into that text."""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import chain, islice
 from os.path import commonprefix
 
-from searchcrawler.analysis import words
-from searchcrawler.analysis.analyzer import Analyzer
-from searchcrawler.search.analyzed_query import AnalyzedQuery, Unit
+from searchcrawler.analysis import variants, words
+from searchcrawler.analysis.analyzer import FORMS, TERMS, VARIANTS, Analyzer, Word
+from searchcrawler.search.analyzed_query import AnalyzedQuery
+from searchcrawler.search.matching import compound_parts
 from searchcrawler.search.sentences import Span
+from searchcrawler.search.units import Unit
 
 _MAX_MATCHES = 400  # of one word in one page
 _IRREGULAR = "\x00"  # stands in for a character that does not fold to exactly one
+_BETWEEN_LETTERS = f"[{variants.JOINERS}e]?"  # as in Wi-Fi, can't and Gebuehr
+_JOINED = re.compile(rf"(?:[{variants.JOINERS}][^\W_]+){{0,2}}")
 _ASCII = bytes(range(128))
 
 
@@ -24,54 +28,70 @@ class Finder:
         self._folded = _folded_copy(text)
 
     def find(self, analyzed: AnalyzedQuery) -> list[list[Span]]:
-        """The places of each unit of the query, then of each symbol such as `&&`."""
+        """The places of each part of each unit of the query, then of each symbol such as `&&`."""
         symbols = [
             name
             for name in analyzed.identifiers
             if not words.split(name) and (len(name) > 1 or not analyzed.units)
         ]
-        found = (*map(self._unit, analyzed.units), *map(self._literal, symbols))
-        return [list(islice(places, _MAX_MATCHES)) for places in found]
+        found = [places for unit in analyzed.units for places in self._unit(unit, analyzed.has_compounds)]
+        return found + [list(islice(self._literal(symbol), _MAX_MATCHES)) for symbol in symbols]
 
     def _literal(self, symbol: str) -> Iterator[Span]:
         return (place.span() for place in re.finditer(re.escape(symbol), self._folded))
 
-    def _unit(self, unit: Unit) -> Iterator[Span]:
-        form, stem = unit.forms[0], unit.stems[0]
-        is_match: dict[str, bool] = {}
-        for start, end in self._candidates(unit):
-            word = self._text[start:end]
-            if word not in is_match:
-                stems, forms, _ = self._analyzer[word]
-                is_match[word] = forms == form or (stems == stem and not unit.exact)
-            if is_match[word] and (last := self._end_of_phrase(unit.forms[1:], end)):
-                yield start, last
+    def _unit(self, unit: Unit, has_compounds: bool) -> Iterator[list[Span]]:
+        respelled = [span for one in unit.spellings for part in one.parts for span in self._word(part)]
+        for part in unit.parts:
+            inner = compound_parts(part) if has_compounds else []
+            yield sorted(self._word(part, unit.is_prefix and part is unit.parts[-1], inner) + respelled)
+
+    def _word(self, word: Word, is_prefix: bool = False, inner: Sequence[str] = ()) -> list[Span]:
+        form, stems = word.forms[0], {word.stem, *word.other_stems}
+        if words.is_unspaced(form) or not word.stem:
+            start = re.escape(form) if words.is_unspaced(form) else _at_a_words_start(form)
+            places = self._places(start, lambda found: FORMS(self._analyzer[found]) == form)
+            ends = ((first, self._end_of_phrase(word.forms[1:], end)) for first, end in places)
+            return list(islice(((first, last) for first, last in ends if last), _MAX_MATCHES))
+
+        def is_match(found: str) -> bool:
+            tokens = self._analyzer[found]
+            tails = variants.compound_tails([FORMS(tokens)]) if inner else ()
+            return (
+                (FORMS(tokens).startswith(form) if is_prefix else FORMS(tokens) == form)
+                or not stems.isdisjoint(f"{TERMS(tokens)} {VARIANTS(tokens)}".split())
+                or any(tail.startswith(part) for tail in tails for part in inner)
+            )
+
+        shared = commonprefix([form, word.stem])  # noqa: RUF071  # not paths
+        cores = [core[:-1] if len(core) > 3 else core for core in (shared or word.stem, *word.other_stems)]
+        patterns = ["|".join(_BETWEEN_LETTERS.join(map(re.escape, core)) for core in cores)]
+        if self._analyzer.stemmer == "english" and form.isascii():  # quicker, and most often enough
+            patterns.insert(0, _at_a_words_start(cores[0]))
+        found = (list(islice(self._places(pattern, is_match), _MAX_MATCHES)) for pattern in patterns)
+        return next(filter(None, found), [])
 
     def _end_of_phrase(self, rest: tuple[str, ...], end: int) -> int | None:
         for form in rest:
             following = words.WORD.search(self._text, end)
-            if not following or self._analyzer[following[0]][1] != form:
+            if not following or FORMS(self._analyzer[following[0]]) != form:
                 return None
             end = following.end()
         return end
 
-    def _candidates(self, unit: Unit) -> Iterator[Span]:
-        """The words that begin as the unit does, and those with a character that the folded copy cannot hold."""
-        form, stem = unit.forms[0], unit.stems[0]
-        shared = form if unit.exact else commonprefix([form, stem])  # noqa: RUF071  # not paths
-        prefix = re.escape(shared[:-1] if len(shared) > 3 else shared or stem)
-        if words.is_unspaced(form) or self._analyzer.stemmer == "arabic":  # its stems lose prefixes too
-            pattern = prefix if unit.exact or words.is_unspaced(form) else re.escape(stem)
-        else:
-            pattern = f"{prefix}(?<![a-z0-9]{prefix})"
-        starts = [place.start() for place in islice(re.finditer(pattern, self._folded), 20 * _MAX_MATCHES)]
-        if _IRREGULAR in self._folded:
-            starts = sorted(starts + [found.start() for found in re.finditer(f"{_IRREGULAR}+", self._folded)])
+    def _places(self, pattern: str, is_match: Callable[[str], bool]) -> Iterator[Span]:
+        """Tries the words around the pattern, and those with a character that the folded copy cannot hold."""
+        is_match = cache(is_match)
+        found = islice(re.finditer(pattern, self._folded), 20 * _MAX_MATCHES)
+        irregular = re.finditer(f"{_IRREGULAR}+", self._folded) if _IRREGULAR in self._folded else ()
         done = 0
-        for start in starts:
+        for start, end in sorted(place.span() for place in chain(found, irregular)):
             if start >= done and (span := self._word_around(start, done)):
-                done = span[1]
-                yield span
+                if span[1] < end or not is_match(self._text[span[0] : span[1]]):
+                    span = span[0], _JOINED.match(self._text, span[1]).end()  # type: ignore[union-attr]
+                if is_match(self._text[span[0] : span[1]]):
+                    done = span[1]
+                    yield span
 
     def _word_around(self, place: int, earliest: int) -> Span | None:
         at_start = place == 0 or self._text[place - 1].isspace()
@@ -82,6 +102,11 @@ class Finder:
             if word.end() > place:
                 return word.span() if word.start() <= place else None
         return None
+
+
+def _at_a_words_start(text: str) -> str:
+    """The look back comes second, as a search is quickest when it starts with plain letters."""
+    return f"{re.escape(text)}(?<![a-z0-9]{re.escape(text)})"
 
 
 def _folded_copy(text: str) -> str:

@@ -1,6 +1,7 @@
 """The query syntax. Any text parses: what is not an operator is searched for."""
 
 import re
+from bisect import bisect
 from collections.abc import Collection, Iterator
 from datetime import date
 
@@ -9,8 +10,11 @@ from msgspec import Struct
 from searchcrawler.analysis import words
 from searchcrawler.extract.metadata import FIELD_NAME, RESERVED_NAMES
 
-MAX_QUERY_LENGTH = 1_000  # the rest is ignored
+# What is past a limit is left out, and the results say so.
+MAX_QUERY_LENGTH = 1_000
+_MAX_WORDS = 200  # a search server limits a query's clauses
 _MAX_FILTERS = 16
+LIMITS = f"{MAX_QUERY_LENGTH:,} characters, {_MAX_WORDS} words and {_MAX_FILTERS} filters"
 
 # One character for another, so that offsets still fit the typed text.
 _PLAIN_MARKS = str.maketrans({"：": ":", "－": "-", **dict.fromkeys(words.DOUBLE_QUOTES, '"')})
@@ -43,6 +47,7 @@ class Query(Struct, frozen=True):
     unwanted: tuple[Part, ...]
     filters: tuple[Filter, ...]
     newest_first: bool
+    ignored: str  # what was typed past a limit
 
     @property
     def parts(self) -> Iterator[Part]:
@@ -51,10 +56,11 @@ class Query(Struct, frozen=True):
 
 def parse(typed: str, fields: Collection[str] = ()) -> Query:
     """`fields` are the names of the owner's fields, in lower case. Any other `name:value` is text."""
-    text = _SURROGATE.sub("\ufffd", typed[:MAX_QUERY_LENGTH])
+    text, ignored = (_SURROGATE.sub("\ufffd", side) for side in _cut(typed))
     items: list[Part] = []
     negated: list[Part] = []
     filters: list[Filter] = []
+    surplus: list[str] = []
     newest_first = False
     found = list(_items(text.translate(_PLAIN_MARKS), fields))
     is_filter = [_operator(item) not in ("", "title", "sort") for item in found] + [False]
@@ -68,6 +74,8 @@ def parse(typed: str, fields: Collection[str] = ()) -> Query:
             continue
         if operator == "sort":
             newest_first = True
+        elif is_filter[number] and len(filters) == _MAX_FILTERS:
+            surplus.append(text[item.start() : item.end()])
         elif is_filter[number]:
             filters.append(Filter(operator, part.text.strip(), bool(item["minus"])))
         elif not item["minus"]:
@@ -79,7 +87,20 @@ def parse(typed: str, fields: Collection[str] = ()) -> Query:
     has_operators = bool(filters) or newest_first or any(part.in_title for part in negated)
     if negated and not has_operators and not any(words.split(words.lower(part.text)) for part in items):
         items, negated = [_with_its_minus(part) for part in negated], []
-    return Query(text, _join_alternatives(items), tuple(negated), tuple(filters[:_MAX_FILTERS]), newest_first)
+    ignored = " ".join([*surplus, ignored.strip()]).strip()
+    return Query(text, _join_alternatives(items), tuple(negated), tuple(filters), newest_first, ignored)
+
+
+def _cut(typed: str) -> tuple[str, str]:
+    """What is searched for, and the start of the rest."""
+    end = MAX_QUERY_LENGTH
+    if len(typed) > _MAX_WORDS:  # else it cannot have that many
+        end = bisect(
+            range(1, end + 1), _MAX_WORDS, key=lambda end: len(words.split(words.lower(typed[:end])))
+        )
+    if " " in typed[max(0, end - words.MAX_WORD) : end + 1] and end < len(typed):
+        end = typed.rindex(" ", 0, end + 1)
+    return typed[:end], typed[end : end + MAX_QUERY_LENGTH]
 
 
 def possible_fields(typed: str) -> list[str]:

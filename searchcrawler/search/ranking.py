@@ -1,163 +1,213 @@
 """Which pages match a query, and the signals that order them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
+from enum import Enum
+from functools import partial
 from itertools import pairwise
+from math import ceil
 
 from msgspec import Struct
 
-from searchcrawler.index.clauses import And, Boost, Clause, ConstantScore, Or, Phrase, Term, in_order, within
+from searchcrawler.index.clauses import And, Clause, ConstantScore, Or, Phrase, Term, leaves_in, within
 from searchcrawler.index.interface import Sort
 from searchcrawler.index.schema import BITS
-from searchcrawler.search.analyzed_query import MAX_WORDS, AnalyzedQuery, Unit, analyze
+from searchcrawler.search.analyzed_query import AnalyzedQuery
 from searchcrawler.search.filters import conditions_of
+from searchcrawler.search.matching import Matcher, Signal, constant, excluded_by, scaled, stemmed_prefix
 from searchcrawler.search.query import Query
-from searchcrawler.search.weights import WEIGHTS
+from searchcrawler.search.units import Unit
+from searchcrawler.search.vocabulary import Analyses, words_in
 
 _NEARBY = 2  # words that may come between two neighbours
-_MAX_CLAUSES = 750  # a search server takes 1,024, and filters need some
+_MAX_CLAUSES = 850  # a search server takes 1,024, and filters need some
+_CLAUSES_FOR_DETAIL = 350
+_MAX_PHRASES = 32
+_SHARE_OF_A_LONG_QUERY = 0.6
 
-Signal = tuple[str, Clause]
+
+class Need(Enum):
+    """How many of a query's loose words a page must have."""
+
+    STRICT = "all, or most of a long query's"
+    ANY = "any"
+
+
+class Branch(Struct, frozen=True):
+    """The query for the pages of the languages that make the same of it."""
+
+    stemmers: tuple[str, ...]
+    pages: tuple[Clause, ...]  # the filter for those pages, unless they are all
+    analyzed: AnalyzedQuery
+    matcher: Matcher
+    detailed: frozenset[Unit]  # the others count only by their text, as a search server limits clauses
+
+    def having(self, unit: Unit, only: str = "") -> Clause:
+        return self.matcher.clause(unit, brief=unit not in self.detailed, only=only)
 
 
 class QueryPlan(Struct, frozen=True):
     clause: Clause
-    phrases: tuple[Signal, ...]  # add to the score, but cost too much to try on every match
-    signals: dict[str, Clause]  # on a matching page, their scores add up to the clause's
-    is_question: bool
+    conditions: Clause  # what is strict: all but the loose words. It scores 0.
+    branches: tuple[Branch, ...]
+    rarity: Mapping[str, float]
+    need: Need
     sort: Sort | None
 
+    def branch_for(self, stemmer: str) -> Branch:
+        return next((one for one in self.branches if stemmer in one.stemmers), self.branches[0])
 
-def plan(query: Query, stemmers: Sequence[str], *, lenient: bool = False) -> QueryPlan | None:
-    """None if the query asks for nothing. `lenient` makes any one word of a question enough."""
-    groups = _by_analysis(query, stemmers)
-    branches: list[Clause] = []
-    signals: dict[str, list[Clause]] = defaultdict(list)
-    for analyzed, group in groups.items():
-        its_pages = Or(tuple(Term("stemmer", name) for name in group))
-        if not (
-            branch := _branch(analyzed, lenient) if query.wanted else _listing(query, analyzed, its_pages)
-        ):
-            continue
-        language = [its_pages] if len(groups) > 1 else []
-        branches.append(within(branch[0], *language))
-        for name, clause in branch[1]:
-            signals[name].append(within(clause, *language))
+
+def plan(query: Query, analyses: Analyses, rarity: Mapping[str, float], need: Need) -> QueryPlan | None:
+    """None if the query asks for nothing."""
+    lists_pages = bool(query.filters or query.newest_first or query.unwanted) and not query.wanted
+    branches = [
+        branch
+        for branch in _branches(analyses, rarity)
+        if lists_pages or branch.analyzed.units or branch.analyzed.identifiers
+    ]
     if not branches:
         return None
     required, excluded = conditions_of(query.filters)
-    for name, bits in BITS.items():
-        signals[name] = [ConstantScore(Term(name, str(bit)), WEIGHTS[name] * 2**bit) for bit in range(bits)]
-    matching: tuple[Clause, ...] = (
-        Or(tuple(branches)),
-        *(ConstantScore(condition, 0) for condition in required),
+    matching = Or(tuple(within(_matching(branch, need), *branch.pages) for branch in branches))
+    strict = Or(
+        tuple(And((_its_pages(one.stemmers), *_required(one)), (), _unwanted(one)) for one in branches)
     )
-    phrases = [signal for analyzed in list(groups)[:1] for signal in _phrases(analyzed)]
     return QueryPlan(
-        And(matching, tuple(prior for name in BITS for prior in signals[name]), excluded),
-        tuple(phrases),
-        {name: Or(tuple(signals[name])) for name in WEIGHTS if name in signals},
-        any(analyzed.is_question for analyzed in groups),
+        And((within(matching, *required),), tuple(prior for _, prior in _priors()), excluded),
+        ConstantScore(And((strict, *required), (), excluded), 0),
+        tuple(branches),
+        rarity,
+        need,
         Sort("date", descending=True) if query.newest_first else None,
     )
 
 
-def _by_analysis(query: Query, stemmers: Sequence[str]) -> dict[AnalyzedQuery, list[str]]:
-    """The stemmers, grouped by what they make of the query. If that would take too many clauses, the
-    rarest languages join the commonest one's group, and so match words as typed but not their other forms."""
-    groups: dict[AnalyzedQuery, list[str]] = defaultdict(list)
-    clauses = 0
-    for stemmer in stemmers:
-        analyzed = analyze(query, stemmer)
-        if analyzed not in groups:
-            clauses += len(list(_bonuses(analyzed))) + 5 * len([*analyzed.units, *analyzed.unwanted])
-            if groups and clauses > _MAX_CLAUSES:
-                analyzed = next(iter(groups))
-        groups[analyzed].append(stemmer)
-    return groups
+def share_of(name: str, used: QueryPlan) -> Clause:
+    """On a matching page, the scores of these for every signal add up to that of the plan's clause."""
+
+    def in_branch(branch: Branch) -> Clause:
+        bonuses = (clause for signal, clause in _bonuses(branch) if signal == name)
+        scoring = (*(branch.having(unit, name) for unit in branch.analyzed.units), *bonuses)
+        return And((ConstantScore(_its_pages(branch.stemmers), 0),), scoring)
+
+    return Or((*map(in_branch, used.branches), *(prior for signal, prior in _priors() if signal == name)))
 
 
-def _anywhere(unit: Unit) -> Clause:
-    """The pages that have the unit."""
-    return Or(tuple(clause for _, clause in _match_signals(unit)))
-
-
-def _branch(analyzed: AnalyzedQuery, lenient: bool) -> tuple[Clause, list[Signal]] | None:
-    required: list[Clause] = [Or(tuple(map(_anywhere, units))) for units in analyzed.required]
-    match_signals = [signal for unit in analyzed.units for signal in _match_signals(unit)]
-    bonuses = list(_bonuses(analyzed))
-    if analyzed.loose:
-        needed = 1 if lenient and analyzed.is_question else analyzed.needed
-        each = tuple(map(_anywhere, analyzed.loose))
-        required.append(And(each) if needed == len(each) else Or(each, needed))
-    if not required:
-        if not analyzed.identifiers:
-            return None
-        required = [
-            ConstantScore(Term("identifiers", symbol), 0) for symbol in analyzed.identifiers
-        ]  # `&&`, `->`
-    matching = And(tuple(required), tuple(clause for _, clause in bonuses), _unwanted(analyzed))
-    return matching, match_signals + bonuses
-
-
-def _listing(query: Query, analyzed: AnalyzedQuery, pages: Clause) -> tuple[Clause, list[Signal]] | None:
-    """With no word to look for, filters and exclusions narrow all pages down."""
-    if not query.filters and not query.newest_first and not analyzed.unwanted:
-        return None
-    return And((ConstantScore(pages, 0),), (), _unwanted(analyzed)), []
-
-
-def _unwanted(analyzed: AnalyzedQuery) -> tuple[Clause, ...]:
-    return tuple(
-        clause for unit in analyzed.unwanted for name, clause in _match_signals(unit) if name != "link text"
+def phrases(used: QueryPlan) -> list[Signal]:
+    """They add to the score, but cost too much to try on every match. Unstemmed, so one serves every language."""
+    analyzed = used.branches[0].analyzed
+    whole = (
+        [scaled("phrase", Phrase("forms", analyzed.forms))] if 1 < len(analyzed.forms) <= _MAX_PHRASES else []
     )
-
-
-def _match_signals(unit: Unit) -> list[Signal]:
-    """The ways in which a page can have the unit."""
-    if unit.in_title:
-        return [_scaled("title", in_order("title", unit.stems))]
-    if unit.exact:
-        return [_scaled("text", in_order("forms", unit.forms))]
-    return [
-        _scaled("text", Term("main", unit.stems[0])),
-        _scaled("margins", Term("boilerplate", unit.stems[0])),
-        _scaled("exact form", Term("forms", unit.forms[0])),
-        _scaled("link text", Term("anchors", unit.stems[0])),
+    parts = [part for unit in analyzed.loose for part in unit.parts]
+    pairs = [(*left.forms, *right.forms) for left, right in pairwise(parts)][:_MAX_PHRASES]
+    return whole + [
+        scaled("proximity", Phrase("forms", pair, _NEARBY if len(pair) == 2 else 0)) for pair in pairs
     ]
 
 
-def _bonuses(analyzed: AnalyzedQuery) -> Iterator[Signal]:
-    stems = list(dict.fromkeys(stem for unit in analyzed.units for stem in unit.stems))[:MAX_WORDS]
-    if stems:
-        yield _constant("all in title", And(tuple(Term("title", stem) for stem in stems)))
-    for stem in stems:
-        yield _scaled("title", Term("title", stem))
-        yield _scaled("headings", Term("headings", stem))
-        yield _scaled("address", Term("address", stem))
+def _branches(analyses: Analyses, rarity: Mapping[str, float]) -> list[Branch]:
+    """If all would take too many clauses, the rarest languages join the commonest one's branch, and so
+    match words as typed but not their other forms."""
+    groups: dict[AnalyzedQuery, list[str]] = defaultdict(list)
+    branch = partial(_branch, rarity)
+    clauses = 0
+    for stemmer, analyzed in analyses.items():
+        if analyzed not in groups and len(analyses) > 1:
+            clauses += leaves_in(_matching(branch(analyzed, [], False), Need.ANY))
+            if groups and clauses > _MAX_CLAUSES:
+                analyzed = next(iter(groups))
+        groups[analyzed].append(stemmer)
+    return [branch(analyzed, stemmers, len(groups) > 1) for analyzed, stemmers in groups.items()]
+
+
+def _branch(
+    rarity: Mapping[str, float], analyzed: AnalyzedQuery, stemmers: list[str], is_filtered: bool
+) -> Branch:
+    matcher = Matcher(analyzed.has_compounds, rarity)
+    detailed, clauses = set(), 0
+    for unit in sorted(
+        analyzed.units, key=lambda unit: -max(rarity.get(word.stem, 0) for word in unit.words)
+    ):
+        clauses += leaves_in(matcher.clause(unit)) + len(list(_placed(unit)))
+        if clauses <= _CLAUSES_FOR_DETAIL:
+            detailed.add(unit)
+    pages = (_its_pages(tuple(stemmers)),) if is_filtered else ()
+    return Branch(tuple(stemmers), pages, analyzed, matcher, frozenset(detailed))
+
+
+def _its_pages(stemmers: tuple[str, ...]) -> Clause:
+    return Or(tuple(Term("stemmer", name) for name in stemmers))
+
+
+def _matching(branch: Branch, need: Need) -> Clause:
+    required = _required(branch)
+    loose = tuple(map(branch.having, branch.analyzed.loose))
+    bonuses = tuple(clause for _, clause in _bonuses(branch))
+    if need is Need.ANY and required:
+        bonuses += loose
+    elif loose:
+        needed = 1 if need is Need.ANY else _needed(branch.analyzed)
+        required += (And(loose) if needed == len(loose) else Or(loose, needed),)
+    return And(required or (ConstantScore(_its_pages(branch.stemmers), 0),), bonuses, _unwanted(branch))
+
+
+def _needed(analyzed: AnalyzedQuery) -> int:
+    count = len(analyzed.loose)
+    return min(count, max(2, ceil(count * _SHARE_OF_A_LONG_QUERY))) if analyzed.is_long else count
+
+
+def _required(branch: Branch) -> tuple[Clause, ...]:
+    if not branch.analyzed.units:  # `&&`, `->`
+        return tuple(ConstantScore(Term("identifiers", symbol), 0) for symbol in branch.analyzed.identifiers)
+    return tuple(Or(tuple(map(branch.having, units))) for units in branch.analyzed.required)
+
+
+def _unwanted(branch: Branch) -> tuple[Clause, ...]:
+    return tuple(map(excluded_by, branch.analyzed.unwanted))
+
+
+def _priors() -> list[Signal]:
+    return [constant(name, Term(name, str(bit)), 2**bit) for name in BITS for bit in range(BITS[name])]
+
+
+def _placed(unit: Unit) -> Iterator[Signal]:
+    """Where in the page its words are."""
+    for word in words_in(unit):
+        for field in ("title", "headings", "opening", "address"):
+            is_prefix = unit.is_prefix and word is unit.words[-1]
+            yield scaled(field, stemmed_prefix(field, word) if is_prefix else Term(field, word.stem))
+        if word.accented:
+            yield scaled("accents", Term("main", word.accented))
+    if not unit.in_title and any(
+        not part.stem for part in unit.parts
+    ):  # an engine weighs a phrase's words too
+        yield from (
+            scaled("phrase words", Term("main", word.stem)) for word in unit.words if word not in unit.parts
+        )
+
+
+def _bonuses(branch: Branch) -> Iterator[Signal]:
+    analyzed = branch.analyzed
+    detailed = [unit for unit in analyzed.units if unit in branch.detailed]
+    yield from dict.fromkeys(signal for unit in detailed for signal in _placed(unit))
     for identifier in analyzed.identifiers:
-        yield _scaled("identifier", Term("identifiers", identifier))
-    if analyzed.label:
-        yield _scaled("named by links", Term("anchor_labels", analyzed.label))
-        yield _scaled("exact link text", Term("exact_anchors", analyzed.verbatim))
-        yield _constant("listed name", Term("entry_labels", analyzed.label))
-        yield _constant("defined term", Term("term_labels", analyzed.label))
-        yield _constant("element id", Term("id_labels", analyzed.label))
-        yield _constant("named by heading", Term("heading_labels", analyzed.label))
-        yield _constant("named by title", Term("title_labels", analyzed.label))
+        yield scaled("identifier", Term("identifiers", identifier))
+    if detailed and len(detailed) == len(analyzed.units):
+        typed = [word for unit in detailed for word in unit.words]
+        yield constant("all in title", And(tuple(Term("title", word.stem) for word in typed)))
+        if not analyzed.is_question and (accented := [word.accented for word in typed if word.accented]):
+            yield constant("all accents", And(tuple(Term("main", term) for term in accented)))
+    if analyzed.labels:
+        yield scaled("exact link text", Term("exact_anchors", analyzed.verbatim))
 
+        def named(field: str) -> Clause:
+            return Or(tuple(Term(field, label) for label in analyzed.labels))
 
-def _phrases(analyzed: AnalyzedQuery) -> Iterator[Signal]:
-    """Unstemmed, so one analysis serves every language."""
-    if len(analyzed.forms) > 1:
-        yield _scaled("phrase", Phrase("forms", analyzed.forms))
-    for left, right in pairwise(analyzed.loose):
-        yield _scaled("proximity", Phrase("forms", (left.forms[-1], right.forms[0]), _NEARBY))
-
-
-def _scaled(name: str, clause: Clause) -> Signal:
-    return name, Boost(clause, WEIGHTS[name])
-
-
-def _constant(name: str, clause: Clause) -> Signal:
-    return name, ConstantScore(clause, WEIGHTS[name])
+        yield scaled("named by links", named("anchor_labels"))
+        yield constant("listed name", named("entry_labels"))
+        yield constant("defined term", named("term_labels"))
+        yield constant("element id", named("id_labels"))
+        yield constant("named by heading", named("heading_labels"))
+        yield constant("named by title", named("title_labels"))

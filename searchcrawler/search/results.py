@@ -27,6 +27,7 @@ class Hit(Struct, frozen=True, kw_only=True):
     section: str  # that section's heading, or ""
     score: float
     fragments: tuple[Fragment, ...]
+    missing: tuple[str, ...] = ()  # the words of the query that the page lacks
     description: str
     date: str | None  # ISO 8601
     type: str
@@ -38,7 +39,9 @@ class Hit(Struct, frozen=True, kw_only=True):
 
 class Results(Struct, frozen=True, kw_only=True):
     query: str  # as typed
-    corrected: str | None  # what was searched for instead, if a word occurs nowhere
+    corrected: str | None  # what was searched for instead, if a word is surely misspelled
+    suggested: str | None = None  # what may have been meant, though the query was searched as typed
+    ignored: str | None = None  # what was typed past a limit, and not searched for
     total: int  # a group of duplicates counts once
     page: int
     pages: int  # how many can be asked for

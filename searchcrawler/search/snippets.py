@@ -51,7 +51,7 @@ def snippet_of(page: Page, analyzed: AnalyzedQuery) -> Snippet:
     if not marks and page.metadata_text and highlights_in(page.metadata_text, page.lang, analyzed):
         return snippet_of(Page(url=page.url, lang=page.lang, text=page.metadata_text), analyzed)
     weights = [1 + 1 / log(2 + len(spans)) for spans in found]  # a word that is rare in the page weighs more
-    place = named_place(page, analyzed.label, analyzer, [mark.start for mark in marks])
+    place = named_place(page, "".join(analyzed.labels[:1]), analyzer, [mark.start for mark in marks])
     passages = _passages(page, marks, weights, frozenset(analyzed.forms), place.start if place else None)
     definition = _definition(page, place.start, marks) if place else []
     chosen = _choose(page.text, definition, passages, weights) or _opening(page)

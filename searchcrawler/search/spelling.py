@@ -52,7 +52,7 @@ def _in_any_form(word: str, stemmers: list[str]) -> Clause:
     lowered = words.lower(word)
     if "_" in word:
         return in_order("forms", tuple(words.split(lowered)))
-    stems = {analyzer_named(stemmer).word(lowered)[0] for stemmer in stemmers}
+    stems = {analyzer_named(stemmer).word(lowered).stem for stemmer in stemmers}
     places = [Term(field, stem) for stem in sorted(stems) for field in ("main", "boilerplate", "anchors")]
     return Or((Term("forms", words.unaccent(lowered)), *places))
 

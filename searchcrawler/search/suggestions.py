@@ -9,7 +9,7 @@ from searchcrawler.index.clauses import And, Boost, Clause, ConstantScore, Prefi
 from searchcrawler.index.interface import Index
 from searchcrawler.search.filters import parse_for
 from searchcrawler.search.folding import rank_groups
-from searchcrawler.search.ranking import plan
+from searchcrawler.search.planning import strict_plan
 
 _SHORTEST = 2
 _SAMPLE_PAGES = 12
@@ -30,7 +30,7 @@ def suggest(index: Index, stemmers: list[str], typed: str, limit: int) -> list[s
     if not start or len(joined + start) < _SHORTEST or len(start) > words.MAX_WORD:
         return []
     required: list[Clause] = [ConstantScore(Prefix("forms", start), 1)]
-    if context := plan(parse_for(index, before), stemmers):
+    if context := strict_plan(parse_for(index, before), stemmers):
         required.append(context.clause)
     prominent = tuple(Boost(Prefix(field, start), weight) for field, weight in _PROMINENCE.items())
     sample = rank_groups(index, And(tuple(required), prominent), _SAMPLE_PAGES)

@@ -8,6 +8,15 @@ WEIGHTS = {
     "title": 0.4,  # small, as the title also counts as text and is usually a heading too
     "headings": 0.6,  # a heading promises a whole section on the word
     "address": 0.3,  # authors name a page's file after its subject
+    "opening": 0.5,
+    "best passage": 1.0,
+    "accents": 0.5,
+    "all accents": 15,
+    "other form": 0.3,
+    "other spelling": 0.3,
+    "part of a word": 0.5,
+    "start of a word": 1.5,
+    "phrase words": 0.5,
     "link text": 0.4,  # other pages' words for this one; noisy word by word
     # Times BM25, for several words together.
     "identifier": 2.0,  # `os.path.join` as typed, not its three words apart

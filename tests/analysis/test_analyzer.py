@@ -1,7 +1,7 @@
 import pytest
 
 from searchcrawler.analysis import analyzer as analysis
-from searchcrawler.analysis import labels
+from searchcrawler.analysis import labels, stemmers
 from searchcrawler.analysis.analyzer import analyzer_for
 from searchcrawler.extract.page import Page
 from searchcrawler.index.interface import Signals
@@ -40,7 +40,7 @@ def test_identifiers_keep_their_punctuation():
     assert field("identifiers", text) == ["os.path.join", "std::vector", "--dry-run", "->>", "a.b_c", "b_c"]
 
 
-@pytest.mark.parametrize("lang", sorted(analysis._STEMMERS))
+@pytest.mark.parametrize("lang", sorted(stemmers.BY_LANGUAGE))
 def test_every_listed_language_has_a_stemmer_that_keeps_each_word(lang):
     assert len(field("main", "s ة ் houses", lang)) == 4
 

@@ -287,5 +287,8 @@ def test_frequencies_and_stored_fields_are_read_for_several_at_once(index):
     assert index.frequencies([Term("main", word) for word in ("owl", "lark", "hoot")]) == [2, 0, 1]
     assert index.frequencies([]) == []
     stored = index.stored([A, C, f"{SITE}/none"], "passages")
-    assert {url: value.split() for url, value in stored.items()} == {A: ["owl", "hoot"], C: []}
+    assert {url: value.split() for url, value in stored.items()} == {
+        A: ["english", "owl", "hoot"],
+        C: ["english"],
+    }
     assert index.stored([], "passages") == {}

@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from searchcrawler import Searcher
-from searchcrawler.analysis import analyzer as analysis
+from searchcrawler.analysis.stemmers import BY_LANGUAGE
 from searchcrawler.config.collection import Collection
 from searchcrawler.errors import NothingCrawled, SearchcrawlerError
 from searchcrawler.extract.page import Page
@@ -78,9 +78,9 @@ def test_a_long_query_works_in_a_collection_of_every_language(back_end, tmp_path
         f"{start}ation{end}" for start in "abcd" for end in ("s", "en", "es", "er", "i", "a", "ok", "lar")
     )
     with new_index(back_end, tmp_path) as index:
-        index.put([Page(url=f"{SITE}/{lang}", lang=lang, text=text) for lang in analysis._STEMMERS])
+        index.put([Page(url=f"{SITE}/{lang}", lang=lang, text=text) for lang in BY_LANGUAGE])
         index.publish()
-        assert Searcher(index).search(text).total == len(analysis._STEMMERS)
+        assert Searcher(index).search(text).total == len(BY_LANGUAGE)
 
 
 def test_new_pages_and_a_new_index_appear_without_reopening(tmp_path, monkeypatch):

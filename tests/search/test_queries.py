@@ -13,7 +13,7 @@ def paths(results):
     ("query", "expected"),
     [
         ("red kite", ["/kite", "/toys"]),
-        ("red sparrowhawk", []),
+        ('"red" "sparrowhawk"', []),
         ('"red kite"', ["/kite"]),
         ("“red kite", ["/kite"]),
         ("kite -ball", ["/kite", SHOP]),

@@ -29,8 +29,8 @@ class EngineWriter:
         return self._uncommitted > _MOST_UNCOMMITTED
 
     def add(self, id_: int, values: Values, has_duplicate: bool = False) -> None:
-        document = {"id": id_, "has_duplicate": has_duplicate, **values}
-        document |= {name: str(values[name]).encode() for name in _STORED}
+        stored = {name: str(values[name]).encode() for name in _STORED}
+        document = {"id": id_, "has_duplicate": has_duplicate, **values, **stored}
         self._writer.add_document(tantivy.Document.from_dict(document, SCHEMA))
         self._uncommitted += sum(len(value) for value in values.values() if isinstance(value, str))
 

@@ -1,0 +1,102 @@
+"""The ways in which a page can have a unit of the query, each as a weighted signal."""
+
+from collections.abc import Iterator, Mapping
+
+from searchcrawler.analysis.analyzer import Word
+from searchcrawler.analysis.variants import LONGEST_PART, SHORTEST_PART
+from searchcrawler.index.clauses import And, Boost, Clause, ConstantScore, Or, Prefix, Term, in_order
+from searchcrawler.search.units import Unit
+from searchcrawler.search.weights import WEIGHTS
+
+Signal = tuple[str, Clause]
+
+
+class Matcher:
+    """`rarity` is each stem's inverse document frequency, for the clauses that an engine does not score."""
+
+    def __init__(self, has_compounds: bool, rarity: Mapping[str, float]) -> None:
+        self._has_compounds, self._rarity = has_compounds, rarity
+
+    def clause(self, unit: Unit, *, brief: bool = False, only: str = "") -> Clause:
+        """`brief` takes fewer clauses, for a very long query. With `only`, that signal alone scores."""
+
+        def any_of(signals: list[Signal]) -> Clause:
+            return Or(tuple(one if only in ("", name) else ConstantScore(one, 0) for name, one in signals))
+
+        parts = [any_of(list(signals)[: 2 if brief else None]) for signals in self._parts(unit)]
+        as_typed = parts[0] if len(parts) == 1 else And(tuple(parts))
+        spellings = [] if brief else [scaled("other spelling", _own_words(one)) for one in unit.spellings]
+        return Or((as_typed, any_of(spellings))) if spellings else as_typed
+
+    def _parts(self, unit: Unit) -> list[Iterator[Signal]]:
+        if unit.in_title:
+            return [iter([scaled("title", _in_title(unit))])]
+        return [self._signals(part, unit.is_prefix and part is unit.parts[-1]) for part in unit.parts]
+
+    def _signals(self, word: Word, is_prefix: bool) -> Iterator[Signal]:
+        """The first two find all but other forms in the boilerplate, and what is not the page's own word."""
+        rarity = self._rarity.get(word.stem, 1.0)
+        if is_prefix:
+            yield constant("start of a word", Prefix("forms", word.forms[0]), rarity)
+        if not word.stem:
+            yield scaled("text", in_order("forms", word.forms))
+            return
+        yield scaled("text", Term("main", word.stem))
+        yield scaled("exact form", in_order("forms", word.forms))
+        yield scaled("margins", Term("boilerplate", word.stem))
+        yield scaled("link text", Term("anchors", word.stem))
+        yield scaled("part of a word", Term("variants", word.stem))
+        for stem in word.other_stems:
+            yield scaled("other form", Term("main", stem))
+        if self._has_compounds and (starts := compound_parts(word)):
+            yield constant(
+                "part of a word", Or(tuple(Prefix("compounds", start) for start in starts)), rarity
+            )
+
+
+def compound_parts(word: Word) -> list[str]:
+    """What the word looks like within a compound: its stem, unless that is too short or spelled otherwise."""
+    form = word.forms[0]
+    is_usable = len(word.stem) >= SHORTEST_PART
+    starts = [word.stem] if is_usable and form.startswith(word.stem) else [word.stem, form]
+    return [start[:LONGEST_PART] for start in starts if len(start) >= SHORTEST_PART and start.isalpha()]
+
+
+def excluded_by(unit: Unit) -> Clause:
+    """Only the page's own whole words: `-java` keeps a page on JavaScript."""
+    return _in_title(unit) if unit.in_title else _own_words(unit, ("main", "boilerplate"))
+
+
+def stemmed_prefix(field: str, word: Word) -> Clause:
+    """Typed far enough, the start of a word is longer than that word's stem."""
+    form = word.forms[0]
+    return Prefix(field, word.stem if form.startswith(word.stem) else form)
+
+
+def _own_words(unit: Unit, fields: tuple[str, ...] = ("main",)) -> Clause:
+    def clause(word: Word) -> Clause:
+        if unit.is_prefix and word is unit.parts[-1]:
+            return Prefix("forms", word.forms[0])
+        return Or((in_order("forms", word.forms), *(Term(field, word.stem) for field in fields if word.stem)))
+
+    return And(tuple(map(clause, unit.parts)))
+
+
+def _in_title(unit: Unit) -> Clause:
+    if unit.is_prefix:
+        return And(
+            (*(Term("title", word.stem) for word in unit.words[:-1]), stemmed_prefix("title", unit.words[-1]))
+        )
+    stems, forms = tuple(word.stem for word in unit.words), unit.parts[0].forms
+    is_unspaced = any(len(word.forms) > 1 for word in unit.words)
+    return (
+        Or((in_order("title", stems), in_order("title", forms))) if is_unspaced else in_order("title", stems)
+    )
+
+
+def scaled(name: str, clause: Clause) -> Signal:
+    return name, Boost(clause, WEIGHTS[name])
+
+
+def constant(name: str, clause: Clause, times: float = 1) -> Signal:
+    return name, ConstantScore(clause, WEIGHTS[name] * times)

@@ -1,0 +1,104 @@
+"""From typed text to units: what a page either has or lacks."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from searchcrawler.analysis import variants, words
+from searchcrawler.analysis.analyzer import Analyzer, Word
+from searchcrawler.analysis.stopwords import is_stop_word
+from searchcrawler.search.query import Part
+
+_NAME_MARK = re.compile(r"[-_]\w|\w\.\w")  # in `built-in` or `re.sub`, every part counts
+_PREFIX = re.compile(r"[^\W_]{2}\*$")
+_KATAKANA = re.compile("[ァ-ー]+")
+_SHORT_HAN = re.compile("[\u3400-\u9fff]{2,3}")  # most often one word, whatever the dictionary says
+_TURKISH_SUFFIX = re.compile(r"(?<=\w\w)['’]\w+")
+_PUNCTUATION = ",;:.?!¿¡()[]“”‘’'，。？！、؟"
+
+
+class Unit(Struct, frozen=True):
+    """One typed word with all its parts, or a phrase."""
+
+    typed: str
+    parts: tuple[Word, ...]  # a page needs each. One with no stem is needed exactly as it is.
+    words: tuple[Word, ...]  # the single words that it consists of
+    in_title: bool = False
+    is_prefix: bool = False  # its last part is the start of a word
+    spellings: tuple["Unit", ...] = ()  # that will do instead: it as one word, or as two
+
+
+def whole(part: Part, analyzer: Analyzer) -> Unit | None:
+    """A phrase, or a word with an operator. Nothing in it is a stop word."""
+    found = words.split(words.lower(part.text))
+    if not found:
+        return None
+    is_prefix = not part.quoted and _PREFIX.search(part.text) is not None
+    runs = [[word] for word in found] if is_prefix else [found]
+    unit = _unit(part.text, runs, analyzer, exact=part.quoted)
+    return replace(unit, in_title=part.in_title, is_prefix=is_prefix)
+
+
+def loose(part: Part, analyzer: Analyzer) -> Iterator[tuple[Unit, bool]]:
+    """What was typed between two spaces, and whether it is a stop word. Unspaced text has several."""
+    if _PREFIX.search(part.text) and (unit := whole(part, analyzer)):
+        yield unit, False
+        return
+    lowered = words.lower(part.text)
+    if analyzer.stemmer == "turkish":
+        lowered = _TURKISH_SUFFIX.sub("", lowered)
+    for is_unspaced, characters in groupby(lowered, words.is_unspaced):
+        text = "".join(characters)
+        if is_unspaced:
+            yield from _unspaced(text, analyzer)
+        elif runs := _runs(text):
+            is_name = _NAME_MARK.search(text)
+            kept = [run for run in runs if is_name or not is_stop_word(run[0], analyzer.stemmer)]
+            typed = (part.text if text == lowered else text).strip(_PUNCTUATION)
+            unit = _unit(typed, kept or runs, analyzer)
+            if variants.HYPHENATED.fullmatch(bare := text.strip(_PUNCTUATION)):
+                unit = replace(unit, spellings=(of_words(analyzer, variants.joined(bare)),))
+            yield unit, not kept
+
+
+def of_words(analyzer: Analyzer, *texts: str, side_by_side: bool = False) -> Unit:
+    found = words.split(words.lower(" ".join(texts)))
+    return _unit(" ".join(texts), [found] if side_by_side else [[word] for word in found], analyzer)
+
+
+def _unspaced(text: str, analyzer: Analyzer) -> Iterator[tuple[Unit, bool]]:
+    """A dictionary cuts a loanword that it lacks into pieces, so a run of katakana stays together."""
+    found = words.split(text)
+    is_one_word = _SHORT_HAN.fullmatch(text) and not any(is_stop_word(w, analyzer.stemmer) for w in found)
+    for together, group in groupby(found, lambda word: bool(is_one_word or _KATAKANA.fullmatch(word))):
+        for run in [list(group)] if together else [[word] for word in group]:
+            yield _unit("".join(run), [run], analyzer), is_stop_word("".join(run), analyzer.stemmer)
+
+
+def _runs(lowered: str) -> list[list[str]]:
+    """Single words, except that those of `snake_case` stay together."""
+    runs: list[list[str]] = []
+    end = 0
+    for word in words.split(lowered):
+        start = lowered.index(word, end)
+        gap, end = lowered[end:start], start + len(word)
+        if runs and not gap.strip("_"):
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+    return runs
+
+
+def _unit(typed: str, runs: list[list[str]], analyzer: Analyzer, *, exact: bool = False) -> Unit:
+    def part(run: list[str]) -> Word:
+        if exact or len(run) > 1:
+            return Word(tuple(form for word in run for form in words.forms_of(word)), "")
+        word = analyzer.word(run[0])
+        return (
+            replace(word, forms=tuple(word.stem)) if words.is_unspaced(run[0]) else word
+        )  # less its particle
+
+    return Unit(typed, tuple(map(part, runs)), tuple(analyzer.word(word) for run in runs for word in run))
