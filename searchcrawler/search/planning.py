@@ -24,7 +24,8 @@ def plan_search(index: Index, typed: Query, stemmers: Sequence[str], *, exact: b
     query, vocabulary = typed, fit(index, _analyses(typed, stemmers), respell=not exact)
     corrected = suggested = None
     if vocabulary.unknown:
-        corrected = spelling.corrected(typed, index, list(stemmers))
+        checked = spelling.check(typed, spelling.as_typed(typed, vocabulary.unknown), index, stemmers)
+        corrected, suggested = checked.corrected, checked.suggested
     if corrected:
         query = parse_for(index, corrected)
         vocabulary = fit(index, _analyses(query, stemmers), respell=True)

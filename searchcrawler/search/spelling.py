@@ -1,88 +1,165 @@
-"""Corrects the words of a query that occur nowhere."""
+"""Guesses what was meant by the words of a query that no page has."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Sequence
+
+from msgspec import Struct
 
 from searchcrawler.analysis import words
-from searchcrawler.analysis.analyzer import analyzer_named
-from searchcrawler.index.clauses import And, Clause, ConstantScore, Fuzzy, Or, Term, in_order
+from searchcrawler.analysis.language import language_of
+from searchcrawler.analysis.stemmers import BY_LANGUAGE
+from searchcrawler.analysis.stopwords import is_stop_word
+from searchcrawler.index.clauses import And, Clause, ConstantScore, Fuzzy, Phrase, Term
 from searchcrawler.index.interface import Index
+from searchcrawler.search import typos
 from searchcrawler.search.folding import rank_groups
 from searchcrawler.search.query import Query
 
 _SHORTEST = 3
 _SHORTEST_FOR_TWO_EDITS = 7
-_MAX_WORDS = 12
-_MAX_CORRECTIONS = 3
+_MAX_WORDS = 12  # of the query's others, which choose among similar words
+_MAX_GUESSES = 3
+_LONGEST_ACRONYM = 5
+_SHORT_QUERY = 3  # words
 _SAMPLE_PAGES = 8
 _SNAKE_CASE = re.compile(r"-?[a-z][a-z0-9]*(?:_[a-z0-9]+)+", re.IGNORECASE | re.ASCII)
+_NAME_OR_WORD = re.compile(rf"[A-Za-z0-9]+(?:_[A-Za-z0-9]+)+|{words.WORD.pattern}")
 
 
-def corrected(query: Query, index: Index, stemmers: list[str]) -> str | None:
-    """The query's text with those words replaced, or None if there is nothing to correct."""
-    typed = [(start, word) for start, word in _correctable(query) if len(word) <= words.MAX_WORD][:_MAX_WORDS]
-    occurrences = {word: _in_any_form(word, stemmers) for _, word in typed}
-    counts = dict(zip(occurrences, index.count(list(occurrences.values())), strict=True))
-    context = tuple(occurrences[word] for word, count in counts.items() if count)
-    unknown = [word for word, count in counts.items() if not count][:_MAX_CORRECTIONS]
-    corrections = {
-        word: new for word in unknown if (new := _nearest(words.fold(word).lstrip("-"), context, index))
-    }
-    text = query.text
-    for start, word in reversed(typed):
-        text = text[:start] + corrections.get(word, word) + text[start + len(word) :]
-    return text if corrections else None
+class Spelling(Struct, frozen=True):
+    """The query's text with other words. At most one of the two is given."""
+
+    corrected: str | None = None  # sure enough to be searched for instead
+    suggested: str | None = None  # only to be offered
 
 
-def _correctable(query: Query) -> Iterator[tuple[int, str]]:
-    """Unquoted words with their offsets. A `snake_case` name is one word; numbers and flags are none."""
+class _Guess(Struct, frozen=True):
+    word: str
+    edits: int
+    lang: str  # of a page that has it
+
+
+def check(
+    query: Query, unknown: Sequence[tuple[int, str]], index: Index, stemmers: Sequence[str]
+) -> Spelling:
+    """`unknown` holds the words and `snake_case` names that no page has, each after its offset in the text."""
+    lacking = {words.fold(word) for _, word in unknown}
+    typed = [form for part in query.parts for form in _forms(part.text)]
+    known = [form for form in typed if form not in lacking and not _is_stop_word(form, stemmers)]
+    context = tuple(Term("forms", form) for form in list(dict.fromkeys(known))[:_MAX_WORDS])
+    langs = {"en", *(lang for lang, stemmer in BY_LANGUAGE.items() if stemmer in stemmers[:1])}
+    doubtful = [
+        (start, word)
+        for start, word in unknown
+        if _can_be_misspelled(word) and not _is_stop_word(words.lower(word), stemmers)
+    ]
+    if len(query.wanted) > _SHORT_QUERY:  # a question does well without a right word, and guessing is slow
+        doubtful = [(start, word) for start, word in doubtful if not typos.is_common(word, langs)]
+    # Several such words and few others: the query is in another language than the pages.
+    is_foreign = len(doubtful) > max(_MAX_GUESSES, len(known))
+    sure: dict[tuple[int, str], str] = {}
+    unsure: dict[tuple[int, str], str] = {}
+    for start, word in doubtful[: 0 if is_foreign else _MAX_GUESSES]:
+        if guess := _nearest(words.fold(word).lstrip("-"), context, index):
+            (sure if _is_sure(query, start, word, guess, index, stemmers) else unsure)[start, word] = (
+                guess.word
+            )
+    if sure:
+        return Spelling(corrected=_replaced(query.text, sure))
+    return Spelling(suggested=_replaced(query.text, unsure) if unsure else None)
+
+
+def as_typed(query: Query, unknown: Collection[tuple[str, ...]]) -> list[tuple[int, str]]:
+    """The unquoted words with these forms, and their offsets. A `snake_case` name is one word; a flag is none."""
+    typed = []
     for part in query.parts:
-        if part.quoted:
+        if part.quoted or part.text.endswith("*"):
             continue
         if _SNAKE_CASE.fullmatch(part.text):
-            yield part.start, part.text
+            typed.append((part.start, part.text))
         elif not part.text.startswith("-"):
-            for found in words.WORD.finditer(part.text):
-                if len(found[0]) >= _SHORTEST and found[0].isalpha():
-                    yield part.start + found.start(), found[0]
+            typed += [(part.start + found.start(), found[0]) for found in _NAME_OR_WORD.finditer(part.text)]
+    return [(start, word) for start, word in typed if tuple(_forms(word)) in unknown]
 
 
-def _in_any_form(word: str, stemmers: list[str]) -> Clause:
-    lowered = words.lower(word)
+def _forms(text: str) -> list[str]:
+    return words.WORD.findall(words.fold(text))
+
+
+def _is_stop_word(word: str, stemmers: Sequence[str]) -> bool:
+    return any(is_stop_word(word, stemmer) for stemmer in stemmers)
+
+
+def _can_be_misspelled(word: str) -> bool:
+    is_word = "_" in word or not (any(map(str.isdigit, word)) or words.is_unspaced(word))
+    return is_word and _SHORTEST <= len(word) <= words.MAX_WORD
+
+
+def _replaced(text: str, changes: dict[tuple[int, str], str]) -> str:
+    for (start, word), new in sorted(changes.items(), reverse=True):
+        text = text[:start] + new + text[start + len(word) :]
+    return text
+
+
+def _is_sure(
+    query: Query, start: int, word: str, guess: _Guess, index: Index, stemmers: Sequence[str]
+) -> bool:
     if "_" in word:
-        return in_order("forms", tuple(words.split(lowered)))
-    stems = {analyzer_named(stemmer).word(lowered).stem for stemmer in stemmers}
-    places = [Term(field, stem) for stem in sorted(stems) for field in ("main", "boilerplate", "anchors")]
-    return Or((Term("forms", words.unaccent(lowered)), *places))
+        return _is_mistyped_name(words.fold(word).lstrip("-"), guess)
+    before, after = _forms(query.text[:start])[-1:], _forms(query.text[start + len(word) :])[:1]
+    meant = words.fold(guess.word)
+    pairs = [(one, meant) for one in before if not _is_stop_word(one, stemmers)]
+    pairs += [(meant, one) for one in after if not _is_stop_word(one, stemmers)]
+    fits = any(index.count([Phrase("forms", pair) for pair in pairs]))
+    # A query's first capital says nothing, and nor do those of German nouns.
+    is_capitalized = word.istitle() and bool(before) and guess.lang != "de"
+    may_be_name = is_capitalized or (word.isupper() and len(word) <= _LONGEST_ACRONYM)
+    return typos.is_typo(word, guess.word, guess.edits, guess.lang, fits=fits, may_be_name=may_be_name)
 
 
-def _nearest(form: str, context: tuple[Clause, ...], index: Index) -> str | None:
+def _is_mistyped_name(typed: str, guess: _Guess) -> bool:
+    """`get_user` is no typo of `set_user`, nor `sha3_224` of `sha3_256`."""
+    if typed.replace("_", "").removesuffix("s") == guess.word.replace("_", "").removesuffix("s"):
+        return True
+    if re.findall(r"\d+", typed) != re.findall(r"\d+", guess.word):
+        return False
+    changed = set(typed.split("_")) - set(guess.word.split("_"))
+    if guess.edits == 1 and typos.is_slip(typed, guess.word):
+        return True
+    return not any(len(part) < _SHORTEST or typos.is_common(part, ["en"]) for part in changed)
+
+
+def _nearest(form: str, context: tuple[Clause, ...], index: Index) -> _Guess | None:
     """Finds pages with a similar word, best those with the query's other words, and takes that word from their text."""
-    field, letter = ("identifiers", r"\w") if "_" in form else ("forms", r"[^\W_]")
+    field = "identifiers" if "_" in form else "forms"
     for edits in (1, 2) if len(form) >= _SHORTEST_FOR_TWO_EDITS else (1,):
         hints = (*context, Fuzzy("title", form, edits))
         sample = rank_groups(index, And((ConstantScore(Fuzzy(field, form, edits), 1),), hints), _SAMPLE_PAGES)
-        pages_with: Counter[str] = Counter()
-        for page in index.get([match.url for match in sample.matches]).values():
-            chunks = set(f"{page.title} {page.text} {page.metadata_text}".lower().split())
-            pages_with.update(_similar(form, set(re.findall(f"{letter}+", " ".join(chunks))), edits))
-        if pages_with:
-            return max(sorted(pages_with), key=lambda word: pages_with[word] * _likelihood(form, word))
+        pages = index.get([match.url for match in sample.matches]).values()
+        similar = [
+            (page, _similar(form, f"{page.title} {page.text} {page.metadata_text}", edits)) for page in pages
+        ]
+        if pages_with := Counter(word for _, found in similar for word in found):
+            best = max(sorted(pages_with), key=lambda word: pages_with[word] * _likelihood(form, word))
+            return _Guess(
+                best, edits, next(language_of(page) for page, found in similar if best in found) or "en"
+            )
     return None
 
 
-def _similar(form: str, vocabulary: set[str], edits: int) -> list[str]:
+def _similar(form: str, text: str, edits: int) -> list[str]:
     from rapidfuzz.distance import OSA  # most searches have nothing to correct
 
+    chunks = " ".join(set(text.lower().split()))
+    vocabulary = re.findall(r"\w+", chunks) if "_" in form else words.WORD.findall(chunks)
     return [
         word
-        for word in vocabulary
+        for word in set(vocabulary)
         if abs(len(word) - len(form)) <= edits and 0 < OSA.distance(form, words.fold(word)) <= edits
     ]
 
 
 def _likelihood(typed: str, meant: str) -> float:
-    """People drop or swap letters more often than they hit a wrong key, and seldom miss the first."""
-    slip = len(meant) > len(typed) or sorted(meant) == sorted(typed)
-    return (4 if slip else 1) * (2 if meant[0] == typed[0] else 1)
+    """People seldom miss the first letter."""
+    return (4 if typos.is_slip(typed, meant) else 1) * (2 if meant[0] == typed[0] else 1)

@@ -147,4 +147,4 @@ def test_duplicates_do_not_crowd_out_suggestions_or_outvote_a_spelling(store):
         *(page(f"/{n}", f"kettle clover {word(n)}") for n in range(3)),
     )
     assert sorted(searcher.suggest("ke")) == ["kestrel", "kettle"]
-    assert searcher.search("glover").corrected == "clover"
+    assert searcher.search("glover").suggested == "clover"

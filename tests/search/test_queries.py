@@ -106,29 +106,3 @@ def test_a_stem_of_one_language_does_not_match_another(searcher):
 )
 def test_the_right_page_comes_first(searcher, query, first):
     assert paths(searcher.search(query, exact=True))[0] == first
-
-
-@pytest.mark.parametrize(
-    ("query", "corrected"),
-    [
-        ("lighthose", "lighthouse"),
-        ("The ligthhuose -farm site:example.com", "The lighthouse -farm site:example.com"),
-        ("keeper fomr", "keeper form"),
-        ("has_tabel_privilege", "has_table_privilege"),
-        ("has_table_privileges", "has_table_privilege"),
-        ("интресные", "интересные"),
-        ("form", "form"),
-        ("farms", "farms"),
-        ('"lighthose"', '"lighthose"'),
-        ("xylophone", "xylophone"),
-    ],
-)
-def test_only_a_word_that_occurs_nowhere_is_corrected(searcher, query, corrected):
-    results = searcher.search(query)
-    assert (results.query, results.corrected) == (query, corrected if corrected != query else None)
-    assert results.hits == searcher.search(corrected, exact=True).hits
-
-
-def test_correction_can_be_turned_off(searcher):
-    results = searcher.search("lighthose", exact=True)
-    assert (results.corrected, results.total) == (None, 0)

@@ -1,0 +1,44 @@
+"""How common a word is in a language at large, by wordfreq's lists.
+
+Importing wordfreq and asking it for one word takes 0.4 s, so its files are searched as they are.
+Each is a gzipped msgpack list: a header, then the words of each frequency, falling by 0.01 on the Zipf scale.
+"""
+
+import gzip
+import unicodedata
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from msgspec import Raw, msgpack
+
+_LIST_NAMES = {"no": "nb", "nn": "nb", "hr": "sh", "bs": "sh", "sr": "sh", "tl": "fil"}
+
+
+def zipf(word: str, lang: str) -> float:
+    """The base-10 logarithm of its uses in a billion words: 3 for one in a million. 0 if it is not listed."""
+    word = unicodedata.normalize("NFC", word.casefold())
+    packed = msgpack.encode(word)
+    for number, bucket in enumerate(_buckets(lang)):
+        if packed in bucket and word in msgpack.decode(bucket):
+            return 9 - number / 100
+    return 0
+
+
+def lists_rare_words(lang: str) -> bool:
+    """A large list goes down to 1, so it has most names and inflected forms. A small one ends at 3."""
+    return _file("large", lang).is_file()
+
+
+@lru_cache(maxsize=8)
+def _buckets(lang: str) -> list[bytes]:
+    file = _file("large" if lists_rare_words(lang) else "small", lang)
+    if not file.is_file():
+        return []
+    return list(map(bytes, msgpack.decode(gzip.decompress(file.read_bytes()), type=list[Raw])[1:]))
+
+
+def _file(size: str, lang: str) -> Path:
+    package = find_spec("wordfreq")
+    assert package and package.origin
+    return Path(package.origin).with_name("data") / f"{size}_{_LIST_NAMES.get(lang, lang)}.msgpack.gz"
