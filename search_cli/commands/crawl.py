@@ -8,6 +8,8 @@ _OWN_FORM = ("seed", "collection")
 
 def _option(name: str) -> click.Option:
     value, text = OPTIONS[name]
+    if name == "semantic":  # remembered, so it has a way back
+        return click.Option(["--semantic/--no-semantic"], default=None, help=text)
     spellings = dict.fromkeys([f"--{name.replace('_', '-')}", f"--{name}"])
     return click.Option([*spellings], is_flag=not value or None, metavar=value or None, help=text)
 
@@ -24,7 +26,11 @@ def crawl(urls: tuple[str, ...], settings: tuple[str, ...], **options: str | boo
     """
     from searchcrawler.commands import run_crawl
 
-    given = {name: value for name, value in options.items() if value is not None and value is not False}
+    given = {
+        name: value
+        for name, value in options.items()
+        if value is not None and (value is not False or name == "semantic")
+    }
     if urls:
         given["seed"] = " ".join(urls)
     arguments = [part for name, value in given.items() for part in ("-a", f"{name}={value}")]

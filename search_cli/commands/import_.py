@@ -21,7 +21,9 @@ def import_(file: io.BufferedReader, collection: str | None) -> None:
 
     console = Console()
     try:
-        done = import_pages(Collection.named(collection), read_export(file, file.name), console.stage)
+        done = import_pages(
+            Collection.named(collection), read_export(file, file.name), console.stage, console.say
+        )
     finally:
         console.clear()
     if not done:

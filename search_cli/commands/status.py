@@ -50,6 +50,8 @@ def status(collection: str | None, failed: bool, as_json: bool) -> None:
 def _status_lines(report: "CollectionStatus") -> Iterator[str]:
     duplicates = f", {counted(report.duplicates, 'duplicate')}" if report.duplicates else ""
     yield f"{report.collection}: {report.state}, {counted(report.pages, 'searchable page')}{duplicates}"
+    if report.semantic:
+        yield str(report.semantic)
     yield from _block("Warning", filter(None, [report.warning]))
     yield from _block("Seeds", map(_seed_line, report.seeds))
     yield from _block(

@@ -15,6 +15,8 @@ from searchcrawler.errors import StoreError
 from searchcrawler.extract.page import Page
 from searchcrawler.index import codec
 from searchcrawler.index.interface import Index, Visit
+from searchcrawler.search.semantic.embedder import Embedder
+from searchcrawler.search.semantic.models import Say, choose_model
 from searchcrawler.utils.terminal import Progress
 
 _SCHEMA = "CREATE TABLE incoming (url TEXT UNIQUE, fetched_at REAL, page BLOB, aliases BLOB, size INTEGER)"
@@ -36,7 +38,9 @@ class Imported:
     searchable: int = 0  # in the collection afterwards
 
 
-def import_pages(collection: Collection, pages: Iterable[Incoming], progress: Progress) -> Imported | None:
+def import_pages(
+    collection: Collection, pages: Iterable[Incoming], progress: Progress, say: Say
+) -> Imported | None:
     """None if there is no page. The collection is then left as it was, as it is when `pages` raises."""
     with scratch_database(_SCHEMA) as db:
         for done, (page, aliases) in enumerate(pages):
@@ -52,12 +56,15 @@ def import_pages(collection: Collection, pages: Iterable[Incoming], progress: Pr
         with open_stores(collection, create_index=True) as stores:
             index = stores.index
             assert index
+            model = choose_model(index.vectors.model(), None, "", say)
             collection.remember()
             mark_index_changed(stores)
             for batch in _batches(db):
                 _merge(index, batch, outcome)
                 progress("storing", done := done + len(batch), total)
             update_link_graph(stores, progress)
+            if model:
+                Embedder(index, say).embed_all(progress)
             outcome.searchable = index.counts().searchable
         return outcome
 

@@ -16,6 +16,7 @@ from searchcrawler.frontier import reasons
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.records import Status, Tally
 from searchcrawler.index.interface import Counts
+from searchcrawler.search.semantic.status import EmbeddingStatus, embedding_status
 from searchcrawler.urls.normalize import host_of
 from searchcrawler.utils.terminal import moment
 
@@ -65,6 +66,7 @@ class CollectionStatus(Struct, frozen=True, kw_only=True):
     pages: int
     duplicates: int
     index: str | None
+    semantic: EmbeddingStatus | None = None
     frontier: str | None = None
     warning: str | None = None
     urls: dict[str, int] = {}
@@ -91,6 +93,7 @@ def status_of(stores: Stores) -> CollectionStatus:
         pages=counts.searchable,
         duplicates=counts.duplicates,
         index=index.location if index else None,
+        semantic=embedding_status(index) if index else None,
     )
     if not frontier:
         return status

@@ -21,4 +21,6 @@ OPTIONS = {
     "wait": ("", "When the crawl is complete, stay and wait for new seeds."),
     "confirm_removal": ("", "Let a refresh remove more than half of a site."),
     "switch_index": ("", "Make the crawl feed this index instead of the one that it fed before."),
+    "semantic": ("", "Search by meaning too. The collection remembers it. Off, it deletes the vectors."),
+    "semantic_model": ("MODEL", "An ONNX model for that: its name on the Hugging Face hub, or its folder."),
 }

@@ -31,6 +31,8 @@ class Options:
     collection: str
     wait: bool
     switch_index: bool
+    semantic: bool | None  # None leaves it as the collection has it
+    semantic_model: str
     spider: str = "web"
     extractor_version: str = ""
 
@@ -72,6 +74,8 @@ def parse_options(given: Mapping[str, object]) -> Options:
         collection=values.get("collection", ""),
         wait=_flag("wait", values.get("wait") or "no"),
         switch_index=_flag("switch_index", values.get("switch_index") or "no"),
+        semantic=_flag("semantic", values["semantic"]) if values.get("semantic") else None,
+        semantic_model=values.get("semantic_model", ""),
     )
 
 

@@ -26,6 +26,7 @@ from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.policy import LONGEST_WAIT
 from searchcrawler.frontier.records import Grant
 from searchcrawler.index.interface import Index
+from searchcrawler.index.vectors import Model
 from searchcrawler.utils.terminal import Console
 
 TICK = 0.03
@@ -55,6 +56,9 @@ class Coordinator:
     ) -> None:
         self.stop_asked = self.is_finishing = False
         self.seeds = SeedQueue()
+        self._ended_at: tuple[int, int] | None = (
+            None  # the state of the crawl when this worker last saw it end
+        )
         self._takes_pushed_seeds = False
         self._on_idle: Callable[[], None] = lambda: None
         self.ending = Ending.STOPPED
@@ -62,7 +66,12 @@ class Coordinator:
         self._options, self._plan, self._dispatcher = options, plan, dispatcher
         self._checks, self._retry, self._console = checks, retry, console
 
-    async def start(self, number: int) -> None:
+    @property
+    def is_waiting(self) -> bool:
+        """For new seeds, after the crawl has ended."""
+        return self._ended_at == (self._plan.version, self._dispatcher.grant.fetched)
+
+    async def start(self, number: int, model: Model | None) -> None:
         enough = time.monotonic() + _SEED_INTERVAL
         while not (self.seeds.is_closed or (self.seeds.waiting and time.monotonic() > enough)):
             await self._pause(0.005)
@@ -73,7 +82,7 @@ class Coordinator:
         place, say = self._index.location + machine, self._console.say
         async with self._leading():
             await self._retry.call(
-                start_run, self._frontier, self._index, place, self._options, seeds, number, say
+                start_run, self._frontier, self._index, place, self._options, model, seeds, number, say
             )
         await self._add_new_seeds()
         self._collection.remember()
@@ -82,7 +91,6 @@ class Coordinator:
     async def follow(self, on_idle: Callable[[], None], summarize: Callable[[], object]) -> None:
         """Returns when the crawl has ended, unless this worker waits for more. Raises Stopped."""
         self._on_idle = on_idle
-        ended_at = None  # the state of the crawl when this worker last saw it end
         self._dispatcher.leasing = True
         await self._dispatcher.fresh_grant()
         next_poll = time.monotonic() + _SEED_INTERVAL
@@ -94,18 +102,14 @@ class Coordinator:
             if time.monotonic() > next_poll:
                 next_poll = time.monotonic() + _SEED_INTERVAL
                 await self._add_new_seeds()
-            elif (
-                self._ending_of(grant)
-                and ended_at != (self._plan.version, grant.fetched)
-                and await self._finish()
-            ):
+            elif self._ending_of(grant) and not self.is_waiting and await self._finish():
                 if not self._options.wait:
                     return
-                if ended_at or self._plan.active_seeds():
+                if self._ended_at or self._plan.active_seeds():
                     await self._retry.call(summarize)
                 self._console.say("Waiting for new seeds.")
                 self.ending = Ending.STOPPED
-                ended_at = (self._plan.version, self._dispatcher.grant.fetched)
+                self._ended_at = (self._plan.version, self._dispatcher.grant.fetched)
 
     def longest_delay(self) -> float:
         """A seed's host is waited for, however long its delay."""
@@ -148,7 +152,7 @@ class Coordinator:
             if ending:
                 self.is_finishing = True
                 stores = (self._frontier, self._index, self._collection.folder)
-                await self._retry.call(finish_run, *stores, ending == Ending.EXHAUSTED, self._stage)
+                await self._retry.call(finish_run, *stores, ending == Ending.EXHAUSTED, self.show_stage)
                 self.ending, self.is_finishing = ending, False
             self._dispatcher.leasing = True
         await self._dispatcher.fresh_grant()
@@ -202,12 +206,12 @@ class Coordinator:
 
     async def _pause(self, seconds: float = TICK) -> None:
         await asyncio.sleep(seconds)
-        self._raise_if_stopped()
+        self.raise_if_stopped()
 
-    def _raise_if_stopped(self) -> None:
+    def raise_if_stopped(self) -> None:
         if self.stop_asked or 0 < self._plan.stopped_run == self._plan.run.number:
             raise Stopped
 
-    def _stage(self, stage: str, done: int, total: int) -> None:
-        self._raise_if_stopped()
+    def show_stage(self, stage: str, done: int, total: int) -> None:
+        self.raise_if_stopped()
         self._console.stage(stage, done, total)

@@ -16,6 +16,8 @@ from searchcrawler.fetch.credentials import Logins
 from searchcrawler.frontier.interface import PLAN, Frontier
 from searchcrawler.frontier.records import Discovery, Status
 from searchcrawler.index.interface import Index
+from searchcrawler.index.vectors import Model
+from searchcrawler.search.semantic.models import switch_model
 from searchcrawler.urls.normalize import origin_of
 from searchcrawler.urls.scope import Seed
 from searchcrawler.utils.terminal import counted
@@ -29,7 +31,14 @@ class _Pushed(Struct):
 
 
 def start_run(
-    frontier: Frontier, index: Index, place: str, options: Options, seeds: Seeds, number: int, say: Say
+    frontier: Frontier,
+    index: Index,
+    place: str,
+    options: Options,
+    model: Model | None,
+    seeds: Seeds,
+    number: int,
+    say: Say,
 ) -> None:
     """`place` says where the index is, on which machine; `number` is the run that the worker joined."""
     plan = Plan.load(frontier)
@@ -40,6 +49,8 @@ def start_run(
         _check_worker(plan.run, options)
     stored = index.counts().stored
     _check_index(frontier, state.IndexIdentity(index.identity, place), stored, plan, options, joining, say)
+    if options.semantic is not None or options.semantic_model:
+        _set_model(index, model, joining and not state.has_ended(frontier), say)
     if not joining or (seeds and state.has_ended(frontier)):
         state.reset_run(frontier)
     if not joining:
@@ -102,6 +113,17 @@ def _check_worker(run: RunOptions, options: Options) -> None:
         raise SearchcrawlerError(
             "The running crawl has another spider, middleware or pipeline than this worker, or other arguments or "
             "settings for one. Give every worker the same files and command, or use another collection."
+        )
+
+
+def _set_model(index: Index, model: Model | None, is_running: bool, say: Say) -> None:
+    """A worker that joins may have the same model in another folder."""
+    if not (is_running and (current := index.vectors.model())):
+        switch_model(index, model, say)
+    elif not model or model.fingerprint != current.fingerprint:
+        raise SearchcrawlerError(
+            f"The running crawl embeds its pages with {current.name}. "
+            "Leave out semantic and semantic_model, or stop that crawl first."
         )
 
 

@@ -12,6 +12,7 @@ from searchcrawler.frontier import reasons
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.records import Status, Tally, UnhealthyHost
 from searchcrawler.index.interface import Index
+from searchcrawler.search.semantic.status import embedding_status
 from searchcrawler.urls.normalize import host_of
 from searchcrawler.urls.scope import Refusal, Seed
 from searchcrawler.utils.terminal import counted, printable
@@ -58,6 +59,7 @@ class RunResult:
     ending: Ending
     seconds: float
     refused_links: RefusedLinks
+    embedded: int  # passages, by this worker
 
 
 def summarize(frontier: Frontier, index: Index, run: RunResult) -> tuple[str, bool]:
@@ -91,6 +93,8 @@ def summarize(frontier: Frontier, index: Index, run: RunResult) -> tuple[str, bo
         *_listed([f"{host.host} is down. {reasons.host_error(host)}" for host in others_down]),
         *_listed(held),
     ]
+    if embedding := embedding_status(index):
+        lines.append(f"{embedding} This worker embedded {counted(run.embedded, 'passage')}.")
     if private := load_kept_private(frontier):
         lines.append(
             f"This run could not read {counted(private, 'page')} that an earlier one fetched with credentials. "

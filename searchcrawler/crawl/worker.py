@@ -10,6 +10,7 @@ from searchcrawler.config.options import Options
 from searchcrawler.crawl.comparison import Comparison
 from searchcrawler.crawl.coordinator import TICK, Coordinator, Stopped
 from searchcrawler.crawl.dispatcher import Dispatcher
+from searchcrawler.crawl.embedding import BackgroundEmbedding
 from searchcrawler.crawl.heartbeat import Heartbeat, reap_dead_workers
 from searchcrawler.crawl.links import LinkFilter
 from searchcrawler.crawl.parser_pool import ParserPool
@@ -26,6 +27,7 @@ from searchcrawler.crawl.writer import Writer
 from searchcrawler.errors import SearchcrawlerError, StoreError, StoreUnavailable
 from searchcrawler.fetch.client import Fetcher
 from searchcrawler.frontier.interface import Frontier
+from searchcrawler.search.semantic.models import choose_model
 from searchcrawler.urls.traps import TrapDetector
 from searchcrawler.utils.terminal import Console
 from searchcrawler.utils.waiting import WaitAbandoned, abandon_long_waits
@@ -38,7 +40,7 @@ class Worker:
     def __init__(
         self, collection: Collection, frontier: Frontier, options: Options, limits: Limits, fetcher: Fetcher
     ) -> None:
-        """Raises SearchcrawlerError at once if the index cannot be opened."""
+        """Raises SearchcrawlerError at once if the index or the model cannot be opened."""
         self.exit_status = 1
         self.counters: dict[str, int] = {}  # of the run, once this worker has left it
         self._collection, self._frontier, self._options, self._fetcher = (
@@ -48,9 +50,12 @@ class Worker:
             fetcher,
         )
         self._index = index = collection.open_index(create=True)
+        self._console, self._meter = Console(), ProgressMeter(frontier)
+        self._model = choose_model(
+            index.vectors.model(), options.semantic, options.semantic_model, self._console.say
+        )
         with collection.writing():
             self._heartbeat = Heartbeat(collection.folder)
-        self._console, self._meter = Console(), ProgressMeter(frontier)
         self._plan = plan = Plan(fetcher.guard)
         self._retry = retry = StoreRetry(limits.store_seconds, self._console.say)
         self._failure: SearchcrawlerError | None = None
@@ -81,6 +86,9 @@ class Worker:
             collection, frontier, index, options, plan, dispatcher, self.checks, retry, self._console
         )
         self.seeds = self._coordinator.seeds
+        self._embedding = BackgroundEmbedding(
+            frontier, index, self._heartbeat.name, self._coordinator, retry, self._console, self._model
+        )
 
     @property
     def was_stopped(self) -> bool:
@@ -129,10 +137,13 @@ class Worker:
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(loop()) for loop in (*loops, self._monitor_forever)]
             with suppress(Stopped):
-                await self._coordinator.start(number)
+                await self._coordinator.start(number, self._model)
+                tasks.append(group.create_task(self._embedding.embed_forever()))
                 self._fetcher.contact = self._options.run.get("contact", self._plan.run.contact)
                 await self._coordinator.follow(self.writer.flush_soon, self._summarize)
             await self._drain()
+            if not self.was_stopped:
+                await self._embedding.finish()
             for task in tasks:
                 task.cancel()
 
@@ -207,6 +218,7 @@ class Worker:
             coordinator.ending,
             self._meter.elapsed,
             self.links.refused,
+            self._embedding.embedded,
         )
         text, succeeded = summarize(self._frontier, self._index, run)
         self._console.clear()

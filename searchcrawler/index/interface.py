@@ -9,6 +9,7 @@ from msgspec import Struct
 from searchcrawler.errors import StoreError
 from searchcrawler.extract.page import Page
 from searchcrawler.index.clauses import Clause, Term
+from searchcrawler.index.vectors import Vectors
 
 MAX_DEPTH = 10_000  # how far down a ranking can be read: a search server's own limit
 MAX_FACET_VALUES = 100
@@ -87,6 +88,7 @@ class Ranking(Struct, frozen=True):
 class Index(Protocol):
     identity: str  # random, made with the store: a new store in the same place has another
     location: str  # where the store is, for people, without secrets
+    vectors: Vectors
 
     # Pages
 

@@ -29,6 +29,7 @@ class Client(NamedTuple):
     streaming_bulk: Any
     errors: tuple[type[Exception], ...]
     bm25_factor: float = 1.0
+    is_opensearch: bool = False
 
 
 def connect(url: str, headers: dict[str, str]) -> Client:
@@ -50,6 +51,7 @@ def connect(url: str, headers: dict[str, str]) -> Client:
         opensearchpy.helpers.streaming_bulk,
         (opensearchpy.OpenSearchException,),
         2.2 if version >= 3 else 1.0,  # 3 dropped BM25's constant k1 + 1, which our weights assume
+        is_opensearch=True,
     )
 
 

@@ -9,6 +9,7 @@ from searchcrawler.index import codec
 from searchcrawler.index.elastic import layout
 from searchcrawler.index.elastic.server import Json, Server
 from searchcrawler.index.migration import page_from_format_1
+from searchcrawler.index.vectors import Model
 from searchcrawler.utils.batching import batches
 
 _BATCH = 100
@@ -18,10 +19,10 @@ class Draft:
     """An index that is being filled. It is written through an alias that goes when it is put in use,
     so that a second process that is filling it cannot overwrite what is stored after that."""
 
-    def __init__(self, server: Server, old: layout.Description, index: str) -> None:
-        self._server, self._old, self._index = server, old, index
+    def __init__(self, server: Server, old: layout.Description, index: str, model: Model | None) -> None:
+        self._server, self._old, self._index, self._model = server, old, index, model
         self._alias = f"{index}.draft"
-        layout.create_index(server, index, {self._alias: {}}, old.identity)
+        layout.create_index(server, index, {self._alias: {}}, old.identity, model)
 
     def catch_up(self) -> None:
         """Copy what differs, indexing each page anew. After a crash it goes on where it was."""
@@ -73,7 +74,9 @@ class Draft:
             return source
         if page := layout.page_in(source):
             current = page_from_format_1(page) if self._old.format == 1 else page
-            new = layout.page_source(current, layout.signals_in(source))
+            embedding = layout.embedding_in(source)
+            is_kept = embedding and self._model and embedding.model == self._model.fingerprint
+            new = layout.page_source(current, layout.signals_in(source), embedding if is_kept else None)
         else:
             codec.report_damage(source.get("url", f"the page with the id {source['store']['key']}"))
             if "url" not in source:  # as in format 1. The next crawl notices that a page is missing.

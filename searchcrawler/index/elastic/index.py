@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 
@@ -14,11 +14,12 @@ from searchcrawler.index import codec, facets
 from searchcrawler.index.clauses import Clause, Term, TermSet
 from searchcrawler.index.elastic import layout
 from searchcrawler.index.elastic.errors import TOO_LARGE, RequestRejected
-from searchcrawler.index.elastic.layout import WHOLE_PAGE, path_of
+from searchcrawler.index.elastic.layout import EMBEDDING, WHOLE_PAGE, path_of
 from searchcrawler.index.elastic.migration import migrate
 from searchcrawler.index.elastic.rebuild import rebuild
 from searchcrawler.index.elastic.server import Json, Server
 from searchcrawler.index.elastic.translate import translate
+from searchcrawler.index.elastic.vectors import ElasticVectors, SourceFor
 from searchcrawler.index.interface import (
     MAX_GROUPS,
     Counts,
@@ -46,6 +47,7 @@ class ElasticIndex(Index):
         self._is_writer = create
         self._shards = 1  # until an answer says otherwise
         self.location = f"{self._server.url}/{self._alias}"
+        self.vectors = ElasticVectors(self._server, self._alias, self._rewrite, self._see_all_writes)
         try:
             found = self._open(collection_name, create)
             self.identity = found.identity
@@ -87,9 +89,11 @@ class ElasticIndex(Index):
         def source_for(url: str, stored: Json | None) -> Json | None:
             if stored and stored["store"]["fetched_at"] > new[url].fetched_at:
                 return None
-            return layout.page_source(new[url], layout.signals_in(stored) if stored else Signals())
+            return layout.page_source(
+                new[url], layout.signals_in(stored or {}), layout.embedding_in(stored or {})
+            )
 
-        errors = self._rewrite(list(new), ("store.fetched_at", "store.signals"), source_for)
+        errors = self._replace(list(new), ("store.fetched_at", "store.signals"), source_for)
         return refused | {url: str(error) for url, error in errors.items()}
 
     def remove(self, urls: Sequence[str]) -> None:
@@ -125,11 +129,11 @@ class ElasticIndex(Index):
     def put_signals(self, signals: Mapping[str, Signals]) -> int:
         def source_for(url: str, stored: Json | None) -> Json | None:
             page = layout.page_in(stored) if stored else None
-            return layout.page_source(page, signals[url]) if page else None
+            return layout.page_source(page, signals[url], layout.embedding_in(stored or {})) if page else None
 
         stored = self._sources(list(signals), ("store.signals",))
         changed = [url for url, source in stored if layout.signals_in(source) != signals[url]]
-        errors = self._rewrite(changed, WHOLE_PAGE, source_for)
+        errors = self._replace(changed, WHOLE_PAGE, source_for)
         for url, error in errors.items():
             if error.kind != TOO_LARGE:
                 raise StoreError(f"Cannot update {url}. {error}")
@@ -230,7 +234,7 @@ class ElasticIndex(Index):
         self._server.call("indices.refresh", index=self._alias)
 
     def rebuild(self) -> None:
-        rebuild(self._server, self._alias)
+        rebuild(self._server, self._alias, self.vectors.model())
 
     def destroy(self) -> None:
         for index in (
@@ -278,11 +282,15 @@ class ElasticIndex(Index):
         for error in self._server.bulk(self._alias, actions).values():
             raise error
 
+    def _replace(
+        self, urls: Sequence[str], fields: Sequence[str], source_for: SourceFor
+    ) -> dict[str, RequestRejected]:
+        """As `_rewrite`, and each page keeps its embedding, unless the server takes it only without."""
+        errors = self._rewrite(urls, (*fields, EMBEDDING), source_for)
+        return self._rewrite(list(errors), fields, source_for) if errors and self.vectors.model() else errors
+
     def _rewrite(
-        self,
-        urls: Sequence[str],
-        fields: Sequence[str],
-        source_for: Callable[[str, Json | None], Json | None],
+        self, urls: Sequence[str], fields: Sequence[str], source_for: SourceFor
     ) -> dict[str, RequestRejected]:
         """Replace each document with what `source_for` makes of it, again if another worker wrote between."""
         self._prepare_to_write()

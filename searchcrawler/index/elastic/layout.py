@@ -4,7 +4,7 @@ import os
 from base64 import b64decode, b64encode
 from hashlib import sha256
 
-from msgspec import Struct
+from msgspec import Struct, convert, to_builtins
 from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
@@ -12,10 +12,12 @@ from searchcrawler.analysis import analyzer as analysis
 from searchcrawler.errors import StoreError, check_format
 from searchcrawler.extract.page import Page
 from searchcrawler.index import codec, schema
+from searchcrawler.index.elastic import knn
 from searchcrawler.index.elastic.errors import RequestRejected
 from searchcrawler.index.elastic.server import Json, Server
 from searchcrawler.index.interface import Signals, Visit
 from searchcrawler.index.schema import Kind
+from searchcrawler.index.vectors import Embedding, Model, Stage, pack_embedding, unpack_embedding
 
 FORMAT = 2
 _PRODUCT = "searchcrawler"
@@ -27,6 +29,7 @@ WHOLE_PAGE = (
     "store.page",
     "store.text_checksum",
 )  # the parts of `_source` that `page_in` needs
+EMBEDDING, EMBEDDED = "store.embedding", "store.embedded"
 PAGES: Json = {"terms": {"store.kind": ["page", "duplicate"]}}
 
 # For other programs. Each is an attribute of `Page`.
@@ -51,6 +54,10 @@ _STORE: Json = {
     "redirect": {"type": "object", "enabled": False},
     "fetched_at": {"type": "double", "index": False},
 }
+_STORE_WITH_MODEL: Json = _STORE | {
+    "embedding": {"type": "binary"},
+    "embedded": {"type": "keyword"},  # see `progress_token`
+}
 _TOKENS = {"type": "text", "analyzer": "whitespace"}
 _MAPPING_OF: dict[Kind, Json] = {
     Kind.POSITIONS: _TOKENS | {"index_options": "positions"},
@@ -68,6 +75,7 @@ class Description(Struct, frozen=True):
     format: int
     analysis: str
     fields: frozenset[str]  # of the schema
+    model: Model | None
 
     @property
     def needs_migration(self) -> bool:
@@ -96,24 +104,31 @@ def aliases(alias: str) -> Json:
     return {alias: {"filter": PAGES}, unfiltered(alias): {}}
 
 
-def create_index(server: Server, index: str, its_aliases: Json, identity: str) -> None:
+def create_index(
+    server: Server, index: str, its_aliases: Json, identity: str, model: Model | None = None
+) -> None:
     """Does nothing if the index exists: another process may have been quicker."""
     ranking = {name: _MAPPING_OF[field.kind] for name, field in schema.FIELDS.items()}
-    mappings = {
+    mappings: Json = {
         "_meta": {"product": _PRODUCT, "format": FORMAT, "analysis": analysis.VERSION, "identity": identity},
         "dynamic": "strict",
         "properties": {**_READABLE, "store": {"properties": _STORE}, "ranking": {"properties": ranking}},
     }
-    # The ranking fields can be derived again, so they are not stored unless the server refuses that.
-    for source in ({"_source": {"excludes": ["ranking"]}}, {}):
+    body: Json = {"aliases": its_aliases}
+    if model:
+        mappings["_meta"]["model"] = to_builtins(model)
+        mappings["properties"] |= {"store": {"properties": _STORE_WITH_MODEL}, **knn.mapping(server, model)}
+        body |= knn.settings(server)
+    # These fields can be derived again, so they are not stored unless the server refuses that.
+    for source in ({"_source": {"excludes": ["ranking", knn.PASSAGES]}}, {}):
         try:
-            server.call(
-                "indices.create", index=index, body={"aliases": its_aliases, "mappings": mappings | source}
-            )
+            server.call("indices.create", index=index, body=body | {"mappings": mappings | source})
             return
         except RequestRejected as error:
             if error.kind == "resource_already_exists_exception":
                 return
+            if model and "knn" in str(error):
+                raise knn.unsupported(error) from None
             if not source or "excludes" not in str(error):
                 raise
 
@@ -131,7 +146,8 @@ def describe(server: Server, alias: str) -> Description:
         )
     check_format(f"The index {alias} at {server.url}", meta["format"], FORMAT)
     fields = frozenset(mappings["properties"].get("ranking", {}).get("properties", ()))
-    return Description(name, meta["identity"], meta["format"], meta["analysis"], fields)
+    model = convert(meta.get("model"), Model | None)
+    return Description(name, meta["identity"], meta["format"], meta["analysis"], fields, model)
 
 
 def drafts(server: Server, alias: str) -> list[str]:
@@ -150,7 +166,7 @@ def key_of(url: str) -> str:
     return sha256(url.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
-def page_source(page: Page, signals: Signals) -> Json:
+def page_source(page: Page, signals: Signals, embedding: Embedding | None = None) -> Json:
     store = {
         "key": key_of(page.url),
         "kind": "duplicate" if signals.duplicate_of else "page",
@@ -162,7 +178,24 @@ def page_source(page: Page, signals: Signals) -> Json:
     }
     ranking = schema.values_of(page, signals)
     readable = {name: getattr(page, name) for name in _READABLE}
-    return readable | {"date": page.date or None, "lang": ranking["lang"], "store": store, "ranking": ranking}
+    source = readable | {
+        "date": page.date or None,
+        "lang": ranking["lang"],
+        "store": store,
+        "ranking": ranking,
+    }
+    if embedding:
+        if embedding.digest != page.digest:
+            embedding = replace(embedding, stage=Stage.NONE)
+        store["embedding"] = b64encode(pack_embedding(embedding)).decode()
+        store["embedded"] = progress_token(embedding.model, embedding.stage)
+        source |= knn.source(embedding.each_vector() if embedding.stage else [])
+    return source
+
+
+def progress_token(fingerprint: str, stage: int) -> str:
+    """It names the model, so a vector that was written while the model changed counts for nothing."""
+    return f"{fingerprint} {stage:d}"
 
 
 def damaged_source(url: str) -> Json:
@@ -189,6 +222,10 @@ def page_in(source: Json) -> Page | None:
 
 def signals_in(source: Json) -> Signals:
     return codec.unpack_signals(_bytes_in(source, "signals"))
+
+
+def embedding_in(source: Json) -> Embedding | None:
+    return unpack_embedding(_bytes_in(source, "embedding"))
 
 
 def _packed_page(source: Json) -> bytes:

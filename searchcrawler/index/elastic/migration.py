@@ -47,7 +47,7 @@ def migrate(server: Server, alias: str) -> None:
 )
 def _replace(server: Server, alias: str, old: layout.Description) -> None:
     version = f"{old.index} {old.identity} {layout.FORMAT} {analysis.VERSION} {sorted(schema.FIELDS)}"
-    draft = Draft(server, old, f"{alias}.{layout.key_of(version)[:8]}")
+    draft = Draft(server, old, f"{alias}.{layout.key_of(version)[:8]}", old.model)
     server.call("indices.add_block", index=old.index, block="write")
     draft.catch_up()
     draft.put_in_use(alias, delete_old=True)

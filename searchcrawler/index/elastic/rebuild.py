@@ -10,16 +10,17 @@ import time
 from searchcrawler.index.elastic import layout
 from searchcrawler.index.elastic.draft import Draft
 from searchcrawler.index.elastic.server import Server
+from searchcrawler.index.vectors import Model
 
 _GRACE_SECONDS = 1  # for searches that were already on their way to the old index
 
 
-def rebuild(server: Server, alias: str) -> None:
+def rebuild(server: Server, alias: str, model: Model | None) -> None:
     old = layout.describe(server, alias)
     for abandoned in layout.drafts(server, alias):
         server.call("indices.delete", index=abandoned)
     _unblock(server, old.index)  # an earlier rebuild may have been killed
-    draft = Draft(server, old, f"{alias}.{os.urandom(4).hex()}")
+    draft = Draft(server, old, f"{alias}.{os.urandom(4).hex()}", model)
     draft.catch_up()
     draft.catch_up()  # what was written meanwhile, so that the block is short
     try:

@@ -33,6 +33,7 @@ class Server:
         self._client = connect(self.url, authorization(url))
         self._bulk_bytes = _BULK_BYTES
         self.bm25_factor = self._client.bm25_factor
+        self.is_opensearch = self._client.is_opensearch
 
     def call(self, method: str, **arguments: object) -> Any:
         """A method that both clients have, such as `indices.create`."""

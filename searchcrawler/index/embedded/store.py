@@ -129,6 +129,11 @@ class PageStore:
     def redirects(self) -> Iterator[tuple[str, str]]:
         return self._scan("SELECT source, target FROM redirects WHERE source > ? ORDER BY source", "")
 
+    @property
+    def connections(self) -> tuple[Database, Database]:
+        """To read and to write, for the vectors, which share the file."""
+        return self._reader, self._writer
+
     def urls_of(self, ids: Iterable[int]) -> dict[int, str]:
         """Of the pages that are still stored."""
         return dict(self._read(f"SELECT id, url FROM pages WHERE id {_AMONG}", _json(ids)))

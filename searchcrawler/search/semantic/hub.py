@@ -1,0 +1,55 @@
+"""A model's files: in a folder, in the Hugging Face cache, or downloaded into that."""
+
+import logging
+from contextlib import suppress
+from pathlib import Path
+
+from huggingface_hub import constants
+
+from searchcrawler.errors import SearchcrawlerError
+from searchcrawler.search.semantic.encoder import POOLING, PROMPTS, TOKENIZER
+
+CARD = "README.md"
+SMALL_FILES = (TOKENIZER, POOLING, PROMPTS, CARD)
+WEIGHTS = (
+    "onnx/model_quantized.onnx",
+    "model_quantized.onnx",
+    "onnx/model.onnx",
+    "model.onnx",
+)  # fastest first
+
+
+def weights_in(folder: Path) -> str | None:
+    return next((name for name in WEIGHTS if (folder / name).is_file()), None)
+
+
+def cached(name: str, revision: str) -> Path:
+    """Where the cache has the model, if it does. The library's own look-up would slow the start of each search."""
+    repository = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
+    with suppress(OSError):
+        revision = revision or (repository / "refs" / "main").read_text(encoding="ascii").strip()
+    return repository / "snapshots" / (revision or "main")
+
+
+def download(name: str, revision: str, weights: tuple[str, ...]) -> Path:
+    """The first of `weights` that it has comes last, so a folder that holds one is complete."""
+    from huggingface_hub import hf_hub_download, snapshot_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # a failure is raised too
+    disable_progress_bars()
+    constants.HF_HUB_DISABLE_TELEMETRY = constants.HF_HUB_DISABLE_XET = True  # Xet has telemetry of its own
+    try:
+        folder = Path(snapshot_download(name, revision=revision or None, allow_patterns=list(SMALL_FILES)))
+        for file in weights:
+            with suppress(RemoteEntryNotFoundError):
+                hf_hub_download(name, file, revision=folder.name)
+                break
+    except Exception as error:  # the library passes on its HTTP client's errors too
+        cause = str(error.__cause__ or error).strip().partition("\n")[0][:200].rstrip(".")
+        raise SearchcrawlerError(
+            f"Cannot download the model {name} from {constants.ENDPOINT}: {cause}. "
+            "Check its name and the network, or give a folder that holds it as semantic_model."
+        ) from None
+    return folder
