@@ -56,15 +56,14 @@ def import_pages(
         with open_stores(collection, create_index=True) as stores:
             index = stores.index
             assert index
-            model = choose_model(index.vectors.model(), None, "", say)
+            choose_model(index.vectors.model(), None, "", say)  # one that cannot be loaded stops the import
             collection.remember()
             mark_index_changed(stores)
             for batch in _batches(db):
                 _merge(index, batch, outcome)
                 progress("storing", done := done + len(batch), total)
             update_link_graph(stores, progress)
-            if model:
-                Embedder(index, say).embed_all(progress)
+            Embedder(index, say).embed_all(progress)
             outcome.searchable = index.counts().searchable
         return outcome
 

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import suppress
+from functools import partial
 
 from searchcrawler.config.collection import Collection
 from searchcrawler.config.limits import Limits
@@ -10,7 +11,7 @@ from searchcrawler.config.options import Options
 from searchcrawler.crawl.comparison import Comparison
 from searchcrawler.crawl.coordinator import TICK, Coordinator, Stopped
 from searchcrawler.crawl.dispatcher import Dispatcher
-from searchcrawler.crawl.embedding import BackgroundEmbedding
+from searchcrawler.crawl.embedding import BackgroundEmbedding, share_of
 from searchcrawler.crawl.heartbeat import Heartbeat, reap_dead_workers
 from searchcrawler.crawl.links import LinkFilter
 from searchcrawler.crawl.parser_pool import ParserPool
@@ -27,6 +28,7 @@ from searchcrawler.crawl.writer import Writer
 from searchcrawler.errors import SearchcrawlerError, StoreError, StoreUnavailable
 from searchcrawler.fetch.client import Fetcher
 from searchcrawler.frontier.interface import Frontier
+from searchcrawler.search.semantic.embedder import Embedder
 from searchcrawler.search.semantic.models import choose_model
 from searchcrawler.urls.traps import TrapDetector
 from searchcrawler.utils.terminal import Console
@@ -86,9 +88,9 @@ class Worker:
             collection, frontier, index, options, plan, dispatcher, self.checks, retry, self._console
         )
         self.seeds = self._coordinator.seeds
-        self._embedding = BackgroundEmbedding(
-            frontier, index, self._heartbeat.name, self._coordinator, retry, self._console, self._model
-        )
+        share = partial(share_of, frontier, self._heartbeat.name)
+        self._embedder = Embedder(index, self._console.say, self._model, share)
+        self._embedding = BackgroundEmbedding(self._embedder, plan, self._coordinator, retry)
 
     @property
     def was_stopped(self) -> bool:
@@ -218,7 +220,7 @@ class Worker:
             coordinator.ending,
             self._meter.elapsed,
             self.links.refused,
-            self._embedding.embedded,
+            self._embedder.embedded,
         )
         text, succeeded = summarize(self._frontier, self._index, run)
         self._console.clear()

@@ -53,6 +53,12 @@ class Embedding(Struct, frozen=True):
         return replace(self, passages=self.passages[:count], vectors=b"".join(self.each_vector()[:count]))
 
 
+class Neighbour(Struct, frozen=True):
+    url: str
+    similarity: float  # the cosine of its nearest passage
+    group: int
+
+
 class Vectors(Protocol):
     """A page's embedding goes when the page is removed, and stays through link passes and rebuilds."""
 
@@ -73,8 +79,8 @@ class Vectors(Protocol):
     def put(self, embeddings: Mapping[str, Embedding]) -> None:
         """Durably. One is dropped if its page or the model has changed, or if the page is at a later stage."""
 
-    def nearest(self, vector: bytes, clause: Clause, limit: int) -> list[str]:
-        """The URLs of the clause's matches that have the most similar passages. It may be approximate."""
+    def nearest(self, vector: bytes, clause: Clause, limit: int) -> list[Neighbour]:
+        """The clause's matches that have the most similar passages, the nearest first. It may be approximate."""
 
 
 _decode = msgspec.msgpack.Decoder(Embedding).decode

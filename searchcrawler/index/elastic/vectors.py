@@ -10,7 +10,9 @@ from searchcrawler.index.elastic.layout import EMBEDDED, EMBEDDING, WHOLE_PAGE
 from searchcrawler.index.elastic.rebuild import rebuild
 from searchcrawler.index.elastic.server import Json, Server
 from searchcrawler.index.elastic.translate import translate
-from searchcrawler.index.vectors import Embedding, Model, Stage, Vectors
+from searchcrawler.index.vectors import Embedding, Model, Neighbour, Stage, Vectors
+
+_GROUP = layout.path_of("group")
 
 SourceFor = Callable[[str, Json | None], Json | None]  # from a URL and its stored document to its next one
 Rewrite = Callable[[Sequence[str], Sequence[str], SourceFor], dict[str, RequestRejected]]
@@ -69,14 +71,20 @@ class ElasticVectors(Vectors):
                 url: waiting[url].first(half) for url in errors if (half := len(waiting[url].passages) // 2)
             }
 
-    def nearest(self, vector: bytes, clause: Clause, limit: int) -> list[str]:
+    def nearest(self, vector: bytes, clause: Clause, limit: int) -> list[Neighbour]:
+        # Unless a term says that the filter is for pages, OpenSearch may try it on their passages.
+        pages = {"bool": {"filter": [layout.PAGES, translate(clause, 1)]}}
         body = {
-            "query": knn.query(self._server, vector, translate(clause, 1), limit),
+            "query": knn.query(self._server, vector, pages, limit),
             "size": limit,
             "stored_fields": "_none_",
-            "docvalue_fields": ["url"],
+            "docvalue_fields": ["url", _GROUP],
         }
-        return [hit["fields"]["url"][0] for hit in self._server.search(self._all, body)["hits"]["hits"]]
+        return [
+            # Both servers score (1 + cosine) / 2.
+            Neighbour(hit["fields"]["url"][0], 2 * hit["_score"] - 1, hit["fields"][_GROUP][0])
+            for hit in self._server.search(self._all, body)["hits"]["hits"]
+        ]
 
     def _below(self, stage: Stage) -> Json:
         if not (model := self.model()):

@@ -61,7 +61,7 @@ class EmbeddedIndex(Index):
         self._inode = self._file.stat().st_ino
         self.identity = self._store.identity
         self.location = str(folder)
-        self.vectors = EmbeddedVectors(self._store, self._ids_matching)
+        self.vectors = EmbeddedVectors(self._store, self._groups_of)
         self._guard = threading.Lock()
         self._started_indexer: Indexer | None = None
         self._loaded: tuple[tuple[str, int], tantivy.Searcher] | None = None
@@ -195,14 +195,15 @@ class EmbeddedIndex(Index):
             self._started_indexer.close()
         self._store.close()
 
-    def _ids_matching(self, clause: Clause, among: list[int] | None) -> list[int]:
+    def _groups_of(self, clause: Clause, among: list[int] | None) -> dict[int, int]:
         searcher = self._searcher()
         with plain_errors(self._folder):
             query = translate(clause, searcher)
             if among is not None:
                 query = query.and_must_match(tantivy.Query.term_set_query(SCHEMA, "id", among))
             limit = len(among) if among is not None else searcher.num_docs
-            return [id_ for id_, _ in searcher.search(query, limit or 1, order_by_field="id").hits]
+            found = searcher.search(query, limit or 1, order_by_field="id")
+            return {row[0]: row[1] for row in fast_values(searcher, found, "id", "group")}
 
     def _discard_damaged_engine(self) -> None:
         """Before writing to it: damage may show only as missing hits, and a merge would spread it."""

@@ -32,19 +32,18 @@ class VectorSearch:
         self._version: object = None
         self._blocks: dict[tuple[int, int, int], _Block | None] = {}
 
-    def ranked_pages(self, vector: bytes) -> NDArray[np.int64]:
-        """The id of every page that has vectors, by its nearest passage."""
+    def ranked_pages(self, vector: bytes) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """The id of every page that has vectors and the cosine of its nearest passage, the nearest first."""
         query = np.frombuffer(vector, np.int8)[None]
         blocks = [block for block in self._current() if block and block.rows.shape[1] == len(vector)]
-        if not blocks:
-            return np.empty(0, np.int64)
-        distances = [
-            np.minimum.reduceat(
-                np.asarray(numkong.cdist(query, block.rows, metric="angular"))[0], block.starts
-            )
-            for block in blocks
-        ]
-        return np.concatenate([block.ids for block in blocks])[np.argsort(np.concatenate(distances))]
+        ids, distances = [np.empty(0, np.int64)], [np.empty(0)]
+        for block in blocks:
+            of_passages = np.asarray(numkong.cdist(query, block.rows, metric="angular"))[0]
+            distances.append(np.minimum.reduceat(of_passages, block.starts))
+            ids.append(block.ids)
+        similarities = 1 - np.concatenate(distances)
+        order = np.argsort(-similarities, kind="stable")
+        return np.concatenate(ids)[order], similarities[order]
 
     def _current(self) -> list[_Block | None]:
         with self._guard:

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,12 +13,20 @@ from msgspec.structs import replace
 
 from searchcrawler.index.clauses import Clause
 from searchcrawler.index.embedded.store import PageStore
-from searchcrawler.index.vectors import Embedding, Model, Stage, Vectors, pack_embedding, unpack_embedding
+from searchcrawler.index.vectors import (
+    Embedding,
+    Model,
+    Neighbour,
+    Stage,
+    Vectors,
+    pack_embedding,
+    unpack_embedding,
+)
 
 if TYPE_CHECKING:
     from searchcrawler.index.embedded.vector_search import VectorSearch
 
-_TRIED_FIRST = 5  # times the limit: most filters pass enough of the nearest pages
+_TRIED_FIRST = 2  # times the limit: most filters pass enough of the nearest pages
 _PENDING = (
     "SELECT id, url FROM embeddings JOIN pages USING (id) WHERE stage = ? AND id > ? ORDER BY id LIMIT 100"
 )
@@ -33,10 +42,10 @@ _PUT = """
 
 class EmbeddedVectors(Vectors):
     def __init__(
-        self, store: PageStore, ids_matching: Callable[[Clause, list[int] | None], list[int]]
+        self, store: PageStore, groups_of: Callable[[Clause, list[int] | None], dict[int, int]]
     ) -> None:
-        """`ids_matching` gives a clause's matches: among some pages, or among all."""
-        self._store, self._ids_matching = store, ids_matching
+        """`groups_of` gives the group of each of a clause's matches, by id: among some pages, or among all."""
+        self._store, self._groups_of = store, groups_of
         self._reader, self._writer = store.connections
 
     def model(self) -> Model | None:
@@ -78,17 +87,17 @@ class EmbeddedVectors(Vectors):
                     if one.model == model.fingerprint:
                         db.execute(_PUT, (one.stage, pack_embedding(one), url, one.digest))
 
-    def nearest(self, vector: bytes, clause: Clause, limit: int) -> list[str]:
-        if not self.model():
-            return []
-        ranked = self._search.ranked_pages(vector)
-        tried = ranked[: _TRIED_FIRST * limit].tolist()
-        passing = set(self._ids_matching(clause, tried))
-        if len(passing) < limit and len(tried) < len(ranked):
-            tried, passing = ranked.tolist(), set(self._ids_matching(clause, None))
-        best = [id_ for id_ in tried if id_ in passing][:limit]
+    def nearest(self, vector: bytes, clause: Clause, limit: int) -> list[Neighbour]:
+        ids, similarities = self._search.ranked_pages(vector)
+        tried = ids[: _TRIED_FIRST * limit].tolist()
+        groups = self._groups_of(clause, tried)
+        if len(groups) < limit and len(tried) < len(ids):
+            tried, groups = ids.tolist(), self._groups_of(clause, None)
+        best = dict(islice(((id_, place) for place, id_ in enumerate(tried) if id_ in groups), limit))
         urls = self._store.urls_of(best)
-        return [urls[id_] for id_ in best if id_ in urls]
+        return [
+            Neighbour(urls[id_], float(similarities[best[id_]]), groups[id_]) for id_ in best if id_ in urls
+        ]
 
     @cached_property
     def _search(self) -> "VectorSearch":

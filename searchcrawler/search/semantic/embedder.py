@@ -49,6 +49,9 @@ class Embedder:
         self._loaded: tuple[str, Encoder] | None = None
         self._recent: LRUCache[int, bytes] = LRUCache(_REMEMBERED)
 
+    def is_on(self) -> bool:
+        return self._vectors.model() is not None
+
     def embed_some(self, check: Callable[[], object]) -> bool:
         """The openings of a few pages, on one core. False if there were none. `check` may raise to stop it."""
         before, own = self.embedded, filter(self._share().has, self._vectors.pending(Stage.OPENING))
@@ -60,11 +63,12 @@ class Embedder:
 
     def embed_all(self, progress: Progress) -> None:
         """Every page's opening, and then the rest, on every core. `progress` may raise to stop it."""
+        if not self.is_on():
+            return
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         with ThreadPoolExecutor(cores, "embedder") as threads:
             for stage in (Stage.OPENING, Stage.WHOLE):
                 self._embed_stage(stage, threads.map, progress)
-        self._index.publish()
 
     def _embed_stage(self, stage: Stage, each: Callable[..., Iterable[bytes]], progress: Progress) -> None:
         def report() -> None:
@@ -79,6 +83,7 @@ class Embedder:
             # Now and then the store's count, which has the other workers' pages too.
             done = done + len(urls) if number % 10 else total - self._vectors.count_pending(stage)
             done = max(0, min(done, total))
+        self._index.publish()
 
     def _in_order(self, stage: Stage) -> Iterator[str]:
         """Our own share, and then what slower or dead workers have left, shuffled so that helpers seldom meet."""

@@ -1,0 +1,120 @@
+"""The switch, through the real commands."""
+
+import re
+import signal
+
+import pytest
+
+from searchcrawler.index.vectors import Stage
+from tests.semantic.pages import LEAVE, REFUNDS, sections
+from tests.support.servers import free_port
+from tests.support.site import Reply, word
+from tests.support.user import wait_until
+
+READY = "Search by meaning is ready"
+
+
+def embedded_in(output):
+    return int(re.search(r"embedded ([\d,]+) passage", output)[1].replace(",", ""))
+
+
+def pending(user, stage):
+    if not list(user.folder.glob("home/*/collection.json")):
+        return None
+    with user.stores() as stores:
+        return stores.index.vectors.count_pending(stage)
+
+
+def test_the_collection_remembers_the_switch_until_it_is_turned_off(model, any_user, serve):
+    user, hub = any_user, serve({})
+    user.env["HF_ENDPOINT"] = hub.origin
+    site = serve({"/leave": LEAVE})
+    assert embedded_in(user.run("searchcrawler", "crawl", site.url, "--semantic")) == 2
+
+    site.pages["/leave"] = LEAVE.replace("25", "30")
+    assert embedded_in(user.crawl(site.url)) == 1
+    (user.folder / "pages.jsonl").write_text('{"url": "https://example.com/", "text": "Imported."}')
+    user.run("searchcrawler", "import", "pages.jsonl")
+    assert user.status()["semantic"]["embedded"] == 3
+    assert embedded_in(user.run("searchcrawler", "reindex")) == 0
+
+    assert "are deleted" in user.run("searchcrawler", "reindex", "--no-semantic")
+    assert user.status()["semantic"] is None
+    assert embedded_in(user.run("searchcrawler", "reindex", "--semantic")) == 3
+    assert hub.seen == []
+
+
+def test_embedding_follows_a_slow_crawl_and_resumes_however_it_is_ended(model, user, serve):
+    pages, passages = 40, 24
+    is_held = True
+
+    def last_page(request):
+        wait_until(lambda: not is_held)
+        return Reply(LEAVE)
+
+    site = serve({f"/{n}": sections(n, passages) for n in range(pages)} | {"/last": last_page})
+    crawl = user.start_crawl(site.url, semantic="true")
+    wait_until(
+        lambda: site.count("/last") and len(user.indexed()) == pages + 1 and not pending(user, Stage.OPENING)
+    )
+    assert pending(user, Stage.WHOLE) == pages
+    is_held = False
+
+    left = pages
+    for end in (
+        lambda run: run.kill(),
+        lambda run: run.process.send_signal(signal.SIGINT) or run.ends(),
+        lambda run: user.run("searchcrawler", "stop") and run.ends(),
+    ):
+        wait_until(lambda left=left: pending(user, Stage.WHOLE) < left)
+        assert user.finds(word(passages - 1)) != []
+        end(crawl)
+        left = pending(user, Stage.WHOLE)
+        crawl = user.start_crawl()
+    output = crawl.ends()
+    assert READY in output
+    assert embedded_in(output) == left * (passages - 4)
+    assert "Stopped." in user.runs[1].output
+    assert "pages embedded, and the first passages of" in user.runs[1].output
+
+
+def test_waiting_workers_share_the_embedding_that_another_machine_switched_on(model, fleet_user, serve):
+    user, pages, passages = fleet_user, 30, 12
+    site = serve({f"/{n}": sections(n, passages) for n in range(pages)})
+    waiting = user.start_crawl(wait="true")
+    wait_until(lambda: "Waiting for new seeds" in waiting.output)
+    elsewhere = {"SEARCHQ_HOME": str(user.folder / "another machine")}
+    output = user.crawl(site.url, semantic="true", delay=0.1, env=elsewhere)
+    assert READY in output
+    user.run("searchcrawler", "stop")
+    shares = embedded_in(output), embedded_in(waiting.ends().rpartition(READY)[2])
+    assert min(shares) > 0
+    assert sum(shares) < 1.8 * pages * passages
+
+
+def test_a_worker_cannot_change_the_model_of_a_running_crawl(model, user, serve):
+    site = serve({"/a": LEAVE, "/b": REFUNDS})
+    user.start_crawl(site.url, semantic="true", delay=60)
+    wait_until(lambda: site.seen)
+    assert "The running crawl embeds its pages" in user.crawl(semantic="false", status=2)
+
+
+def without_the_extra(user):
+    """The environment of an installation that cannot import onnxruntime."""
+    (user.folder / "sitecustomize.py").write_text("import sys; sys.modules['onnxruntime'] = None")
+    return {"PYTHONPATH": str(user.folder)}
+
+
+@pytest.mark.parametrize("lack", ["extra", "model", "network"])
+def test_what_is_missing_is_named_before_anything_is_fetched(user, serve, lack):
+    site = serve({})
+    hub = serve({}).origin if lack == "model" else f"http://127.0.0.1:{free_port()}"
+    env = {
+        "HF_ENDPOINT": hub,
+        "HF_HOME": str(user.folder / "cache"),
+        "HF_HUB_CACHE": str(user.folder / "cache"),
+    }
+    env |= without_the_extra(user) if lack == "extra" else {}
+    output = user.crawl(site.url, semantic="true", env=env, status=2)
+    assert ("searchcrawler[semantic]" if lack == "extra" else "Cannot download the model") in output
+    assert site.seen == []
