@@ -5,6 +5,7 @@ Each is a gzipped msgpack list: a header, then the words of each frequency, fall
 """
 
 import gzip
+import re
 import unicodedata
 from functools import lru_cache
 from importlib.util import find_spec
@@ -12,12 +13,13 @@ from pathlib import Path
 
 from msgspec import Raw, msgpack
 
+_OPTIONAL_MARKS = re.compile("[\u0591-\u05c7\u0640\u064b-\u065f\u0670]")  # of Hebrew and Arabic
 _LIST_NAMES = {"no": "nb", "nn": "nb", "hr": "sh", "bs": "sh", "sr": "sh", "tl": "fil"}
 
 
 def zipf(word: str, lang: str) -> float:
     """The base-10 logarithm of its uses in a billion words: 3 for one in a million. 0 if it is not listed."""
-    word = unicodedata.normalize("NFC", word.casefold())
+    word = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFC", word.casefold().replace("i\u0307", "i")))
     packed = msgpack.encode(word)
     for number, bucket in enumerate(_buckets(lang)):
         if packed in bucket and word in msgpack.decode(bucket):

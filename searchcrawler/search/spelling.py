@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import filterfalse
 
 from msgspec import Struct
 
@@ -25,6 +26,8 @@ _SHORT_QUERY = 3  # words
 _SAMPLE_PAGES = 8
 _SNAKE_CASE = re.compile(r"-?[a-z][a-z0-9]*(?:_[a-z0-9]+)+", re.IGNORECASE | re.ASCII)
 _NAME_OR_WORD = re.compile(rf"[A-Za-z0-9]+(?:_[A-Za-z0-9]+)+|{words.WORD.pattern}")
+_GAPS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
+_GAPS_OF_NAMES = _GAPS[: ord("_")] + b"_" + _GAPS[ord("_") + 1 :]
 
 
 class Spelling(Struct, frozen=True):
@@ -149,15 +152,18 @@ def _nearest(form: str, context: tuple[Clause, ...], index: Index) -> _Guess | N
 
 
 def _similar(form: str, text: str, edits: int) -> list[str]:
-    from rapidfuzz.distance import OSA  # most searches have nothing to correct
+    from rapidfuzz import process  # most searches have nothing to correct
+    from rapidfuzz.distance import OSA
 
-    chunks = " ".join(set(text.lower().split()))
-    vocabulary = re.findall(r"\w+", chunks) if "_" in form else words.WORD.findall(chunks)
-    return [
-        word
-        for word in set(vocabulary)
-        if abs(len(word) - len(form)) <= edits and 0 < OSA.distance(form, words.fold(word)) <= edits
-    ]
+    # A table cuts a long page many times faster than a pattern, which is left the words that are not ASCII.
+    gaps = _GAPS_OF_NAMES if "_" in form else _GAPS
+    chunks = b" ".join(set(text.encode().translate(gaps).split())).decode().lower().split()
+    others = " ".join(filterfalse(str.isascii, chunks))
+    found = re.findall(r"\w+", others) if "_" in form else words.WORD.findall(others)
+    forms = {word: words.fold(word) for word in found if abs(len(word) - len(form)) <= edits}
+    forms |= {word: word for word in chunks if abs(len(word) - len(form)) <= edits and word.isascii()}
+    near = process.extract(form, forms, scorer=OSA.distance, score_cutoff=edits, limit=None)
+    return [word for _, distance, word in near if distance]
 
 
 def _likelihood(typed: str, meant: str) -> float:

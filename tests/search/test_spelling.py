@@ -103,7 +103,8 @@ def test_a_query_in_another_language_is_not_corrected(index):
 
 @pytest.mark.parametrize(
     ("word", "lang"),
-    [("House", "en"), ("vaccum", "en"), ("lighthose", "en"), ("Straße", "de"), ("книги", "ru"), ("hus", "da")],
+    [("House", "en"), ("vaccum", "en"), ("lighthose", "en"), ("Straße", "de"), ("книги", "ru"), ("hus", "da"),
+     ("ربّات", "ar"), ("İstanbul", "tr")],
 )  # fmt: skip
 def test_a_frequency_is_the_one_that_wordfreq_gives(word, lang):
     assert zipf(word, lang) == pytest.approx(wordfreq.zipf_frequency(word, lang), abs=0.011)
