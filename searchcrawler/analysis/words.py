@@ -24,6 +24,8 @@ _SPACED = rf"{_SHARP}|(?:[^\W_{_UNSPACED}]+|[{_INDIC}]+|(?<=\S)[{_ACCENTS}{_INVI
 WORD = re.compile(f"{_SPACED}|[{_UNSPACED}]")  # what has one form
 _WORD_OR_RUN = re.compile(f"({_SPACED}|[{_HANGUL}]{{1,{MAX_WORD}}})|([{_NO_SPACES}]+)")
 _ASCII_WORD = re.compile(rf"{_SHARP}|[a-z0-9]+")
+UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+SPACED_LETTER = rf"(?:[^\W_{_UNSPACED}]|[{_INDIC}])"
 _UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _ACCENT = re.compile(f"(?!(?<=и)\u0306)[{_ACCENTS}]")  # й is a letter of its own
 _DIGIT_ZEROS = (0x660, 0x6F0, *range(0x966, 0xDE7, 0x80), 0xE50, 0xED0, 0x1040, 0x17E0)

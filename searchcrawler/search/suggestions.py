@@ -1,11 +1,15 @@
 """Completes the word that is being typed, from the pages that match the words before it."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
+from itertools import accumulate, groupby, islice
 
 from searchcrawler.analysis import words
+from searchcrawler.analysis.stemmers import stem
+from searchcrawler.analysis.stopwords import is_stop_word
 from searchcrawler.extract.page import Page
-from searchcrawler.index.clauses import And, Boost, Clause, ConstantScore, Prefix
+from searchcrawler.index.clauses import And, Boost, Clause, ConstantScore, Prefix, in_order
 from searchcrawler.index.interface import Index
 from searchcrawler.search.filters import parse_for
 from searchcrawler.search.folding import rank_groups
@@ -14,35 +18,71 @@ from searchcrawler.search.planning import strict_plan
 _SHORTEST = 2
 _SAMPLE_PAGES = 12
 _SAMPLE_CHARACTERS = 100_000  # of each page
-_LAST_WORD = re.compile(r"[^\W_]+$")
+_LAST_WORD = re.compile(f"{words.SPACED_LETTER}+$")
 _AFTER_THE_SAME_WORD = 4
 _PROMINENCE = {"title": 8, "headings": 3}  # against 1 for the text
+
+# For text without spaces.
+_MAX_PIECES = 3
+_MAX_PLACES = 20  # in each text
+_REACH = 24  # characters on each side of a place, for the dictionary
+_IDEOGRAPH = re.compile("[\u3400-\u9fff]")  # one says as much as several letters
+_KATAKANA = re.compile("[ァ-ー]+")
+_ENDING = re.compile("[ぁ-ゖ]{1,2}")  # in Japanese, so few hiragana are grammar
 
 
 def suggest(index: Index, stemmers: list[str], typed: str, limit: int) -> list[str]:
     query = parse_for(index, typed)
-    last = _LAST_WORD.search(query.text)
-    if not last or not any(0 <= last.start() - part.start < len(part.text) for part in query.parts):
+    if not any(part.start + len(part.text) == len(query.text) for part in query.parts):
         return []
-    before, start = query.text[: last.start()], words.fold(last[0])
+    is_unspaced = words.is_unspaced(words.lower(query.text)[-1:])
+    votes = (_for_unspaced_text if is_unspaced else _for_a_word)(index, stemmers, query.text)
+    return sorted(votes, key=lambda suggestion: (-votes[suggestion], suggestion))[:limit]
+
+
+def _for_a_word(index: Index, stemmers: list[str], typed: str) -> Counter[str]:
+    votes: Counter[str] = Counter()
+    if not (last := _LAST_WORD.search(typed)):
+        return votes
+    before, start = typed[: last.start()], words.fold(last[0])
     # After `os.path.`, only what follows those very characters completes it.
-    joined = re.split(r'[\s"]|title:', before)[-1].lower()
+    joined = re.split(r'[\s"]|title:', words.UNSPACED_RUN.sub(" ", before))[-1].lower()
     if not start or len(joined + start) < _SHORTEST or len(start) > words.MAX_WORD:
-        return []
-    required: list[Clause] = [ConstantScore(Prefix("forms", start), 1)]
+        return votes
+    previous = "".join(before.lower().split()[-1:]) if not joined else ""
+    for text, weight in _sample(index, stemmers, before, Prefix("forms", start), start):
+        for word in _completions(text, joined, start):
+            follows = previous and f"{previous} {word}" in text
+            votes[before + word] += weight * (_AFTER_THE_SAME_WORD if follows else 1)
+    return votes
+
+
+def _for_unspaced_text(index: Index, stemmers: list[str], typed: str) -> Counter[str]:
+    """A dictionary cuts an unfinished word anywhere, so the longest ending that pages go on from is taken."""
+    pieces = words.split(words.UNSPACED_RUN.findall(words.lower(typed))[-1])[-_MAX_PIECES:]
+    votes: Counter[str] = Counter()
+    for ending in ("".join(pieces[first:]) for first in range(len(pieces))):
+        if votes or (len(ending) < _SHORTEST and not _IDEOGRAPH.match(ending)):
+            break
+        has_ending = in_order("forms", tuple(ending))
+        for text, weight in _sample(index, stemmers, typed[: -len(ending)], has_ending, ending):
+            for rest in _continuations(words.lower(text), ending):
+                votes[typed + rest] += weight
+    return votes
+
+
+def _sample(
+    index: Index, stemmers: list[str], before: str, wanted: Clause, start: str
+) -> list[tuple[str, int]]:
+    """The texts of some pages that match, best those with `start` in a title or heading, and their weights."""
+    required: list[Clause] = [ConstantScore(wanted, 1)]
     if context := strict_plan(parse_for(index, before), stemmers):
         required.append(context.clause)
     prominent = tuple(Boost(Prefix(field, start), weight) for field, weight in _PROMINENCE.items())
     sample = rank_groups(index, And(tuple(required), prominent), _SAMPLE_PAGES)
-    previous = "".join(before.lower().split()[-1:]) if not joined else ""
-    votes: Counter[str] = Counter()
-    for page in index.get([match.url for match in sample.matches]).values():
-        for text, weight in _texts(page):
-            for word in _completions(text, joined, start):
-                votes[word] += weight * (
-                    _AFTER_THE_SAME_WORD if previous and f"{previous} {word}" in text else 1
-                )
-    return [before + word for word in sorted(votes, key=lambda word: (-votes[word], word))[:limit]]
+    return [
+        text for page in index.get([match.url for match in sample.matches]).values() for text in _texts(page)
+    ]
 
 
 def _texts(page: Page) -> list[tuple[str, int]]:
@@ -55,5 +95,39 @@ def _texts(page: Page) -> list[tuple[str, int]]:
 
 def _completions(text: str, joined: str, start: str) -> list[str]:
     likely = " ".join([chunk for chunk in set(text.split()) if start in chunk or not chunk.isascii()])
-    found = set(re.findall(rf"(?<!\w){re.escape(joined)}(\w+)", likely))
+    letter = r"\w" if likely.isascii() else f"(?:{words.SPACED_LETTER}|_)"
+    found = set(re.findall(rf"(?<!{letter}){re.escape(joined)}({letter}+)", likely))
     return [word for word in found if words.fold(word).startswith(start) and len(word) <= words.MAX_WORD]
+
+
+def _continuations(text: str, ending: str) -> set[str]:
+    """What finishes the last word of `ending` where the text has it. If that is whole, also the next word."""
+    found = set()
+    for place in islice(re.finditer(re.escape(ending), text), _MAX_PLACES):
+        left = words.UNSPACED_RUN.findall(text, max(0, place.start() - _REACH), place.end())[-1]
+        right = words.UNSPACED_RUN.match(text, place.end(), place.end() + _REACH)
+        cut = _whole_words(left + (right[0] if right else ""))
+        edges = [0, *accumulate(map(len, cut))]
+        if len(left) - len(ending) not in edges:
+            continue
+        last = bisect_left(edges, len(left)) - 1
+        is_whole = edges[last + 1] == len(left)
+        for number in range(last, min(last + 1 + is_whole, len(cut))):
+            word = stem(cut[number], "english")  # Korean's, without its particle
+            rest = word[max(0, len(left) - edges[number]) :]
+            if len(ending + rest) >= _SHORTEST and not _is_particle(word):
+                found.add(rest)
+    return found
+
+
+def _whole_words(run: str) -> list[str]:
+    """A dictionary cuts a loanword that it lacks into pieces, so a run of katakana stays together."""
+    return [
+        word
+        for is_katakana, group in groupby(words.split(run), lambda word: bool(_KATAKANA.fullmatch(word)))
+        for word in (["".join(group)] if is_katakana else group)
+    ]
+
+
+def _is_particle(word: str) -> bool:
+    return is_stop_word(word, "english") or _ENDING.fullmatch(word) is not None

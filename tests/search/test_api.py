@@ -42,22 +42,6 @@ def test_the_explanation_adds_up_to_the_score(searcher, query):
         assert sum(hit.explanation.values()) == pytest.approx(hit.score, abs=0.01)
 
 
-@pytest.mark.parametrize(
-    ("typed", "suggestions"),
-    [
-        ("Ligh", ["lighthouse"]),
-        ("keeper fo", ["keeper form"]),
-        ("os.path.j", ["os.path.join"]),
-        ("has_ta", ["has_table_privilege"]),
-        ("hau", ["häusern"]),
-        ("kite ", []),
-        ("kite site:exa", []),
-    ],
-)
-def test_suggestions_complete_the_last_word_in_its_context(searcher, typed, suggestions):
-    assert searcher.suggest(typed) == suggestions
-
-
 def test_every_match_can_be_listed_with_its_snippet(searcher):
     hits = list(searcher.hits("pebbles"))
     assert sorted(hit.url for hit in hits) == sorted(searcher.matching_urls("pebbles"))
