@@ -10,6 +10,7 @@ from searchcrawler.extract.page import Page
 LENGTH = 700  # characters
 _LEEWAY = 200  # to reach a good place to cut
 _SHORTEST = 100  # less, such as a heading alone, joins the next section
+_OPENING = 300
 # The best first: after a line, after a sentence, after a word.
 _CUTS = tuple(map(re.compile, (r"\n", r"[.!?] |[。！？]", r"\s", r"\W")))
 
@@ -43,6 +44,14 @@ def passages_of(page: Page) -> list[Passage]:
             passages.append(Passage((*spans, (start, stop)), section.heading if section else ""))
             size, start = size + stop - start, stop
     return passages
+
+
+def opening_of(page: Page) -> str:
+    """The start of the main text. It begins at the page's heading, where that stands in a header just before."""
+    first = page.main[0][0] if page.main else 0
+    headings = [one.start for one in page.sections if one.level == 1 and 0 <= first - one.start <= _OPENING]
+    header = page.text[max(headings, default=first) : first]
+    return header + (page.main_text or page.text)[: max(_OPENING - len(header), _OPENING // 2)]
 
 
 def _cut(text: str, place: int) -> int:

@@ -13,11 +13,10 @@ class Term(Struct, frozen=True):
 
 
 class Phrase(Struct, frozen=True):
-    """Two or more tokens in order, give or take `slop` places. Scored by BM25."""
+    """Two or more tokens side by side. Scored by BM25."""
 
     field: str
     tokens: tuple[str, ...]
-    slop: int = 0
 
 
 class Prefix(Struct, frozen=True):

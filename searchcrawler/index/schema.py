@@ -24,6 +24,7 @@ from searchcrawler.analysis.analyzer import (
     Tokens,
     analyzer_for,
 )
+from searchcrawler.analysis.passages import opening_of
 from searchcrawler.extract.metadata import MAX_VALUE
 from searchcrawler.extract.page import Page
 from searchcrawler.index.analyzed_page import FILLER, AnalyzedPage
@@ -75,10 +76,10 @@ FIELDS: dict[str, PageField | LinkField] = {
     "boilerplate": PageField(Kind.FREQUENCIES, lambda p: _terms(p.boilerplate)),
     "headings": PageField(Kind.FREQUENCIES, lambda p: p.analyzer.terms(" ".join(p.headings))),
     "address": PageField(Kind.FREQUENCIES, lambda p: p.analyzer.stems(unquote(p.path))),
-    "variants": PageField(Kind.FREQUENCIES, lambda p: " ".join(filter(None, map(VARIANTS, p.everything))), 20),
+    "variants": PageField(Kind.PRESENCE, lambda p: " ".join(set(map(VARIANTS, p.everything)))),
     "compounds": PageField(Kind.PRESENCE, lambda p: _compounds(p)),
     "identifiers": PageField(Kind.FREQUENCIES, lambda p: " ".join(filter(None, map(IDENTIFIERS, p.everything))), 200),
-    "passages": PageField(Kind.STORED, lambda p: " \n ".join([p.analyzer.stemmer, *p.passages[:MAX_PASSAGES]]) + " "),
+    "passages": PageField(Kind.STORED, lambda p: _passages(p)),
     "title_labels": PageField(Kind.PRESENCE, lambda p: " ".join(labels.of_heading(p.page.title, p.analyzer))),
     "heading_labels": PageField(Kind.PRESENCE, lambda p: " ".join(p.heading_labels)),
     "term_labels": PageField(Kind.PRESENCE, lambda p: " ".join(p.labels_of(labels.of_term, labels.defined_terms(p.page)))),
@@ -162,7 +163,12 @@ def _title(p: AnalyzedPage) -> str:
 
 
 def _opening(p: AnalyzedPage) -> str:
-    return " ".join(filter(None, [_terms(p.title), p.analyzer.terms(p.page.description), *p.passages[:1]]))
+    return p.analyzer.terms(f"{p.page.title} {p.page.description} {opening_of(p.page)}")
+
+
+def _passages(p: AnalyzedPage) -> str:
+    """A line for the stemmer's name and the title, and one for each passage. Spaces surround every term."""
+    return " \n ".join([f"{p.analyzer.stemmer} {_terms(p.title)}", *p.passages[:MAX_PASSAGES]]) + " "
 
 
 def _compounds(p: AnalyzedPage) -> str:

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from searchcrawler.index.clauses import And, Clause, ConstantScore, Or, Range, TermSet, within
 from searchcrawler.index.interface import Index, Match, Ranking, Sort
-from searchcrawler.search.best_passage import best_passages
 from searchcrawler.search.folding import folded, rank_groups
 from searchcrawler.search.hits import hits_for
+from searchcrawler.search.nearness import nearness
 from searchcrawler.search.ranking import Need, QueryPlan, phrases, share_of
 from searchcrawler.search.results import Hit
 from searchcrawler.search.weights import WEIGHTS
@@ -65,7 +65,7 @@ def _sorted(index: Index, clause: Clause, sort: Sort, limit: int) -> Ranking:
 
 def _rescored(index: Index, plan: QueryPlan, matches: list[Match]) -> list[Match]:
     urls = [match.url for match in matches]
-    gains = Counter(best_passages(index, plan, urls))
+    gains = Counter({url: sum(of.values()) for url, of in nearness(index, plan, urls).items()})
     gains.update(_scores(index, [clause for _, clause in phrases(plan)], urls))
     rescored = [Match(one.url, one.score + gains[one.url], one.group) for one in matches]
     return sorted(rescored, key=lambda match: -match.score)
@@ -94,8 +94,9 @@ def _explain(
     scores = {name: _scores(index, [share_of(name, plan)], urls) for name in WEIGHTS}
     for name in {name for name, _ in late}:
         scores[name] = _scores(index, [clause for signal, clause in late if signal == name], tried)
-    scores["best passage"] = best_passages(index, plan, tried)
-    return {url: {name: round(of[url], 3) for name, of in scores.items() if of.get(url)} for url in urls}
+    near = nearness(index, plan, tried)
+    shares = {url: {name: of.get(url, 0) for name, of in scores.items()} | near.get(url, {}) for url in urls}
+    return {url: {name: round(share, 3) for name, share in of.items() if share} for url, of in shares.items()}
 
 
 def _scores(index: Index, clauses: list[Clause], urls: list[str]) -> dict[str, float]:

@@ -25,8 +25,11 @@ class Matcher:
 
         parts = [any_of(list(signals)[: 2 if brief else None]) for signals in self._parts(unit)]
         as_typed = parts[0] if len(parts) == 1 else And(tuple(parts))
-        spellings = [] if brief else [scaled("other spelling", _own_words(one)) for one in unit.spellings]
-        return Or((as_typed, any_of(spellings))) if spellings else as_typed
+        if brief or not unit.spellings:
+            return as_typed
+        rarity = sum(self._rarity.get(word.stem, 1.0) for word in unit.words)
+        spelled = constant("other spelling", Or(tuple(map(_own_words, unit.spellings))), rarity)
+        return Or((as_typed, any_of([spelled])))
 
     def _parts(self, unit: Unit) -> list[Iterator[Signal]]:
         if unit.in_title:
@@ -45,12 +48,12 @@ class Matcher:
         yield scaled("exact form", in_order("forms", word.forms))
         yield scaled("margins", Term("boilerplate", word.stem))
         yield scaled("link text", Term("anchors", word.stem))
-        yield scaled("part of a word", Term("variants", word.stem))
         for stem in word.other_stems:
             yield scaled("other form", Term("main", stem))
+        yield constant("part of a word", Term("variants", word.stem), rarity)
         if self._has_compounds and (starts := compound_parts(word)):
             yield constant(
-                "part of a word", Or(tuple(Prefix("compounds", start) for start in starts)), rarity
+                "part of a compound", Or(tuple(Prefix("compounds", one) for one in starts)), rarity
             )
 
 

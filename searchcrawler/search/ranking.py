@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from enum import Enum
 from functools import partial
-from itertools import pairwise
 from math import ceil
 
 from msgspec import Struct
@@ -17,12 +16,10 @@ from searchcrawler.search.filters import conditions_of
 from searchcrawler.search.matching import Matcher, Signal, constant, excluded_by, scaled, stemmed_prefix
 from searchcrawler.search.query import Query
 from searchcrawler.search.units import Unit
-from searchcrawler.search.vocabulary import Analyses, words_in
+from searchcrawler.search.vocabulary import Analyses
 
-_NEARBY = 2  # words that may come between two neighbours
 _MAX_CLAUSES = 850  # a search server takes 1,024, and filters need some
 _CLAUSES_FOR_DETAIL = 350
-_MAX_PHRASES = 32
 _SHARE_OF_A_LONG_QUERY = 0.6
 
 
@@ -95,16 +92,9 @@ def share_of(name: str, used: QueryPlan) -> Clause:
 
 
 def phrases(used: QueryPlan) -> list[Signal]:
-    """They add to the score, but cost too much to try on every match. Unstemmed, so one serves every language."""
-    analyzed = used.branches[0].analyzed
-    whole = (
-        [scaled("phrase", Phrase("forms", analyzed.forms))] if 1 < len(analyzed.forms) <= _MAX_PHRASES else []
-    )
-    parts = [part for unit in analyzed.loose for part in unit.parts]
-    pairs = [(*left.forms, *right.forms) for left, right in pairwise(parts)][:_MAX_PHRASES]
-    return whole + [
-        scaled("proximity", Phrase("forms", pair, _NEARBY if len(pair) == 2 else 0)) for pair in pairs
-    ]
+    """It adds to the score, but costs too much to try on every match. Unstemmed, so it serves every language."""
+    forms = used.branches[0].analyzed.forms
+    return [scaled("phrase", Phrase("forms", forms))] if len(forms) > 1 else []
 
 
 def _branches(analyses: Analyses, rarity: Mapping[str, float]) -> list[Branch]:
@@ -174,18 +164,12 @@ def _priors() -> list[Signal]:
 
 def _placed(unit: Unit) -> Iterator[Signal]:
     """Where in the page its words are."""
-    for word in words_in(unit):
+    for word in unit.words:
         for field in ("title", "headings", "opening", "address"):
             is_prefix = unit.is_prefix and word is unit.words[-1]
             yield scaled(field, stemmed_prefix(field, word) if is_prefix else Term(field, word.stem))
         if word.accented:
             yield scaled("accents", Term("main", word.accented))
-    if not unit.in_title and any(
-        not part.stem for part in unit.parts
-    ):  # an engine weighs a phrase's words too
-        yield from (
-            scaled("phrase words", Term("main", word.stem)) for word in unit.words if word not in unit.parts
-        )
 
 
 def _bonuses(branch: Branch) -> Iterator[Signal]:

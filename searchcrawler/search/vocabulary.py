@@ -64,7 +64,7 @@ def fit(index: Index, analyses: Analyses, *, respell: bool) -> Vocabulary:
     return Vocabulary({name: fitted(name, one) for name, one in analyses.items()}, rarity, frozenset(unknown))
 
 
-def words_in(unit: Unit) -> Iterator[Word]:
+def _words_in(unit: Unit) -> Iterator[Word]:
     return (word for one in (unit, *unit.spellings) for word in one.words)
 
 
@@ -75,7 +75,7 @@ def _joins(analyzed: AnalyzedQuery, analyzer: Analyzer) -> dict[tuple[str, str],
 def _frequencies(index: Index, stemmers: Iterable[str], found: Iterable[Unit]) -> tuple[int, dict[str, int]]:
     """The number of pages, and of those whose main text has each term."""
     terms = sorted(
-        {term for unit in found for word in words_in(unit) for term in (word.stem, word.accented)} - {""}
+        {term for unit in found for word in _words_in(unit) for term in (word.stem, word.accented)} - {""}
     )
     counts = index.frequencies(
         [*(Term("main", term) for term in terms), *(Term("stemmer", name) for name in stemmers)]

@@ -139,7 +139,6 @@ def test_every_kind_of_clause_matches_and_scores_alike(index):
     barn, owl, tawny = (Term("forms", word) for word in ("barn", "owl", "tawny"))
     expected = [
         (Phrase("forms", ("barn", "owl")), [A]),
-        (Phrase("forms", ("barn", "owl"), slop=2), [A, B]),
         (Prefix("forms", "taw"), [C]),
         (Prefix("url", "https://example.org:8443/"), [other]),
         (Prefix("url", "https://example.(.*"), []),
@@ -289,6 +288,6 @@ def test_frequencies_and_stored_fields_are_read_for_several_at_once(index):
     stored = index.stored([A, C, f"{SITE}/none"], "passages")
     assert {url: value.split() for url, value in stored.items()} == {
         A: ["english", "owl", "hoot"],
-        C: ["english"],
+        C: ["english", "empti"],
     }
     assert index.stored([], "passages") == {}

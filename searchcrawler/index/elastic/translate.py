@@ -28,11 +28,9 @@ def translate(clause: Clause, bm25_factor: float, boost: float = 1) -> Json:
     match clause:
         case Term(field, token):
             return {"term": {path_of(field): {"value": token, "boost": boost * bm25_factor}}}
-        case Phrase(field, tokens, slop):
+        case Phrase(field, tokens):
             return {
-                "match_phrase": {
-                    path_of(field): {"query": " ".join(tokens), "slop": slop, "boost": boost * bm25_factor}
-                }
+                "match_phrase": {path_of(field): {"query": " ".join(tokens), "boost": boost * bm25_factor}}
             }
         case Prefix(field, start):
             return {"prefix": {path_of(field): {"value": start, "boost": boost}}}

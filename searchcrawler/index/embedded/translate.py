@@ -31,8 +31,8 @@ def translate(clause: Clause, searcher: Searcher) -> Query:
     match clause:
         case Term(field, token):
             return Query.term_query(SCHEMA, field, token, "freq")
-        case Phrase(field, tokens, slop):
-            return Query.phrase_query(SCHEMA, field, list(tokens), slop)
+        case Phrase(field, tokens):
+            return Query.phrase_query(SCHEMA, field, list(tokens))
         case Prefix(field, start):
             return Query.fuzzy_term_query(SCHEMA, field, start, 0, prefix=True)
         case Fuzzy(field, token, edits):
