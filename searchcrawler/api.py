@@ -16,6 +16,7 @@ from searchcrawler.search.folding import folded
 from searchcrawler.search.planning import plan_search, strict_plan
 from searchcrawler.search.query import MAX_QUERY_LENGTH, parse
 from searchcrawler.search.results import Fragment, Hit, Results
+from searchcrawler.search.semantic.queries import QueryReader
 from searchcrawler.utils.batching import batches
 
 __all__ = ["MAX_DEPTH", "MAX_QUERY_LENGTH", "Fragment", "Hit", "Results", "Searcher"]
@@ -30,6 +31,7 @@ class Searcher:
         self.index = index
         self._collection = collection
         self._is_closed = False
+        self._reader = QueryReader()
 
     @classmethod
     def open(cls, collection: str | None = None) -> Self:
@@ -77,14 +79,15 @@ class Searcher:
         stemmers = self._stemmers()
         typed = parse_for(self.index, query)
         search = plan_search(self.index, typed, stemmers, exact=exact)
-        used = search.plan
+        meaning = self._reader.meaning_of(self.index, search.query, search.plan) if search.plan else None
+        used = meaning.plan if meaning else search.plan
         host = [Term("host", parse(site).text)] if site else []
         total = all_sites = 0
         shown: list[Hit] = []
         sites: dict[str, int] = {}
         if used:
             wanted = range((page - 1) * per_page, page * per_page)
-            clause, total, shown = execution.run(self.index, used, host, wanted, explain)
+            clause, total, shown = execution.run(self.index, used, meaning, host, wanted, explain)
             if count_sites:
                 sites, all_sites = self._count_sites(folded(self.index, used.clause) if site else clause)
                 total = total if site else all_sites  # a crawl may add pages between two requests
@@ -133,7 +136,7 @@ class Searcher:
         wanted = self.matching_urls(query) if urls is None else urls
         analyzed_for = cache(partial(analyze, parse_for(self.index, query)))
         for batch in batches((Match(url, 0.0, 0) for url in wanted), _BATCH):
-            yield from hits.hits_for(self.index, batch, analyzed_for)
+            yield from hits.hits_for(self.index, batch, analyzed_for, {})
 
     def close(self) -> None:
         self._is_closed = True

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -15,6 +16,9 @@ from searchcrawler.search.results import Hit
 from searchcrawler.search.weights import WEIGHTS
 from searchcrawler.utils.batching import batches
 
+if TYPE_CHECKING:
+    from searchcrawler.search.semantic.meaning import Meaning
+
 # Passages and phrases are tried on this many of the best matches. As they only add to a score, and
 # the number is the same for every page of results, paging stays in order.
 _RESCORED = 50
@@ -22,24 +26,45 @@ _BITS_IN_A_SCORE = 20  # that a 32-bit float holds exactly
 
 
 def run(
-    index: Index, plan: QueryPlan, filters: Sequence[Clause], places: range, explained: bool
+    index: Index,
+    plan: QueryPlan,
+    meaning: "Meaning | None",
+    filters: Sequence[Clause],
+    places: range,
+    explained: bool,
 ) -> tuple[Clause, int, list[Hit]]:
     """The clause that matches every hit, their number, and those at these places of the ranking."""
     wanted = within(plan.clause, *filters)
     for _ in range(2):
         clause, ranking = _rank(index, wanted, plan.sort, max(_RESCORED, places.stop))
         best = [] if plan.sort else ranking.matches[:_RESCORED]
-        shown = (_rescored(index, plan, best) + ranking.matches[len(best) :])[places.start : places.stop]
-        hits = hits_for(index, shown, lambda stemmer: plan.branch_for(stemmer).analyzed)
-        if not (lost := {match.url for match in shown} - {hit.url for hit in hits}):
+        if meaning and best:
+            best += meaning.other_candidates(clause, best)
+        rescored = _rescored(index, plan, best)
+        gains = meaning.shares(rescored) if meaning else {}
+        shown = _merged(rescored, gains, ranking.matches)[places.start : places.stop]
+        urls = [match.url for match in shown]
+        missing = _missing(index, plan, urls)
+        passages = meaning.passages(shown, missing) if meaning else {}
+        hits = hits_for(index, shown, lambda stemmer: plan.branch_for(stemmer).analyzed, passages)
+        if not (lost := set(urls) - {hit.url for hit in hits}):
             break
         # Damaged, or just removed. A duplicate or the next match takes its place.
         wanted = And((wanted,), excluded=(TermSet("url", tuple(lost)),))
-    urls = [hit.url for hit in hits]
-    missing = _missing(index, plan, urls)
-    shares = _explain(index, plan, urls, {match.url for match in best}) if explained else {}
+    shares = _explain(index, plan, urls, {match.url for match in best}, gains) if explained else {}
     hits = [replace(hit, missing=missing[hit.url], explanation=shares.get(hit.url)) for hit in hits]
     return clause, ranking.total, hits
+
+
+def _merged(rescored: list[Match], gains: dict[str, float], ranked: list[Match]) -> list[Match]:
+    """The rescored matches with their gains, and the others."""
+    if not rescored:
+        return ranked
+    groups = {match.group for match in rescored}
+    gained = (replace(match, score=match.score + gains.get(match.url, 0)) for match in rescored)
+    return sorted(
+        [*gained, *(match for match in ranked if match.group not in groups)], key=lambda match: -match.score
+    )
 
 
 def _rank(index: Index, wanted: Clause, sort: Sort | None, limit: int) -> tuple[Clause, Ranking]:
@@ -67,8 +92,7 @@ def _rescored(index: Index, plan: QueryPlan, matches: list[Match]) -> list[Match
     urls = [match.url for match in matches]
     gains = Counter({url: sum(of.values()) for url, of in nearness(index, plan, urls).items()})
     gains.update(_scores(index, [clause for _, clause in phrases(plan)], urls))
-    rescored = [Match(one.url, one.score + gains[one.url], one.group) for one in matches]
-    return sorted(rescored, key=lambda match: -match.score)
+    return [Match(one.url, one.score + gains[one.url], one.group) for one in matches]
 
 
 def _missing(index: Index, plan: QueryPlan, urls: list[str]) -> dict[str, tuple[str, ...]]:
@@ -87,13 +111,15 @@ def _missing(index: Index, plan: QueryPlan, urls: list[str]) -> dict[str, tuple[
 
 
 def _explain(
-    index: Index, plan: QueryPlan, urls: list[str], rescored: set[str]
+    index: Index, plan: QueryPlan, urls: list[str], rescored: set[str], gains: dict[str, float]
 ) -> dict[str, dict[str, float]]:
     """Each signal's score for each page, by running it alone."""
     tried, late = [url for url in urls if url in rescored], phrases(plan)
-    scores = {name: _scores(index, [share_of(name, plan)], urls) for name in WEIGHTS}
+    by_words = [url for url, score in _scores(index, [plan.clause], urls).items() if score]
+    scores = {name: _scores(index, [share_of(name, plan)], by_words) for name in WEIGHTS}
     for name in {name for name, _ in late}:
         scores[name] = _scores(index, [clause for signal, clause in late if signal == name], tried)
+    scores["meaning"] = gains
     near = nearness(index, plan, tried)
     shares = {url: {name: of.get(url, 0) for name, of in scores.items()} | near.get(url, {}) for url in urls}
     return {url: {name: round(share, 3) for name, share in of.items() if share} for url, of in shares.items()}

@@ -1,6 +1,6 @@
 """From matches to hits that can be shown."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from urllib.parse import quote
 
 from msgspec.structs import replace
@@ -8,15 +8,20 @@ from msgspec.structs import replace
 from searchcrawler.analysis.analyzer import analyzer_for
 from searchcrawler.analysis.language import language_of
 from searchcrawler.index.interface import Index, Match
+from searchcrawler.index.vectors import EmbeddedPassage
 from searchcrawler.search.analyzed_query import AnalyzedQuery
 from searchcrawler.search.results import Hit
+from searchcrawler.search.semantic.snippets import passage_snippet
 from searchcrawler.search.snippets import highlights_in, snippet_of
 
 
 def hits_for(
-    index: Index, matches: Sequence[Match], analyzed_for: Callable[[str], AnalyzedQuery]
+    index: Index,
+    matches: Sequence[Match],
+    analyzed_for: Callable[[str], AnalyzedQuery],
+    passages: Mapping[str, EmbeddedPassage],
 ) -> list[Hit]:
-    """`analyzed_for` gives the query for a stemmer's name."""
+    """`analyzed_for` gives the query for a stemmer's name. `passages` are shown in place of snippets."""
     pages = index.get([match.url for match in matches])
     hits = []
     for match in matches:
@@ -24,7 +29,8 @@ def hits_for(
             continue
         page = replace(page, lang=language_of(page))
         analyzed = analyzed_for(analyzer_for(page.lang).stemmer)
-        snippet = snippet_of(page, analyzed)
+        passage = passages.get(match.url)
+        snippet = passage_snippet(page, passage, analyzed) if passage else snippet_of(page, analyzed)
         fragment = quote(snippet.anchor, safe="/?:@!$&'()*+,;=")
         hits.append(
             Hit(

@@ -1,11 +1,13 @@
 """The switch, through the real commands."""
 
+import json
 import re
 import signal
 
 import pytest
 
 from searchcrawler.index.vectors import Stage
+from searchcrawler.search.semantic import hub
 from tests.semantic.pages import LEAVE, REFUNDS, sections
 from tests.support.servers import free_port
 from tests.support.site import Reply, word
@@ -26,10 +28,16 @@ def pending(user, stage):
 
 
 def test_the_collection_remembers_the_switch_until_it_is_turned_off(model, any_user, serve):
-    user, hub = any_user, serve({})
-    user.env["HF_ENDPOINT"] = hub.origin
+    user, mirror = any_user, serve({})
+    user.env["HF_ENDPOINT"] = mirror.origin
     site = serve({"/leave": LEAVE})
     assert embedded_in(user.run("searchcrawler", "crawl", site.url, "--semantic")) == 2
+    elsewhere = (
+        {"SEARCHQ_HOME": str(user.folder / "elsewhere")} if "SEARCHQ_ELASTICSEARCH_URL" in user.env else {}
+    )
+    assert f"{site.url}leave" in user.run("searchq", "holiday allowance", env=elsewhere)
+    output = user.run("searchq", "manager", env=without_the_extra(user))
+    assert f"{site.url}leave" in output and "by words alone" in output and "[semantic]" in output
 
     site.pages["/leave"] = LEAVE.replace("25", "30")
     assert embedded_in(user.crawl(site.url)) == 1
@@ -41,7 +49,38 @@ def test_the_collection_remembers_the_switch_until_it_is_turned_off(model, any_u
     assert "are deleted" in user.run("searchcrawler", "reindex", "--no-semantic")
     assert user.status()["semantic"] is None
     assert embedded_in(user.run("searchcrawler", "reindex", "--semantic")) == 3
-    assert hub.seen == []
+    assert mirror.seen == []
+
+
+def test_a_machine_that_only_searches_downloads_the_model_when_told_to(model, user, serve):
+    files = hub.cached(model.name, model.revision)
+    listing = [
+        {"type": "file", "path": name, "size": (files / name).stat().st_size, "oid": f"{n:040}"}
+        for n, name in enumerate(["tokenizer.json", model.weights])
+    ]
+    mirror = serve(
+        {
+            f"/{model.name}/resolve/{model.revision}/{one['path']}": Reply(
+                (files / one["path"]).read_bytes(),
+                headers={"ETag": one["oid"], "X-Repo-Commit": model.revision},
+            )
+            for one in listing
+        }
+        | {"*": Reply(json.dumps(listing), type="application/json")}
+    )
+    user.crawl(serve({"/leave": LEAVE}).url, semantic="true")
+    user.env |= {
+        "HF_ENDPOINT": mirror.origin,
+        "HF_HUB_CACHE": str(user.folder / "cache"),
+        "HF_HUB_OFFLINE": "0",
+    }
+    assert "searchcrawler model" in user.run("searchq", "holiday allowance", status=1)
+    assert mirror.seen == []
+    user.run("searchcrawler", "model")
+    asked = len(mirror.seen)
+    assert "Annual leave" in user.run("searchq", "holiday allowance")
+    assert len(mirror.seen) == asked
+    assert all(model.name in path for path in mirror.paths)
 
 
 def test_embedding_follows_a_slow_crawl_and_resumes_however_it_is_ended(model, user, serve):
@@ -108,9 +147,9 @@ def without_the_extra(user):
 @pytest.mark.parametrize("lack", ["extra", "model", "network"])
 def test_what_is_missing_is_named_before_anything_is_fetched(user, serve, lack):
     site = serve({})
-    hub = serve({}).origin if lack == "model" else f"http://127.0.0.1:{free_port()}"
+    mirror = serve({}).origin if lack == "model" else f"http://127.0.0.1:{free_port()}"
     env = {
-        "HF_ENDPOINT": hub,
+        "HF_ENDPOINT": mirror,
         "HF_HOME": str(user.folder / "cache"),
         "HF_HUB_CACHE": str(user.folder / "cache"),
     }

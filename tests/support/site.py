@@ -151,6 +151,9 @@ class _Handler(BaseHTTPRequestHandler):
         seen.status = 304 if unchanged else reply.status
         self._send(seen.status, reply, b"" if unchanged else reply.body)
 
+    def do_HEAD(self):
+        self.do_GET()
+
     def _send(self, status, reply, body):
         body = body.encode() if isinstance(body, str) else body
         framing = {"Content-Length": len(body)} if isinstance(body, bytes) else {"Connection": "close"}
@@ -159,6 +162,8 @@ class _Handler(BaseHTTPRequestHandler):
             if value != "":
                 self.send_header(name, value)
         self.end_headers()
+        if self.command == "HEAD":
+            return
         for chunk in [body] if isinstance(body, bytes) else body:
             self.wfile.write(chunk)
 

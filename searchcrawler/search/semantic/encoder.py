@@ -4,6 +4,7 @@ import json
 import os
 from pathlib import Path
 from typing import Any
+from unicodedata import east_asian_width
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # it is on by default, and read as the library loads
 
@@ -13,6 +14,7 @@ from tokenizers import Tokenizer, Truncation
 
 TOKENIZER, POOLING, PROMPTS = "tokenizer.json", "1_Pooling/config.json", "config_sentence_transformers.json"
 _MAX_TOKENS = 256
+_LETTERS_IN_A_TOKEN = 3
 
 
 class Encoder:
@@ -34,9 +36,16 @@ class Encoder:
     def vocabulary_size(self) -> int:
         return self._tokenizer.get_vocab_size()
 
-    def pieces(self, word: str) -> list[str]:
-        """The tokens that the model reads it as."""
-        return self._tokenizer.tokenize(word, add_special_tokens=False, padding=None, truncation=None)
+    def knows(self, word: str) -> bool:
+        """A model cuts nonsense and foreign words into short pieces."""
+        letters = "".join(char if char.isalpha() else " " for char in word).split()
+        tokens = self._tokenizer.encode(
+            " ".join(letters), add_special_tokens=False, padding=None, truncation=None
+        )
+        read = self._tokenizer.decode(tokens)  # without the token for what is unknown
+        return bool(read) and (
+            len(tokens) == 1 or sum(map(_width, read)) >= _LETTERS_IN_A_TOKEN * len(tokens)
+        )
 
     def query(self, text: str) -> bytes:
         return self._vector(self._prompts.get("query", "") + text)
@@ -66,6 +75,11 @@ def unit_vectors(vectors: bytes, dimensions: int) -> "np.typing.NDArray[np.float
     rows = np.frombuffer(vectors, np.int8).reshape(-1, dimensions).astype(np.float32)
     rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
     return rows
+
+
+def _width(char: str) -> int:
+    """A Chinese character says as much as several letters."""
+    return _LETTERS_IN_A_TOKEN if east_asian_width(char) == "W" else int(char != " ")
 
 
 def _settings(file: Path) -> dict[str, Any]:
