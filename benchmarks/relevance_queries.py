@@ -6,9 +6,8 @@ from collections import defaultdict
 
 import lxml.html
 
+from benchmarks.scoring import Judged
 from searchcrawler.urls.normalize import normalize
-
-Judged = dict[str, set[str]]  # the right pages for each query
 
 _OWNER = re.compile(
     r"\((?:in module |class in )?(?:\w+\.)*(\w+)(?: (?:\w+ )?(?:method|attribute|property))?\)"
