@@ -56,7 +56,7 @@ class Coordinator:
     ) -> None:
         self.stop_asked = self.is_finishing = False
         self.seeds = SeedQueue()
-        self._ended_at: tuple[int, int] | None = (
+        self.ended_at: tuple[int, int] | None = (
             None  # the state of the crawl when this worker last saw it end
         )
         self._takes_pushed_seeds = False
@@ -69,7 +69,7 @@ class Coordinator:
     @property
     def is_waiting(self) -> bool:
         """For new seeds, after the crawl has ended."""
-        return self._ended_at == (self._plan.version, self._dispatcher.grant.fetched)
+        return self.ended_at == (self._plan.version, self._dispatcher.grant.fetched)
 
     async def start(self, number: int, model: Model | None) -> None:
         enough = time.monotonic() + _SEED_INTERVAL
@@ -105,11 +105,11 @@ class Coordinator:
             elif self._ending_of(grant) and not self.is_waiting and await self._finish():
                 if not self._options.wait:
                     return
-                if self._ended_at or self._plan.active_seeds():
+                if self.ended_at or self._plan.active_seeds():
                     await self._retry.call(summarize)
                 self._console.say("Waiting for new seeds.")
                 self.ending = Ending.STOPPED
-                self._ended_at = (self._plan.version, self._dispatcher.grant.fetched)
+                self.ended_at = (self._plan.version, self._dispatcher.grant.fetched)
 
     def longest_delay(self) -> float:
         """A seed's host is waited for, however long its delay."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from searchcrawler.crawl.coordinator import Coordinator, Stopped
@@ -26,16 +27,25 @@ def share_of(frontier: Frontier, worker: str) -> Share:
 
 
 class BackgroundEmbedding:
-    def __init__(self, embedder: Embedder, plan: Plan, coordinator: Coordinator, retry: StoreRetry) -> None:
+    def __init__(
+        self,
+        embedder: Embedder,
+        plan: Plan,
+        coordinator: Coordinator,
+        retry: StoreRetry,
+        on_done: Callable[[], None],
+    ) -> None:
+        """`on_done` is for a worker that waits for new seeds, and so has already given its summary."""
+        self._on_done = on_done
         self._embedder, self._plan, self._coordinator, self._retry = embedder, plan, coordinator, retry
-        self._off_at: int | None = None  # the plan's version. A worker that switches it on changes the plan.
+        self._settled_at: object = None  # the moment at which it was off, or all was embedded
         self._turn = asyncio.Lock()
 
     async def embed_forever(self) -> None:
         while True:
             began, worked = time.monotonic(), time.thread_time()
             await asyncio.sleep(_PAUSE)
-            while _is_idle(began, worked) and self._off_at != self._plan.version:
+            while _is_idle(began, worked) and self._settled_at != self._moment():
                 began, worked = time.monotonic(), time.thread_time()
                 async with self._turn:
                     if self._coordinator.is_finishing or not await self._retry.call(self._step):
@@ -52,15 +62,20 @@ class BackgroundEmbedding:
 
     def _step(self) -> bool:
         """Whether there may be more to do at once. A server that is away is the crawl's to wait for."""
-        version = self._plan.version
+        moment, before = self._moment(), self._embedder.embedded
         with suppress(Stopped, _Resumed, StoreUnavailable):
-            if not self._embedder.is_on():
-                self._off_at = version
-            elif self._coordinator.is_waiting:
+            if self._coordinator.is_waiting:
                 self._embedder.embed_all(self._show_while_waiting)
-            else:
+            elif self._embedder.is_on():
                 return self._embedder.embed_some(self._coordinator.raise_if_stopped)
+            self._settled_at = moment
+            if self._embedder.embedded > before:
+                self._on_done()
         return False
+
+    def _moment(self) -> object:
+        """A worker that brings seeds, or switches search by meaning on, changes the plan."""
+        return self._plan.version, self._coordinator.ended_at
 
     def _show_while_waiting(self, stage: str, done: int, total: int) -> None:
         if not self._coordinator.is_waiting:

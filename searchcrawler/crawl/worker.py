@@ -30,6 +30,7 @@ from searchcrawler.fetch.client import Fetcher
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.search.semantic.embedder import Embedder
 from searchcrawler.search.semantic.models import choose_model
+from searchcrawler.search.semantic.status import embedding_status
 from searchcrawler.urls.traps import TrapDetector
 from searchcrawler.utils.terminal import Console
 from searchcrawler.utils.waiting import WaitAbandoned, abandon_long_waits
@@ -90,7 +91,13 @@ class Worker:
         self.seeds = self._coordinator.seeds
         share = partial(share_of, frontier, self._heartbeat.name)
         self._embedder = Embedder(index, self._console.say, self._model, share)
-        self._embedding = BackgroundEmbedding(self._embedder, plan, self._coordinator, retry)
+        self._embedding = BackgroundEmbedding(
+            self._embedder,
+            plan,
+            self._coordinator,
+            retry,
+            lambda: self._console.say(str(embedding_status(index))),
+        )
 
     @property
     def was_stopped(self) -> bool:

@@ -19,7 +19,9 @@ from searchcrawler.index.elastic.access import API_KEY, PRIVATE_CA, URL
 from searchcrawler.index.elastic.errors import TOO_LARGE
 from searchcrawler.index.elastic.server import Server
 from searchcrawler.index.interface import Signals
+from searchcrawler.index.vectors import Stage
 from tests.index.backends import SITE, page, server_url
+from tests.index.test_vectors import EAST, EVERY_PAGE, MODEL, OWL, embedding, packed, pending
 from tests.migrations.saved import restored
 from tests.site.conftest import Server as ResultsPage
 from tests.support.servers import Relay
@@ -125,6 +127,20 @@ def test_the_documented_roles_are_enough_for_their_commands(admin, user, serve):
     assert admin.send("GET", "/searchcrawler-test*") == {}
     user.run("searchcrawler", "import", "pages.jsonl", env=crawler)
     assert f"{site.url}p/3" in user.run("searchq", word(3), env=reader)
+
+
+def test_the_documented_roles_are_enough_for_vectors(admin):
+    crawler, reader = admin.crawler_and_reader()
+    with opened_with(crawler, "test", create=True) as index:
+        index.put([OWL])
+        index.vectors.set_model(MODEL)
+        assert pending(index, Stage.WHOLE) == ["/owl"]
+        index.vectors.put(embedding(OWL, EAST))
+        index.publish()
+    with opened_with(reader, "test") as index:
+        assert (index.vectors.model(), pending(index, Stage.WHOLE)) == (MODEL, [])
+        assert [one.url for one in index.vectors.nearest(packed(EAST), EVERY_PAGE, 10)] == [OWL.url]
+        assert index.vectors.get([OWL.url]) == embedding(OWL, EAST)
 
 
 def test_a_reader_is_told_who_can_migrate_and_a_crawler_can(admin, tmp_path, monkeypatch):

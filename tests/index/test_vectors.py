@@ -6,11 +6,12 @@ from contextlib import closing
 import pytest
 from msgspec.structs import replace
 
+from searchcrawler.errors import StoreError
 from searchcrawler.index.clauses import And, Range, Term
 from searchcrawler.index.elastic import ElasticIndex
 from searchcrawler.index.interface import Signals
 from searchcrawler.index.vectors import EmbeddedPassage, Embedding, Model, Stage
-from tests.index.backends import SITE, page
+from tests.index.backends import SITE, page, server_url
 
 MODEL = Model(name="a/b", weights="w", fingerprint="first", dimensions=2, languages=("en",), baseline=0)
 EAST, NORTH, WEST = (100, 0), (0, 100), (-100, 0)
@@ -128,6 +129,14 @@ def test_a_filter_finds_its_few_pages_however_far_they_are(birds):
         "/owl",
         "/wren",
     ]
+
+
+def test_a_server_without_vector_search_says_so_and_keeps_its_index(name):
+    with closing(ElasticIndex(server_url(), name, create=True)) as index:
+        index._server.is_opensearch ^= True  # neither server knows the other's vector search
+        with pytest.raises(StoreError, match=r"has no vector search.*opensearch-knn"):
+            index.vectors.set_model(MODEL)
+        assert (index.vectors.model(), index.put([OWL])) == (None, {})
 
 
 def test_a_page_keeps_as_many_passages_as_a_request_can_hold(nginx, name, caplog):

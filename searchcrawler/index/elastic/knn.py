@@ -1,6 +1,8 @@
 """Vector search in each server's own terms. A page's passages are nested in its document,
 so a query's conditions filter them, and they go when the page goes."""
 
+import re
+
 from searchcrawler.errors import StoreError
 from searchcrawler.index.elastic.server import Json, Server
 from searchcrawler.index.vectors import Model
@@ -48,11 +50,15 @@ def query(server: Server, vector: bytes, pages: Json, limit: int) -> Json:
     return {"nested": {"path": PASSAGES, "query": {"knn": knn}, "score_mode": "max"}}
 
 
-def unsupported(error: StoreError) -> StoreError:
-    return StoreError(
-        f"Search by meaning needs a server with vector search. {error} "
-        "Install OpenSearch's opensearch-knn plugin, or leave search by meaning off."
-    )
+def raise_if_unsupported(error: StoreError) -> None:
+    """For an error from creating an index."""
+    if unknown := re.search(
+        r"(?:unknown setting|type) \[(?:index\.knn|knn_vector|dense_vector)\]", str(error)
+    ):
+        raise StoreError(
+            f"The search server has no vector search ({unknown[0]}), which search by meaning needs. "
+            "On OpenSearch, install the opensearch-knn plugin. Or leave search by meaning off."
+        ) from None
 
 
 def _numbers(vector: bytes) -> list[int]:

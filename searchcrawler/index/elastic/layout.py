@@ -127,8 +127,7 @@ def create_index(
         except RequestRejected as error:
             if error.kind == "resource_already_exists_exception":
                 return
-            if model and "knn" in str(error):
-                raise knn.unsupported(error) from None
+            knn.raise_if_unsupported(error)
             if not source or "excludes" not in str(error):
                 raise
 

@@ -66,9 +66,12 @@ class Embedder:
         if not self.is_on():
             return
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        with ThreadPoolExecutor(cores, "embedder") as threads:
+        threads = ThreadPoolExecutor(cores, "embedder")
+        try:
             for stage in (Stage.OPENING, Stage.WHOLE):
                 self._embed_stage(stage, threads.map, progress)
+        finally:
+            threads.shutdown(cancel_futures=True)
 
     def _embed_stage(self, stage: Stage, each: Callable[..., Iterable[bytes]], progress: Progress) -> None:
         def report() -> None:
