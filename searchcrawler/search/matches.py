@@ -16,7 +16,7 @@ from searchcrawler.search.units import Unit
 _MAX_MATCHES = 400  # of one word in one page
 _IRREGULAR = "\x00"  # stands in for a character that does not fold to exactly one
 _BETWEEN_LETTERS = f"[{variants.JOINERS}e]?"  # as in Wi-Fi, can't and Gebuehr
-_JOINED = re.compile(rf"(?:[{variants.JOINERS}][^\W_]+){{0,2}}")
+_JOINED = re.compile(rf"(?:[{variants.JOINERS}][^\W_]+){{1,2}}")
 _ASCII = bytes(range(128))
 
 
@@ -41,7 +41,7 @@ class Finder:
         return (place.span() for place in re.finditer(re.escape(symbol), self._folded))
 
     def _unit(self, unit: Unit, has_compounds: bool) -> Iterator[list[Span]]:
-        respelled = [span for one in unit.spellings for part in one.parts for span in self._word(part)]
+        respelled = [span for one in unit.spellings for part in one.parts for span in self._exactly(part)]
         for part in unit.parts:
             inner = compound_parts(part) if has_compounds else []
             yield sorted(self._word(part, unit.is_prefix and part is unit.parts[-1], inner) + respelled)
@@ -49,10 +49,7 @@ class Finder:
     def _word(self, word: Word, is_prefix: bool = False, inner: Sequence[str] = ()) -> list[Span]:
         form, stems = word.forms[0], {word.stem, *word.other_stems}
         if words.is_unspaced(form) or not word.stem:
-            start = re.escape(form) if words.is_unspaced(form) else _at_a_words_start(form)
-            places = self._places(start, lambda found: FORMS(self._analyzer[found]) == form)
-            ends = ((first, self._end_of_phrase(word.forms[1:], end)) for first, end in places)
-            return list(islice(((first, last) for first, last in ends if last), _MAX_MATCHES))
+            return self._exactly(word)
 
         def is_match(found: str) -> bool:
             tokens = self._analyzer[found]
@@ -63,13 +60,19 @@ class Finder:
                 or any(tail.startswith(part) for tail in tails for part in inner)
             )
 
-        shared = commonprefix([form, word.stem])  # noqa: RUF071  # not paths
-        cores = [core[:-1] if len(core) > 3 else core for core in (shared or word.stem, *word.other_stems)]
+        cores = _cores(word)
         patterns = ["|".join(_BETWEEN_LETTERS.join(map(re.escape, core)) for core in cores)]
         if self._analyzer.stemmer == "english" and form.isascii():  # quicker, and most often enough
             patterns.insert(0, _at_a_words_start(cores[0]))
         found = (list(islice(self._places(pattern, is_match), _MAX_MATCHES)) for pattern in patterns)
         return next(filter(None, found), [])
+
+    def _exactly(self, word: Word) -> list[Span]:
+        form = word.forms[0]
+        start = re.escape(form) if words.is_unspaced(form) else _at_a_words_start(form)
+        places = self._places(start, lambda found: FORMS(self._analyzer[found]) == form)
+        ends = ((first, self._end_of_phrase(word.forms[1:], end)) for first, end in places)
+        return list(islice(((first, last) for first, last in ends if last), _MAX_MATCHES))
 
     def _end_of_phrase(self, rest: tuple[str, ...], end: int) -> int | None:
         for form in rest:
@@ -85,10 +88,12 @@ class Finder:
         found = islice(re.finditer(pattern, self._folded), 20 * _MAX_MATCHES)
         irregular = re.finditer(f"{_IRREGULAR}+", self._folded) if _IRREGULAR in self._folded else ()
         done = 0
-        for start, end in sorted(place.span() for place in chain(found, irregular)):
+        for start in sorted(place.start() for place in chain(found, irregular)):
             if start >= done and (span := self._word_around(start, done)):
-                if span[1] < end or not is_match(self._text[span[0] : span[1]]):
-                    span = span[0], _JOINED.match(self._text, span[1]).end()  # type: ignore[union-attr]
+                if not is_match(self._text[span[0] : span[1]]) and (
+                    rest := _JOINED.match(self._text, span[1])
+                ):
+                    span = span[0], rest.end()
                 if is_match(self._text[span[0] : span[1]]):
                     done = span[1]
                     yield span
@@ -102,6 +107,14 @@ class Finder:
             if word.end() > place:
                 return word.span() if word.start() <= place else None
         return None
+
+
+def _cores(word: Word) -> list[str]:
+    """Letters that the word's other forms have too. A stem may lose a prefix, or be in another script."""
+    form, stem = word.forms[0], word.stem
+    shared = stem if stem in form else commonprefix([form, stem])  # noqa: RUF071  # not paths
+    cores = (shared,) if shared else (form[: len(stem)], stem)
+    return [core[:-1] if len(core) > 3 else core for core in (*cores, *word.other_stems)]
 
 
 def _at_a_words_start(text: str) -> str:

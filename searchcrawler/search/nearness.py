@@ -5,7 +5,7 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from searchcrawler.analysis.analyzer import Word
@@ -22,7 +22,7 @@ _ENOUGH_PAIRS = 20  # more would add next to nothing
 
 
 class _Sought(NamedTuple):
-    patterns: tuple[re.Pattern[str], ...]  # what a word looks like in the stored terms
+    texts: tuple[str, ...]  # what a word looks like in the stored terms
     rarity: float
 
 
@@ -54,15 +54,18 @@ def _sought(plan: QueryPlan, stemmer: str) -> Iterator[_Sought]:
         for word in unit.words:
             texts = [text_of(word, unit.is_prefix and word is unit.words[-1])]
             texts += [f" {one.words[0].stem} " for one in unit.spellings]
-            yield _Sought(tuple(re.compile(re.escape(text)) for text in texts), plan.rarity[word.stem])
+            yield _Sought(tuple(texts), plan.rarity[word.stem])
 
 
 def _places(terms: str, word: _Sought) -> list[int]:
-    found = (
-        map(re.Match.start, islice(pattern.finditer(terms, terms.find(" ")), _MAX_PLACES))
-        for pattern in word.patterns
-    )
-    return sorted(place for places in found for place in places)
+    places = []
+    for text in word.texts:
+        place = terms.find(" ") - 1
+        for _ in range(_MAX_PLACES):
+            if (place := terms.find(text, place + 1)) < 0:
+                break
+            places.append(place)
+    return sorted(places)
 
 
 def _best_passage(terms: str, places: dict[_Sought, list[int]]) -> float:

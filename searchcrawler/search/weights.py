@@ -32,7 +32,7 @@ WEIGHTS = {
     "named by title": 7.5,  # the page is about it
     # A constant, when the page has every word so.
     "all in title": 3.0,  # a post or a product is seldom titled with just the words that people ask for
-    "all accents": 20.0,  # names ignore accents, and this outweighs a title that has others
+    "all accents": 35.0,  # names ignore accents, and this outweighs a title and heading that have others
     # A constant, for each step, whatever the query.
     "popularity": 1.0,  # votes by link decide between pages that match alike
     "prose": 2.0,  # words for each link: an article answers, where a list only points elsewhere

@@ -1,4 +1,5 @@
 import pytest
+import Stemmer
 
 from searchcrawler.analysis import analyzer as analysis
 from searchcrawler.analysis import labels, stemmers
@@ -73,3 +74,7 @@ def test_the_token_cache_is_emptied_past_a_limit(monkeypatch):
     for batch in range(10):
         assert len(ENGLISH.tokens(" ".join(f"w{batch}x{n}" for n in range(40)))) == 40
     assert len(ENGLISH) <= 90
+
+
+def test_every_language_that_snowball_stems_is_stemmed():
+    assert set(Stemmer.algorithms()) - set(stemmers.BY_LANGUAGE.values()) == {"porter", "dutch_porter"}

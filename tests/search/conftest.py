@@ -2,7 +2,7 @@ import pytest
 
 from searchcrawler import Searcher
 from searchcrawler.linkgraph import run_link_pass
-from tests.index.backends import BACK_ENDS, new_collection, page
+from tests.index.backends import BACK_ENDS, new_collection, new_index, page
 from tests.search.corpus import PAGES
 
 
@@ -21,3 +21,16 @@ def collection(request, tmp_path_factory):
 def searcher(collection):
     with Searcher(collection.open_index()) as searcher:
         yield searcher
+
+
+@pytest.fixture(params=BACK_ENDS)
+def searcher_of(request, tmp_path):
+    """Makes a searcher over a few pages, which are given as `name=html`."""
+    with new_index(request.param, tmp_path) as index:
+
+        def make(**pages):
+            index.put([page(f"/{name}", html) for name, html in pages.items()])
+            index.publish()
+            return Searcher(index)
+
+        yield make

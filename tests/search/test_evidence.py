@@ -1,0 +1,106 @@
+"""Which pages a query lists when they lack some of its words, and in what order."""
+
+from itertools import product
+
+from tests.index.backends import SITE
+from tests.search.corpus import FILLER
+
+
+def names(results):
+    return [hit.url.removeprefix(f"{SITE}/") for hit in results.hits]
+
+
+def lacking(results):
+    return dict(zip(names(results), (hit.missing for hit in results.hits), strict=True))
+
+
+def test_a_short_query_lists_its_full_matches_or_else_says_what_each_hit_lacks(searcher):
+    assert lacking(searcher.search("red kite")) == {"kite": (), "toys": ()}
+    assert lacking(searcher.search("Soaring sparrowhawks")) == {
+        "kite": ("sparrowhawks",),
+        "birds/hawk": ("Soaring",),
+    }
+
+
+def test_a_question_lists_the_page_on_its_subject_beside_a_full_match(searcher_of):
+    searcher = searcher_of(
+        perl="<title>Perl</title><h1>Perl</h1><p>Perl is a language by Larry Wall.</p>",
+        both=f"<title>Radio</title><p>Marconi invented it.</p>{FILLER}<p>We log with perl.</p>",
+        other="<title>Wheels</title><p>Nobody knows who invented them.</p>",
+    )
+    assert lacking(searcher.search("Who invented Perl?")) == {
+        "perl": ("invented",),
+        "both": (),
+        "other": ("Perl",),
+    }
+    assert names(searcher.search("Who invented Perl?"))[0] == "perl"
+    assert names(searcher.search("invented perl")) == ["both"]
+
+
+def test_one_rare_word_outweighs_several_common_ones(searcher_of):
+    common = {f"common{n}": f"<p>Change the default value, number {n}.</p>" for n in range(20)}
+    searcher = searcher_of(rare="<p>Autovacuum runs at night.</p>", **common)
+    assert names(searcher.search("change the default value of autovacuum"))[0] == "rare"
+
+
+def test_quotes_exclusions_and_filters_stay_strict(searcher):
+    assert lacking(searcher.search('"red kite" sparrowhawk')) == {"kite": ("sparrowhawk",)}
+    assert names(searcher.search('"soaring sparrowhawk" kite')) == []
+    assert names(searcher.search("ball sparrowhawk -hunts")) == ["toys"]
+    assert names(searcher.search("ball sparrowhawk site:example.com/birds")) == ["birds/hawk"]
+    assert names(searcher.search("title:toys sparrowhawk")) == ["toys"]
+
+
+def test_the_parts_of_one_typed_word_are_all_required_and_nonsense_finds_nothing(searcher):
+    for query in ("kite-sparrowhawk", "kite.sparrowhawk", "kite/sparrowhawk", "where is the zzyzx of qwfpg"):
+        assert searcher.search(query).total == 0, query
+    assert lacking(searcher.search("kite-sparrowhawk ball")) == {"toys": ("kite-sparrowhawk",)}
+
+
+def test_listing_every_match_stays_strict(searcher):
+    for query in (
+        "ball sparrowhawk",
+        "who hunts a ball",
+        "does the sparrowhawk eat a ball or a kite",
+        "sparrowh",
+    ):
+        assert searcher.search(query).total
+        assert list(searcher.matching_urls(query)) == [], query
+    assert list(searcher.matching_urls("restore a database from a broken dump")) == [f"{SITE}/backups"]
+
+
+def test_words_in_one_passage_beat_the_same_words_apart(searcher_of):
+    apart = "Some words stand between each two here."
+    searcher = searcher_of(
+        apart=f"{FILLER}<p>Heron. {apart}</p>{FILLER}<p>Estuary. {apart}</p>{FILLER}",
+        passage=f"{FILLER}{FILLER}<h2>Notes</h2><p>Heron. {apart} Estuary. {apart}</p>{FILLER}",
+        near=f"{FILLER}{FILLER}<h2>Notes</h2><p>Heron of the estuary. {apart} {apart}</p>{FILLER}",
+    )
+    hits = searcher.search("estuaries herons", explain=True).hits
+    assert [hit.url.removeprefix(f"{SITE}/") for hit in hits] == ["near", "passage", "apart"]
+    assert ["proximity" in hit.explanation for hit in hits] == [True, False, False]
+
+
+def test_the_opening_counts_from_a_heading_in_the_header(searcher_of):
+    searcher = searcher_of(
+        late=f"<main><h1>Notes</h1>{FILLER}<p>A heron.</p></main>",
+        early=f"<main><h1>Notes</h1><p>A heron.</p>{FILLER}</main>",
+        header=f"<header><h1>Notes</h1><p>One heron.</p></header><main>{FILLER}</main>",
+    )
+    hits = {hit.url.removeprefix(f"{SITE}/"): hit for hit in searcher.search("heron", explain=True).hits}
+    assert {name for name, hit in hits.items() if "opening" in hit.explanation} == {"early", "header"}
+    assert hits["early"].score > hits["late"].score
+
+
+def test_the_last_word_of_a_long_question_counts(searcher):
+    padding = " ".join(map("".join, product("qxz", "aeiou", "bcdfgkmpvw")))
+    results = searcher.search(f"{padding} sparrowhawk")
+    assert (names(results), results.ignored) == (["birds/hawk"], None)
+    assert results.hits[0].missing == tuple(padding.split())
+
+
+def test_what_is_past_a_limit_is_named(searcher):
+    assert searcher.search("kite " + "x" * 990 + " sparrowhawk hunts").ignored == "sparrowhawk hunts"
+    assert searcher.search(" ".join(f"w{n}" for n in range(202))).ignored == "w200 w201"
+    sites = " ".join(f"-site:{n}.example" for n in range(17))
+    assert searcher.search(f"kite {sites}").ignored == "-site:16.example"
