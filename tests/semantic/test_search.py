@@ -117,6 +117,7 @@ def test_nonsense_and_other_subjects_find_nothing(searcher, query):
 def test_a_name_wins_and_a_short_query_lists_only_its_full_matches(searcher):
     assert found(searcher, "kestrel") == ["/kestrel", "/falcons"]
     assert found(searcher, "return payment") == ["/refunds"]
+    assert found(searcher, "reimbursement*") == []
 
 
 @pytest.mark.parametrize(

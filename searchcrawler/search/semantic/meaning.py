@@ -109,7 +109,10 @@ def meaning_of(index: Index, model: Model, encoder: Encoder, text: str, plan: Qu
     known = _share_known(encoder, plan)
     if pages == foreign_pages or (foreign_pages and known < 1 and _is_best_match(index, plan, foreign)):
         return None
-    adds_pages = known >= 0.5 and (plan.need is Need.ANY or not index.count([plan.clause])[0])
+    has_prefix = any(unit.is_prefix for unit in plan.branches[0].analyzed.units)  # `kube*` is about letters
+    adds_pages = (
+        known >= 0.5 and not has_prefix and (plan.need is Need.ANY or not index.count([plan.clause])[0])
+    )
     floor = _CHANCE + _CHANCE_PER_DECADE * log10(pages - foreign_pages) if adds_pages else None
     return Meaning(index, model, encoder.query(text), plan, floor)
 
