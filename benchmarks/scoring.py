@@ -1,6 +1,7 @@
 """The two rankers that the relevance benchmarks compare, and how their hits are scored."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -21,6 +22,7 @@ from searchcrawler.extract.page import Page
 from searchcrawler.linkgraph import run_link_pass
 
 DEPTH = 10
+_SNAKE_CASE = re.compile(r"\w+_\w+", re.ASCII)
 Search = Callable[[str], list[str]]  # the URLs of the best hits
 Judged = dict[str, set[str]]  # the right pages for each query
 
@@ -66,6 +68,7 @@ def plain_bm25(pages: Sequence[Page]) -> Search:
     """Tantivy's BM25 over title and text in one field, any word matching.
 
     It has our word splitter, and the Snowball stemmer of the site's commonest language if there is one.
+    A `snake_case` name is a phrase, as Tantivy's query parser makes it.
     """
     ((lang, _),) = Counter(language_of(page) or "en" for page in pages).most_common(1)
     stem = Stemmer.Stemmer(BY_LANGUAGE[lang]).stemWords if lang in BY_LANGUAGE else list
@@ -85,10 +88,15 @@ def plain_bm25(pages: Sequence[Page]) -> Search:
     engine.reload()
     searcher = engine.searcher()
 
+    def clause(run: list[str]) -> tantivy.Query:
+        if len(run) > 1:
+            return tantivy.Query.phrase_query(schema, "text", list(run))
+        return tantivy.Query.term_query(schema, "text", run[0])
+
     def search(query: str) -> list[str]:
-        clauses = [
-            (tantivy.Occur.Should, tantivy.Query.term_query(schema, "text", term)) for term in terms(query)
-        ]
+        runs = [terms(name) for name in _SNAKE_CASE.findall(query)]
+        runs += [[term] for term in terms(_SNAKE_CASE.sub(" ", query))]
+        clauses = [(tantivy.Occur.Should, clause(run)) for run in runs if run]
         hits = searcher.search(tantivy.Query.boolean_query(clauses), DEPTH).hits
         return [searcher.doc(address)["url"][0] for _, address in hits]
 
