@@ -33,6 +33,9 @@ class AnalyzedQuery(Struct, frozen=True):
         return [*(unit for alternatives in self.required for unit in alternatives), *self.loose]
 
 
+Analyses = dict[str, AnalyzedQuery]  # by stemmer, the most used first
+
+
 def analyze(query: Query, stemmer: str) -> AnalyzedQuery:
     analyzer = analyzer_named(stemmer)
     required: list[tuple[Unit, ...]] = []

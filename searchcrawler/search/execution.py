@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from searchcrawler.index.clauses import And, Clause, ConstantScore, Or, Range, TermSet, within
+from searchcrawler.index.clauses import And, Clause, ConstantScore, Range, TermSet, within
 from searchcrawler.index.interface import Index, Match, Ranking, Sort
 from searchcrawler.search.folding import folded, rank_groups
 from searchcrawler.search.hits import hits_for
 from searchcrawler.search.nearness import nearness
-from searchcrawler.search.ranking import Need, QueryPlan, phrases, share_of
+from searchcrawler.search.ranking import Need, QueryPlan, phrase_of, share_of
 from searchcrawler.search.results import Hit
 from searchcrawler.search.weights import WEIGHTS
 from searchcrawler.utils.batching import batches
@@ -91,7 +91,7 @@ def _sorted(index: Index, clause: Clause, sort: Sort, limit: int) -> Ranking:
 def _rescored(index: Index, plan: QueryPlan, matches: list[Match]) -> list[Match]:
     urls = [match.url for match in matches]
     gains = Counter({url: sum(of.values()) for url, of in nearness(index, plan, urls).items()})
-    gains.update(_scores(index, [clause for _, clause in phrases(plan)], urls))
+    gains.update(_scores(index, phrase_of(plan), urls))
     return [Match(one.url, one.score + gains[one.url], one.group) for one in matches]
 
 
@@ -101,11 +101,10 @@ def _missing(index: Index, plan: QueryPlan, urls: list[str]) -> dict[str, tuple[
     for branch in plan.branches if plan.need is Need.ANY else ():
         for units in batches(branch.analyzed.loose, _BITS_IN_A_SCORE):
             bits = tuple(ConstantScore(branch.having(unit), 2**bit) for bit, unit in enumerate(units))
-            for url, score in _scores(
-                index, [And((TermSet("stemmer", branch.stemmers),), bits)], urls
-            ).items():
+            having = And((TermSet("stemmer", branch.stemmers),), bits)
+            for url, score in _scores(index, having, urls).items():
                 missing[url] += tuple(
-                    unit.typed for bit, unit in enumerate(units) if not round(score) >> bit & 1
+                    one.typed for bit, one in enumerate(units) if not round(score) >> bit & 1
                 )
     return missing
 
@@ -114,21 +113,17 @@ def _explain(
     index: Index, plan: QueryPlan, urls: list[str], rescored: set[str], gains: dict[str, float]
 ) -> dict[str, dict[str, float]]:
     """Each signal's score for each page, by running it alone."""
-    tried, late = [url for url in urls if url in rescored], phrases(plan)
-    by_words = [url for url, score in _scores(index, [plan.clause], urls).items() if score]
-    scores = {name: _scores(index, [share_of(name, plan)], by_words) for name in WEIGHTS}
-    for name in {name for name, _ in late}:
-        scores[name] = _scores(index, [clause for signal, clause in late if signal == name], tried)
-    scores["meaning"] = gains
+    tried = [url for url in urls if url in rescored]
+    by_words = [url for url, score in _scores(index, plan.clause, urls).items() if score]
+    scores = {name: _scores(index, share_of(name, plan), by_words) for name in WEIGHTS}
+    scores |= {"phrase": _scores(index, phrase_of(plan), tried), "meaning": gains}
     near = nearness(index, plan, tried)
     shares = {url: {name: of.get(url, 0) for name, of in scores.items()} | near.get(url, {}) for url in urls}
     return {url: {name: round(share, 3) for name, share in of.items() if share} for url, of in shares.items()}
 
 
-def _scores(index: Index, clauses: list[Clause], urls: list[str]) -> dict[str, float]:
-    if not clauses or not urls:
-        return {}
-    # Each clause is paired with the pages: Tantivy would run a union over the whole index first.
-    pages = TermSet("url", tuple(urls))
-    ranking = index.rank(Or(tuple(And((pages, clause)) for clause in clauses)), len(urls))
-    return {match.url: match.score for match in ranking.matches}
+def _scores(index: Index, clause: Clause | None, urls: list[str]) -> dict[str, float]:
+    matches = (
+        index.rank(within(clause, TermSet("url", tuple(urls))), len(urls)).matches if clause and urls else []
+    )
+    return {match.url: match.score for match in matches}

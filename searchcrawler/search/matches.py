@@ -44,7 +44,7 @@ class Finder:
         respelled = [span for one in unit.spellings for part in one.parts for span in self._exactly(part)]
         for part in unit.parts:
             inner = compound_parts(part) if has_compounds else []
-            yield sorted(self._word(part, unit.is_prefix and part is unit.parts[-1], inner) + respelled)
+            yield sorted(self._word(part, unit.is_start(part), inner) + respelled)
 
     def _word(self, word: Word, is_prefix: bool = False, inner: Sequence[str] = ()) -> list[Span]:
         form, stems = word.forms[0], {word.stem, *word.other_stems}

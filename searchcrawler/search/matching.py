@@ -34,7 +34,7 @@ class Matcher:
     def _parts(self, unit: Unit) -> list[Iterator[Signal]]:
         if unit.in_title:
             return [iter([scaled("title", _in_title(unit))])]
-        return [self._signals(part, unit.is_prefix and part is unit.parts[-1]) for part in unit.parts]
+        return [self._signals(part, unit.is_start(part)) for part in unit.parts]
 
     def _signals(self, word: Word, is_prefix: bool) -> Iterator[Signal]:
         """The first two find all but other forms in the boilerplate, and what is not the page's own word."""
@@ -78,7 +78,7 @@ def stemmed_prefix(field: str, word: Word) -> Clause:
 
 def _own_words(unit: Unit, fields: tuple[str, ...] = ("main",)) -> Clause:
     def clause(word: Word) -> Clause:
-        if unit.is_prefix and word is unit.parts[-1]:
+        if unit.is_start(word):
             return Prefix("forms", word.forms[0])
         return Or((in_order("forms", word.forms), *(Term(field, word.stem) for field in fields if word.stem)))
 

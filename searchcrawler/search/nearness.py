@@ -52,7 +52,7 @@ def _sought(plan: QueryPlan, stemmer: str) -> Iterator[_Sought]:
 
     for unit in analyzed.units:
         for word in unit.words:
-            texts = [text_of(word, unit.is_prefix and word is unit.words[-1])]
+            texts = [text_of(word, unit.is_start(word))]
             texts += [f" {one.words[0].stem} " for one in unit.spellings]
             yield _Sought(tuple(texts), plan.rarity[word.stem])
 

@@ -6,11 +6,12 @@ from msgspec import Struct
 
 from searchcrawler.index.interface import Index
 from searchcrawler.search import spelling
-from searchcrawler.search.analyzed_query import analyze
+from searchcrawler.search.analyzed_query import Analyses, analyze
 from searchcrawler.search.filters import parse_for
 from searchcrawler.search.query import Query
 from searchcrawler.search.ranking import Need, QueryPlan, plan
-from searchcrawler.search.vocabulary import Analyses, Vocabulary, fit
+from searchcrawler.search.respelling import joined, split_or_completed
+from searchcrawler.search.vocabulary import Vocabulary, look_up
 
 
 class Search(Struct, frozen=True):
@@ -20,16 +21,17 @@ class Search(Struct, frozen=True):
     suggested: str | None
 
 
-def plan_search(index: Index, typed: Query, stemmers: Sequence[str], *, exact: bool) -> Search:
-    query, vocabulary = typed, fit(index, _analyses(typed, stemmers), respell=not exact)
-    corrected = suggested = None
-    if vocabulary.unknown:
-        checked = spelling.check(typed, spelling.as_typed(typed, vocabulary.unknown), index, stemmers)
-        corrected, suggested = checked.corrected, checked.suggested
-    if corrected:
-        query = parse_for(index, corrected)
-        vocabulary = fit(index, _analyses(query, stemmers), respell=True)
-    return Search(query, _plan(index, query, vocabulary), corrected, suggested)
+def plan_search(index: Index, query: Query, stemmers: Sequence[str], *, exact: bool) -> Search:
+    analyses, vocabulary = _fitted(index, query, stemmers, exact)
+    checked = spelling.Spelling()
+    if vocabulary.unknown and not exact:
+        checked = spelling.check(query, spelling.as_typed(query, vocabulary.unknown), index, stemmers)
+    if checked.corrected:
+        query = parse_for(index, checked.corrected)
+        analyses, vocabulary = _fitted(index, query, stemmers, exact)
+    return Search(
+        query, _plan(index, query, analyses, vocabulary.rarity), checked.corrected, checked.suggested
+    )
 
 
 def strict_plan(query: Query, stemmers: Sequence[str]) -> QueryPlan | None:
@@ -41,10 +43,28 @@ def _analyses(query: Query, stemmers: Sequence[str]) -> Analyses:
     return {stemmer: analyze(query, stemmer) for stemmer in stemmers}
 
 
-def _plan(index: Index, query: Query, vocabulary: Vocabulary) -> QueryPlan | None:
+def _fitted(index: Index, query: Query, stemmers: Sequence[str], exact: bool) -> tuple[Analyses, Vocabulary]:
+    analyses = _analyses(query, stemmers)
+    if exact:
+        return analyses, look_up(index, analyses)
+    analyses = joined(index, analyses)
+    vocabulary = look_up(index, analyses)
+    respelled = split_or_completed(index, analyses, vocabulary.unknown) if vocabulary.unknown else analyses
+    if respelled == analyses:
+        return analyses, vocabulary
+    # A word that the pages of one language have in another spelling is not misspelled.
+    read = {
+        unit.parts[0].forms
+        for name in analyses
+        for unit in {*analyses[name].loose} - {*respelled[name].loose}
+    }
+    return respelled, Vocabulary(look_up(index, respelled).rarity, vocabulary.unknown - read)
+
+
+def _plan(index: Index, query: Query, analyses: Analyses, rarity: dict[str, float]) -> QueryPlan | None:
     """A short query lists the pages that have all of it, if there are any."""
-    analyses, rarity = vocabulary.analyses, vocabulary.rarity
-    if not any(analyzed.is_question for analyzed in analyses.values()):
+    commonest = next(iter(analyses.values()), None)
+    if not commonest or not commonest.is_question:
         strict = plan(query, analyses, rarity, Need.STRICT)
         has_one_word = all(len(analyzed.units) <= 1 for analyzed in analyses.values())
         if not strict or has_one_word or index.count([strict.clause])[0]:

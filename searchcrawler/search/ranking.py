@@ -11,12 +11,11 @@ from msgspec import Struct
 from searchcrawler.index.clauses import And, Clause, ConstantScore, Or, Phrase, Term, leaves_in, within
 from searchcrawler.index.interface import Sort
 from searchcrawler.index.schema import BITS
-from searchcrawler.search.analyzed_query import AnalyzedQuery
+from searchcrawler.search.analyzed_query import Analyses, AnalyzedQuery
 from searchcrawler.search.filters import conditions_of
 from searchcrawler.search.matching import Matcher, Signal, constant, excluded_by, scaled, stemmed_prefix
 from searchcrawler.search.query import Query
 from searchcrawler.search.units import Unit
-from searchcrawler.search.vocabulary import Analyses
 
 _MAX_CLAUSES = 850  # a search server takes 1,024, and filters need some
 _CLAUSES_FOR_DETAIL = 350
@@ -91,10 +90,10 @@ def share_of(name: str, used: QueryPlan) -> Clause:
     return Or((*map(in_branch, used.branches), *(prior for signal, prior in _priors() if signal == name)))
 
 
-def phrases(used: QueryPlan) -> list[Signal]:
+def phrase_of(used: QueryPlan) -> Clause | None:
     """It adds to the score, but costs too much to try on every match. Unstemmed, so it serves every language."""
     forms = used.branches[0].analyzed.forms
-    return [scaled("phrase", Phrase("forms", forms))] if len(forms) > 1 else []
+    return scaled("phrase", Phrase("forms", forms))[1] if len(forms) > 1 else None
 
 
 def _branches(analyses: Analyses, rarity: Mapping[str, float]) -> list[Branch]:
@@ -166,8 +165,9 @@ def _placed(unit: Unit) -> Iterator[Signal]:
     """Where in the page its words are."""
     for word in unit.words:
         for field in ("title", "headings", "opening", "address"):
-            is_prefix = unit.is_prefix and word is unit.words[-1]
-            yield scaled(field, stemmed_prefix(field, word) if is_prefix else Term(field, word.stem))
+            yield scaled(
+                field, stemmed_prefix(field, word) if unit.is_start(word) else Term(field, word.stem)
+            )
         if word.accented:
             yield scaled("accents", Term("main", word.accented))
 

@@ -27,8 +27,12 @@ class Unit(Struct, frozen=True):
     parts: tuple[Word, ...]  # a page needs each. One with no stem is needed exactly as it is.
     words: tuple[Word, ...]  # the single words that it consists of
     in_title: bool = False
-    is_prefix: bool = False  # its last part is the start of a word
-    spellings: tuple["Unit", ...] = ()  # that will do instead: it as one word, or as two
+    is_prefix: bool = False  # as in `kube*`
+    spellings: tuple["Unit", ...] = ()  # that will do instead: it, or it and its neighbour, as one word
+
+    def is_start(self, word: Word) -> bool:
+        """Whether one of its parts or words stands for all that start so."""
+        return self.is_prefix and word == self.words[-1]
 
 
 def whole(part: Part, analyzer: Analyzer) -> Unit | None:
@@ -93,12 +97,13 @@ def _runs(lowered: str) -> list[list[str]]:
 
 
 def _unit(typed: str, runs: list[list[str]], analyzer: Analyzer, *, exact: bool = False) -> Unit:
+    def analyze(text: str) -> Word:
+        word = analyzer.word(text)
+        return replace(word, forms=tuple(word.stem)) if words.is_unspaced(text) else word  # less its particle
+
     def part(run: list[str]) -> Word:
         if exact or len(run) > 1:
             return Word(tuple(form for word in run for form in words.forms_of(word)), "")
-        word = analyzer.word(run[0])
-        return (
-            replace(word, forms=tuple(word.stem)) if words.is_unspaced(run[0]) else word
-        )  # less its particle
+        return analyze(run[0])
 
-    return Unit(typed, tuple(map(part, runs)), tuple(analyzer.word(word) for run in runs for word in run))
+    return Unit(typed, tuple(map(part, runs)), tuple(analyze(word) for run in runs for word in run))
