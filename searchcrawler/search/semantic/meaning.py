@@ -16,7 +16,7 @@ from searchcrawler.search.semantic.encoder import Encoder, unit_vectors
 # Similarities are cosines, scaled so that unrelated texts have 0.
 _WEIGHT = 1.0  # of meaning against words, each from the 50th page to the best
 _WEIGHT_FOR_A_NAME = 0.3  # a short query that pages match in full, which the words rank well
-_WHOLE_PAGE = 0.5  # the part of a page's similarity that is its mean passage's, and not its nearest one's
+_WHOLE_PAGE = 0.35  # the part of a page's similarity that is its mean passage's, and not its nearest one's
 _CONVINCING = 0.4  # a best page with less gets less than the whole weight
 _CHANCE, _CHANCE_PER_DECADE = 0.2, 0.04  # what some page reaches by luck, which grows with their number
 _CANDIDATES = 50
