@@ -7,7 +7,7 @@ from collections.abc import Iterable
 COMPOUNDING = frozenset(
     {"danish", "dutch", "estonian", "finnish", "german", "hungarian", "norwegian", "swedish"}
 )
-SHORTEST_PART, LONGEST_PART = 4, 16  # letters of a compound that are searched for
+SHORTEST_PART = 4  # letters of a compound that are searched for
 _SHORTEST_FIRST_PART = 3
 
 _LETTERS = re.compile(r"[^\W\d_]{4,64}")
@@ -40,7 +40,7 @@ def compound_tails(forms: Iterable[str]) -> set[str]:
     This needs no dictionary, which would lack a site's own words.
     """
     return {
-        form[start : start + LONGEST_PART]
+        form[start:]
         for form in forms
         if len(form) >= _SHORTEST_FIRST_PART + SHORTEST_PART and form.isalpha()
         for start in (0, *range(_SHORTEST_FIRST_PART, len(form) - SHORTEST_PART + 1))

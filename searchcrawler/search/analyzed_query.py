@@ -1,12 +1,13 @@
 """A parsed query, analyzed with one language's stemmer and stop words."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from msgspec import Struct
 
 from searchcrawler.analysis import labels, variants, words
 from searchcrawler.analysis.analyzer import FORMS, IDENTIFIERS, analyzer_named
-from searchcrawler.analysis.stopwords import is_question_word
+from searchcrawler.analysis.stopwords import is_question_word, is_stop_word
 from searchcrawler.search import units
 from searchcrawler.search.query import Query
 from searchcrawler.search.units import Unit
@@ -36,21 +37,45 @@ class AnalyzedQuery(Struct, frozen=True):
 Analyses = dict[str, AnalyzedQuery]  # by stemmer, the most used first
 
 
-def analyze(query: Query, stemmer: str) -> AnalyzedQuery:
+def analyze_all(query: Query, stemmers: Sequence[str]) -> Analyses:
+    asked_in = _language_of(query, stemmers)
+    return {stemmer: analyze(query, stemmer, asked_in) for stemmer in stemmers}
+
+
+def _language_of(query: Query, stemmers: Sequence[str]) -> str:
+    """The stemmer of a question's language, by its stop words. A few words do not show one."""
+    typed = [word for part in query.parts for word in words.split(words.lower(part.text))]
+    others = [word for word in typed if not is_stop_word(word, "english")]
+    counts = {"english": len(typed) - len(others)}
+    if len(query.wanted) > _SHORT_QUERY:
+        counts |= {
+            name: sum(is_stop_word(word, name) for word in others) for name in stemmers if name != "english"
+        }
+    return max(counts, key=counts.__getitem__)
+
+
+def analyze(query: Query, stemmer: str, asked_in: str = "english") -> AnalyzedQuery:
+    """The stop words of the query's own language count too, as a page may be translated into it in part."""
+
+    def is_stop(word: str) -> bool:
+        return is_stop_word(word, stemmer) or is_stop_word(word, asked_in)
+
     analyzer = analyzer_named(stemmer)
     required: list[tuple[Unit, ...]] = []
     typed: list[tuple[Unit, bool]] = []
     for alternatives in query.wanted:
         first = alternatives[0]
         if len(alternatives) == 1 and not first.quoted and not first.in_title:
-            typed += units.loose(first, analyzer)
+            typed += units.loose(first, analyzer, is_stop)
         elif found := tuple(unit for part in alternatives if (unit := units.whole(part, analyzer))):
             required.append(found)
-    kept = [unit for unit, is_stop_word in typed if not is_stop_word]
+    kept = [unit for unit, is_common in typed if not is_common]
     loose = kept if kept or required else [unit for unit, _ in typed]
     # Particles do not make unspaced text long, as they are not typed as words.
-    is_long = sum(not (is_stop and words.is_unspaced(unit.typed)) for unit, is_stop in typed) > _SHORT_QUERY
-    asks = any(is_stop and is_question_word(words.lower(unit.typed), stemmer) for unit, is_stop in typed)
+    is_long = (
+        sum(not (is_common and words.is_unspaced(unit.typed)) for unit, is_common in typed) > _SHORT_QUERY
+    )
+    asks = any(is_common and is_question_word(words.lower(unit.typed), stemmer) for unit, is_common in typed)
     text = " ".join(part.text for part in query.parts)
     tokens = analyzer.tokens(text)
     return AnalyzedQuery(
@@ -63,8 +88,8 @@ def analyze(query: Query, stemmer: str) -> AnalyzedQuery:
         forms=tuple(" ".join(map(FORMS, tokens)).split()),
         neighbours=tuple(
             (left.typed, right.typed)
-            for (left, is_stop_word), (right, _) in pairwise(typed)
-            if not is_stop_word and _can_join(left) and _can_join(right)
+            for (left, is_common), (right, _) in pairwise(typed)
+            if not is_common and _can_join(left) and _can_join(right)
         ),
         identifiers=tuple(dict.fromkeys(" ".join(map(IDENTIFIERS, tokens)).split()))[:_MAX_IDENTIFIERS],
         labels=tuple(filter(None, [analyzer.label(text)])),

@@ -1,9 +1,10 @@
 """The ways in which a page can have a unit of the query, each as a weighted signal."""
 
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from searchcrawler.analysis.analyzer import Word
-from searchcrawler.analysis.variants import LONGEST_PART, SHORTEST_PART
+from searchcrawler.analysis.variants import SHORTEST_PART
 from searchcrawler.index.clauses import And, Boost, Clause, ConstantScore, Or, Prefix, Term, in_order
 from searchcrawler.search.units import Unit
 from searchcrawler.search.weights import WEIGHTS
@@ -11,11 +12,29 @@ from searchcrawler.search.weights import WEIGHTS
 Signal = tuple[str, Clause]
 
 
-class Matcher:
-    """`rarity` is each stem's inverse document frequency, for the clauses that an engine does not score."""
+class Rarity(NamedTuple):
+    """Inverse document frequencies. They differ where each language has its own stem for the word."""
 
-    def __init__(self, has_compounds: bool, rarity: Mapping[str, float]) -> None:
-        self._has_compounds, self._rarity = has_compounds, rarity
+    of_word: float = 1.0
+    of_stem: float = 1.0  # what an engine weighs the stem by
+
+
+Rarities = Mapping[str, Rarity]  # by stem
+
+
+class Matcher:
+    def __init__(self, has_compounds: bool, rarities: Rarities) -> None:
+        self._has_compounds, self._rarities = has_compounds, rarities
+
+    def rarity(self, word: Word) -> float:
+        return self._rarities.get(word.stem, Rarity()).of_word
+
+    def term(self, field: str, word: Word) -> Clause:
+        """The word in a stemmed field. It weighs no more for being in a language that has few pages."""
+        of_word, of_stem = self._rarities.get(word.stem, Rarity())
+        return (
+            Term(field, word.stem) if of_word == of_stem else Boost(Term(field, word.stem), of_word / of_stem)
+        )
 
     def clause(self, unit: Unit, *, brief: bool = False, only: str = "") -> Clause:
         """`brief` takes fewer clauses, for a very long query. With `only`, that signal alone scores."""
@@ -27,7 +46,7 @@ class Matcher:
         as_typed = parts[0] if len(parts) == 1 else And(tuple(parts))
         if brief or not unit.spellings:
             return as_typed
-        rarity = sum(self._rarity.get(word.stem, 1.0) for word in unit.words)
+        rarity = sum(map(self.rarity, unit.words))
         spelled = constant("other spelling", Or(tuple(map(_own_words, unit.spellings))), rarity)
         return Or((as_typed, any_of([spelled])))
 
@@ -38,16 +57,16 @@ class Matcher:
 
     def _signals(self, word: Word, is_prefix: bool) -> Iterator[Signal]:
         """The first two find all but other forms in the boilerplate, and what is not the page's own word."""
-        rarity = self._rarity.get(word.stem, 1.0)
+        rarity = self.rarity(word)
         if is_prefix:
             yield constant("start of a word", Prefix("forms", word.forms[0]), rarity)
         if not word.stem:
             yield scaled("text", in_order("forms", word.forms))
             return
-        yield scaled("text", Term("main", word.stem))
+        yield scaled("text", self.term("main", word))
         yield scaled("exact form", in_order("forms", word.forms))
-        yield scaled("margins", Term("boilerplate", word.stem))
-        yield scaled("link text", Term("anchors", word.stem))
+        yield scaled("margins", self.term("boilerplate", word))
+        yield scaled("link text", self.term("anchors", word))
         for stem in word.other_stems:
             yield scaled("other form", Term("main", stem))
         yield constant("part of a word", Term("variants", word.stem), rarity)
@@ -62,7 +81,7 @@ def compound_parts(word: Word) -> list[str]:
     form = word.forms[0]
     is_usable = len(word.stem) >= SHORTEST_PART
     starts = [word.stem] if is_usable and form.startswith(word.stem) else [word.stem, form]
-    return [start[:LONGEST_PART] for start in starts if len(start) >= SHORTEST_PART and start.isalpha()]
+    return [start for start in starts if len(start) >= SHORTEST_PART and start.isalpha()]
 
 
 def excluded_by(unit: Unit) -> Clause:

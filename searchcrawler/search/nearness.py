@@ -43,7 +43,8 @@ def nearness(index: Index, plan: QueryPlan, urls: Sequence[str]) -> dict[str, di
 
 def _sought(plan: QueryPlan, stemmer: str) -> Iterator[_Sought]:
     """In the order of the query."""
-    analyzed = plan.branch_for(stemmer).analyzed
+    branch = plan.branch_for(stemmer)
+    analyzed = branch.analyzed
 
     def text_of(word: Word, is_prefix: bool) -> str:
         if is_prefix:
@@ -54,7 +55,7 @@ def _sought(plan: QueryPlan, stemmer: str) -> Iterator[_Sought]:
         for word in unit.words:
             texts = [text_of(word, unit.is_start(word))]
             texts += [f" {one.words[0].stem} " for one in unit.spellings]
-            yield _Sought(tuple(texts), plan.rarity[word.stem])
+            yield _Sought(tuple(texts), branch.matcher.rarity(word))
 
 
 def _places(terms: str, word: _Sought) -> list[int]:

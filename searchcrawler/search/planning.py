@@ -6,8 +6,9 @@ from msgspec import Struct
 
 from searchcrawler.index.interface import Index
 from searchcrawler.search import spelling
-from searchcrawler.search.analyzed_query import Analyses, analyze
+from searchcrawler.search.analyzed_query import Analyses, analyze_all
 from searchcrawler.search.filters import parse_for
+from searchcrawler.search.matching import Rarities
 from searchcrawler.search.query import Query
 from searchcrawler.search.ranking import Need, QueryPlan, plan
 from searchcrawler.search.respelling import joined, split_or_completed
@@ -30,21 +31,17 @@ def plan_search(index: Index, query: Query, stemmers: Sequence[str], *, exact: b
         query = parse_for(index, checked.corrected)
         analyses, vocabulary = _fitted(index, query, stemmers, exact)
     return Search(
-        query, _plan(index, query, analyses, vocabulary.rarity), checked.corrected, checked.suggested
+        query, _plan(index, query, analyses, vocabulary.rarities), checked.corrected, checked.suggested
     )
 
 
 def strict_plan(query: Query, stemmers: Sequence[str]) -> QueryPlan | None:
     """What a page matches does not depend on the other pages, as a watch needs."""
-    return plan(query, _analyses(query, stemmers), {}, Need.STRICT)
-
-
-def _analyses(query: Query, stemmers: Sequence[str]) -> Analyses:
-    return {stemmer: analyze(query, stemmer) for stemmer in stemmers}
+    return plan(query, analyze_all(query, stemmers), {}, Need.STRICT)
 
 
 def _fitted(index: Index, query: Query, stemmers: Sequence[str], exact: bool) -> tuple[Analyses, Vocabulary]:
-    analyses = _analyses(query, stemmers)
+    analyses = analyze_all(query, stemmers)
     if exact:
         return analyses, look_up(index, analyses)
     analyses = joined(index, analyses)
@@ -58,15 +55,15 @@ def _fitted(index: Index, query: Query, stemmers: Sequence[str], exact: bool) ->
         for name in analyses
         for unit in {*analyses[name].loose} - {*respelled[name].loose}
     }
-    return respelled, Vocabulary(look_up(index, respelled).rarity, vocabulary.unknown - read)
+    return respelled, Vocabulary(look_up(index, respelled).rarities, vocabulary.unknown - read)
 
 
-def _plan(index: Index, query: Query, analyses: Analyses, rarity: dict[str, float]) -> QueryPlan | None:
+def _plan(index: Index, query: Query, analyses: Analyses, rarities: Rarities) -> QueryPlan | None:
     """A short query lists the pages that have all of it, if there are any."""
     commonest = next(iter(analyses.values()), None)
     if not commonest or not commonest.is_question:
-        strict = plan(query, analyses, rarity, Need.STRICT)
+        strict = plan(query, analyses, rarities, Need.STRICT)
         has_one_word = all(len(analyzed.units) <= 1 for analyzed in analyses.values())
         if not strict or has_one_word or index.count([strict.clause])[0]:
             return strict
-    return plan(query, analyses, rarity, Need.ANY)
+    return plan(query, analyses, rarities, Need.ANY)

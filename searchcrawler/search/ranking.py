@@ -1,7 +1,7 @@
 """Which pages match a query, and the signals that order them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from enum import Enum
 from functools import partial
 from math import ceil
@@ -13,7 +13,15 @@ from searchcrawler.index.interface import Sort
 from searchcrawler.index.schema import BITS
 from searchcrawler.search.analyzed_query import Analyses, AnalyzedQuery
 from searchcrawler.search.filters import conditions_of
-from searchcrawler.search.matching import Matcher, Signal, constant, excluded_by, scaled, stemmed_prefix
+from searchcrawler.search.matching import (
+    Matcher,
+    Rarities,
+    Signal,
+    constant,
+    excluded_by,
+    scaled,
+    stemmed_prefix,
+)
 from searchcrawler.search.query import Query
 from searchcrawler.search.units import Unit
 
@@ -46,7 +54,6 @@ class QueryPlan(Struct, frozen=True):
     clause: Clause
     conditions: Clause  # what is strict: all but the loose words. It scores 0.
     branches: tuple[Branch, ...]
-    rarity: Mapping[str, float]
     need: Need
     sort: Sort | None
 
@@ -54,12 +61,12 @@ class QueryPlan(Struct, frozen=True):
         return next((one for one in self.branches if stemmer in one.stemmers), self.branches[0])
 
 
-def plan(query: Query, analyses: Analyses, rarity: Mapping[str, float], need: Need) -> QueryPlan | None:
+def plan(query: Query, analyses: Analyses, rarities: Rarities, need: Need) -> QueryPlan | None:
     """None if the query asks for nothing."""
     lists_pages = bool(query.filters or query.newest_first or query.unwanted) and not query.wanted
     branches = [
         branch
-        for branch in _branches(analyses, rarity)
+        for branch in _branches(analyses, rarities)
         if lists_pages or branch.analyzed.units or branch.analyzed.identifiers
     ]
     if not branches:
@@ -73,7 +80,6 @@ def plan(query: Query, analyses: Analyses, rarity: Mapping[str, float], need: Ne
         And((within(matching, *required),), tuple(prior for _, prior in _priors()), excluded),
         ConstantScore(And((strict, *required), (), excluded), 0),
         tuple(branches),
-        rarity,
         need,
         Sort("date", descending=True) if query.newest_first else None,
     )
@@ -96,11 +102,11 @@ def phrase_of(used: QueryPlan) -> Clause | None:
     return scaled("phrase", Phrase("forms", forms))[1] if len(forms) > 1 else None
 
 
-def _branches(analyses: Analyses, rarity: Mapping[str, float]) -> list[Branch]:
+def _branches(analyses: Analyses, rarities: Rarities) -> list[Branch]:
     """If all would take too many clauses, the rarest languages join the commonest one's branch, and so
     match words as typed but not their other forms."""
     groups: dict[AnalyzedQuery, list[str]] = defaultdict(list)
-    branch = partial(_branch, rarity)
+    branch = partial(_branch, rarities)
     clauses = 0
     for stemmer, analyzed in analyses.items():
         if analyzed not in groups and len(analyses) > 1:
@@ -111,15 +117,11 @@ def _branches(analyses: Analyses, rarity: Mapping[str, float]) -> list[Branch]:
     return [branch(analyzed, stemmers, len(groups) > 1) for analyzed, stemmers in groups.items()]
 
 
-def _branch(
-    rarity: Mapping[str, float], analyzed: AnalyzedQuery, stemmers: list[str], is_filtered: bool
-) -> Branch:
-    matcher = Matcher(analyzed.has_compounds, rarity)
+def _branch(rarities: Rarities, analyzed: AnalyzedQuery, stemmers: list[str], is_filtered: bool) -> Branch:
+    matcher = Matcher(analyzed.has_compounds, rarities)
     detailed, clauses = set(), 0
-    for unit in sorted(
-        analyzed.units, key=lambda unit: -max(rarity.get(word.stem, 0) for word in unit.words)
-    ):
-        clauses += leaves_in(matcher.clause(unit)) + len(list(_placed(unit)))
+    for unit in sorted(analyzed.units, key=lambda unit: -max(map(matcher.rarity, unit.words))):
+        clauses += leaves_in(matcher.clause(unit)) + len(list(_placed(unit, matcher)))
         if clauses <= _CLAUSES_FOR_DETAIL:
             detailed.add(unit)
     pages = (_its_pages(tuple(stemmers)),) if is_filtered else ()
@@ -161,12 +163,12 @@ def _priors() -> list[Signal]:
     return [constant(name, Term(name, str(bit)), 2**bit) for name in BITS for bit in range(BITS[name])]
 
 
-def _placed(unit: Unit) -> Iterator[Signal]:
+def _placed(unit: Unit, matcher: Matcher) -> Iterator[Signal]:
     """Where in the page its words are."""
     for word in unit.words:
         for field in ("title", "headings", "opening", "address"):
             yield scaled(
-                field, stemmed_prefix(field, word) if unit.is_start(word) else Term(field, word.stem)
+                field, stemmed_prefix(field, word) if unit.is_start(word) else matcher.term(field, word)
             )
         if word.accented:
             yield scaled("accents", Term("main", word.accented))
@@ -175,7 +177,7 @@ def _placed(unit: Unit) -> Iterator[Signal]:
 def _bonuses(branch: Branch) -> Iterator[Signal]:
     analyzed = branch.analyzed
     detailed = [unit for unit in analyzed.units if unit in branch.detailed]
-    yield from dict.fromkeys(signal for unit in detailed for signal in _placed(unit))
+    yield from dict.fromkeys(signal for unit in detailed for signal in _placed(unit, branch.matcher))
     for identifier in analyzed.identifiers:
         yield scaled("identifier", Term("identifiers", identifier))
     if detailed and len(detailed) == len(analyzed.units):

@@ -1,7 +1,7 @@
 """From typed text to units: what a page either has or lacks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 
 from msgspec import Struct
@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from searchcrawler.analysis import variants, words
 from searchcrawler.analysis.analyzer import Analyzer, Word
-from searchcrawler.analysis.stopwords import is_stop_word
 from searchcrawler.search.query import Part
 
 _NAME_MARK = re.compile(r"[-_]\w|\w\.\w")  # in `built-in` or `re.sub`, every part counts
@@ -46,7 +45,7 @@ def whole(part: Part, analyzer: Analyzer) -> Unit | None:
     return replace(unit, in_title=part.in_title, is_prefix=is_prefix)
 
 
-def loose(part: Part, analyzer: Analyzer) -> Iterator[tuple[Unit, bool]]:
+def loose(part: Part, analyzer: Analyzer, is_stop: Callable[[str], bool]) -> Iterator[tuple[Unit, bool]]:
     """What was typed between two spaces, and whether it is a stop word. Unspaced text has several."""
     if _PREFIX.search(part.text) and (unit := whole(part, analyzer)):
         yield unit, False
@@ -57,10 +56,10 @@ def loose(part: Part, analyzer: Analyzer) -> Iterator[tuple[Unit, bool]]:
     for is_unspaced, characters in groupby(lowered, words.is_unspaced):
         text = "".join(characters)
         if is_unspaced:
-            yield from _unspaced(text, analyzer)
+            yield from _unspaced(text, analyzer, is_stop)
         elif runs := _runs(text):
             is_name = _NAME_MARK.search(text)
-            kept = [run for run in runs if is_name or not is_stop_word(run[0], analyzer.stemmer)]
+            kept = [run for run in runs if is_name or not is_stop(run[0])]
             typed = (part.text if text == lowered else text).strip(_PUNCTUATION)
             unit = _unit(typed, kept or runs, analyzer)
             if variants.HYPHENATED.fullmatch(bare := text.strip(_PUNCTUATION)):
@@ -73,13 +72,13 @@ def of_words(analyzer: Analyzer, *texts: str, side_by_side: bool = False) -> Uni
     return _unit(" ".join(texts), [found] if side_by_side else [[word] for word in found], analyzer)
 
 
-def _unspaced(text: str, analyzer: Analyzer) -> Iterator[tuple[Unit, bool]]:
+def _unspaced(text: str, analyzer: Analyzer, is_stop: Callable[[str], bool]) -> Iterator[tuple[Unit, bool]]:
     """A dictionary cuts a loanword that it lacks into pieces, so a run of katakana stays together."""
     found = words.split(text)
-    is_one_word = _SHORT_HAN.fullmatch(text) and not any(is_stop_word(w, analyzer.stemmer) for w in found)
+    is_one_word = _SHORT_HAN.fullmatch(text) and not any(map(is_stop, found))
     for together, group in groupby(found, lambda word: bool(is_one_word or _KATAKANA.fullmatch(word))):
         for run in [list(group)] if together else [[word] for word in group]:
-            yield _unit("".join(run), [run], analyzer), is_stop_word("".join(run), analyzer.stemmer)
+            yield _unit("".join(run), [run], analyzer), is_stop("".join(run))
 
 
 def _runs(lowered: str) -> list[list[str]]:

@@ -6,10 +6,10 @@ from math import log
 from msgspec import Struct
 
 from searchcrawler.analysis.analyzer import Word
-from searchcrawler.index.clauses import Clause, Or, Term
+from searchcrawler.index.clauses import And, Clause, Or, Term, TermSet
 from searchcrawler.index.interface import Index
 from searchcrawler.search.analyzed_query import Analyses
-from searchcrawler.search.matching import Matcher
+from searchcrawler.search.matching import Matcher, Rarities, Rarity
 from searchcrawler.search.units import Unit
 
 _SURELY_PRESENT = 100  # pages. A smaller frequency may be of removed pages alone.
@@ -18,7 +18,7 @@ Forms = tuple[str, ...]
 
 
 class Vocabulary(Struct, frozen=True):
-    rarity: dict[str, float]  # of each stem, as BM25 reckons it
+    rarities: Rarities
     unknown: frozenset[Forms]  # the parts of units that no page has in any way
 
 
@@ -27,22 +27,40 @@ def look_up(index: Index, analyses: Analyses) -> Vocabulary:
         one for analyzed in analyses.values() for unit in analyzed.units for one in (unit, *unit.spellings)
     ]
     stems = sorted({word.stem for unit in units for word in unit.words})
-    counts = index.frequencies(
-        [*(Term("main", stem) for stem in stems), *(Term("stemmer", name) for name in analyses)]
+    terms = [*(Term("main", stem) for stem in stems), *(Term("stemmer", name) for name in analyses)]
+    counts = index.frequencies(terms)
+    of_stem, pages = dict(zip(stems, counts, strict=False)), sum(counts[len(stems) :])
+    of_word = of_stem | _in_every_language(index, analyses)
+    doubtful = _doubtful(analyses, of_word)
+    found = dict(
+        zip(doubtful, index.count([Or(tuple(ways.values())) for ways in doubtful.values()]), strict=True)
     )
-    frequency, pages = dict(zip(stems, counts, strict=False)), sum(counts[len(stems) :])
-    doubtful = _doubtful(analyses, frequency)
-    unknown = set()
-    for forms, count in zip(
-        doubtful, index.count([Or(tuple(ways.values())) for ways in doubtful.values()]), strict=True
-    ):
-        # The start or a part of other words is as rare as those are.
-        frequency |= {word.stem: count for word, _ in doubtful[forms] if not frequency.get(word.stem)}
-        unknown |= set() if count else {forms}
-    rarity = {
-        stem: log(1 + (max(pages - count, 0) + 0.5) / (count + 0.5)) for stem, count in frequency.items()
-    }
-    return Vocabulary(rarity, frozenset(unknown))
+    for forms, count in found.items():  # the start or a part of other words is as rare as those are
+        of_word |= {word.stem: count for word, _ in doubtful[forms] if not of_word.get(word.stem)}
+
+    def rarity(count: int) -> float:
+        return log(1 + (max(pages - count, 0) + 0.5) / (count + 0.5))
+
+    rarities = {stem: Rarity(rarity(of_word[stem]), rarity(of_stem[stem] or of_word[stem])) for stem in stems}
+    return Vocabulary(rarities, frozenset(forms for forms, count in found.items() if not count))
+
+
+def _in_every_language(index: Index, analyses: Analyses) -> dict[str, int]:
+    """For each stem of a word that has several, the pages that have the word by their own language's."""
+    stemmers: dict[Forms, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for stemmer, analyzed in analyses.items():
+        for word in {word for unit in analyzed.units for word in unit.words}:
+            stemmers[word.forms][word.stem].append(stemmer)
+    several = [by_stem for by_stem in stemmers.values() if len(by_stem) > 1]
+    clauses = [
+        Or(
+            tuple(
+                And((Term("main", stem), TermSet("stemmer", tuple(names)))) for stem, names in by_stem.items()
+            )
+        )
+        for by_stem in several
+    ]
+    return {stem: count for stems, count in zip(several, index.count(clauses), strict=True) for stem in stems}
 
 
 def _doubtful(analyses: Analyses, frequency: dict[str, int]) -> dict[Forms, dict[tuple[Word, bool], Clause]]:
@@ -53,7 +71,7 @@ def _doubtful(analyses: Analyses, frequency: dict[str, int]) -> dict[Forms, dict
         matcher = Matcher(analyzed.has_compounds, {})
         for unit in analyzed.units:
             is_spelled_otherwise = any(frequency[one.words[0].stem] for one in unit.spellings)
-            for part in unit.parts:
+            for part in [part for part in unit.parts if part.stem or unit in analyzed.loose]:  # not phrases
                 alone = Unit(unit.typed, (part,), (part,), is_prefix=unit.is_start(part))
                 ways[part.forms][part, analyzed.has_compounds] = matcher.clause(alone)
                 if is_spelled_otherwise or frequency.get(part.stem, 0) >= _SURELY_PRESENT:

@@ -2,6 +2,8 @@
 
 from itertools import product
 
+import pytest
+
 from tests.index.backends import SITE
 from tests.search.corpus import FILLER
 
@@ -92,8 +94,25 @@ def test_the_opening_counts_from_a_heading_in_the_header(searcher_of):
     assert hits["early"].score > hits["late"].score
 
 
+def test_a_word_weighs_the_same_in_a_language_that_has_few_pages(searcher_of):
+    english = {f"en{n}": f'<html lang="en"><p>Testing takes {n} days.</p>' for n in range(8)}
+    searcher = searcher_of(
+        de='<html lang="de"><p>Testing dauert 9 Tage.</p>', other="<p>Other</p>", **english
+    )
+    shares = [hit.explanation["text"] for hit in searcher.search("testing", explain=True).hits]
+    assert shares == pytest.approx([shares[0]] * 9, abs=0.01)
+
+
+def test_a_questions_stop_words_count_for_no_page_of_another_language(searcher_of):
+    searcher = searcher_of(
+        de='<html lang="de"><p>Den Drucker richten Sie so ein.</p>',
+        half='<html lang="en"><p>Not translated. Wie ich eine Sache sehe.</p>',
+    )
+    assert lacking(searcher.search("Wie richte ich einen Drucker ein?")) == {"de": ()}
+
+
 def test_the_last_word_of_a_long_question_counts(searcher):
-    padding = " ".join(map("".join, product("qxz", "aeiou", "bcdfgkmpvw")))
+    padding = " ".join(map("".join, product("qxy", "aeiou", "bcdfgkqpvx")))
     results = searcher.search(f"{padding} sparrowhawk")
     assert (names(results), results.ignored) == (["birds/hawk"], None)
     assert results.hits[0].missing == tuple(padding.split())

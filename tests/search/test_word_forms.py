@@ -78,6 +78,7 @@ def marks(results):
         ("printer wont", {"contracted": "printer won't"}),
         ("versicherungen", {"de": "Krankenversicherungsbeitrag"}),
         ("Beiträge", {"de": "Krankenversicherungsbeitrag"}),
+        ("Krankenversicherungsfall", {}),
         ("Urlaubsantrag", {"de_apart": "Antrag Urlaub"}),
         ("äpfel", {"de": "Äpfel", "de_apart": "Aepfel"}),
         ("stalling", {"nl": "fietsenstalling"}),
