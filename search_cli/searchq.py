@@ -57,7 +57,7 @@ class _Command(click.Command):
 @collection_option
 @click.option("--site", metavar="HOST", help="Keep the hits on this host, as --sites spells it.")
 @click.option("--sites", "count_sites", is_flag=True, help="Count the hits on each host.")
-@click.option("--exact", is_flag=True, help="Do not correct spelling.")
+@click.option("--exact", is_flag=True, help="Do not join, split, complete or correct words.")
 @click.option("--explain", is_flag=True, help="Show what each ranking signal gave a hit.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line for each query.")
 def main(terms: tuple[str, ...], collection: str | None, as_json: bool, **options: Any) -> None:
@@ -65,6 +65,8 @@ def main(terms: tuple[str, ...], collection: str | None, as_json: bool, **option
 
     \b
       red kite              both words, in any of their forms
+      where do kites nest   any of the words, the best answer first
+      kube*                 a word that starts so
       '"red kite"'          these very words, side by side
       kite -toy             without a word
       kite OR hawk          either word

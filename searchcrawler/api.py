@@ -68,7 +68,7 @@ class Searcher:
         """One page of hits for any text.
 
         `site` keeps one host, spelled as in `Results.sites`, which `count_sites` fills.
-        `exact` turns spelling correction off. `explain` fills each hit's `explanation`.
+        `exact` takes words as typed. `explain` fills each hit's `explanation`.
         """
         if page < 1 or per_page < 1 or page * per_page > MAX_DEPTH:
             raise SearchcrawlerError(
@@ -118,7 +118,7 @@ class Searcher:
         return suggest(self.index, stemmers, typed, limit)
 
     def matching_groups(self, query: str) -> Iterator[list[str]]:
-        """Every page that matches, however many, in no useful order and without spelling correction.
+        """Every strict match, however many, in no useful order and without spelling correction.
 
         Duplicates share a list, which starts with the address that results show.
         """

@@ -13,6 +13,8 @@ _NUMBERING = re.compile(r"^(?:\w+\s)?(?:[A-Z]|\d+)(?:\.\d+)*\.\s+|^\d+(?:\.\d+)+
 _SEPARATOR = re.compile(r"\s[-–—|·»]+\s|:\s")
 _ENTRY = re.compile(r"\n([\w.-]{2,64})(?=\(|\n)")
 _GLOSSED = re.compile(r"\n([\w.-]{2,64}) \(")
+_QUALIFIED = re.compile(r"(?P<name>\w{2,}(?:(?:[.-]|::)\w+)*)(?:\(\w*\))?")
+_QUALIFIER = re.compile(r"[.-]|::")
 _SIGNATURE = re.compile(r"\s*[(\[=:]")
 
 
@@ -20,6 +22,16 @@ def of_heading(heading: str, analyzer: Analyzer) -> set[str]:
     """`4.2. Tyres: repair` names "tyres" and "repair", as well as both."""
     bare = _NUMBERING.sub("", heading)
     return {analyzer.label(part) for part in {bare, *_SEPARATOR.split(bare)}} - {""}
+
+
+def of_title(title: str, analyzer: Analyzer) -> set[str]:
+    """As a heading. Besides, a page called `apt-get(8)` or `Cart.add()` is on "apt get" and "get", or "add"."""
+    found = of_heading(title, analyzer)
+    if qualified := _QUALIFIED.fullmatch(_SEPARATOR.split(title)[0]):
+        parts = _QUALIFIER.split(qualified["name"])
+        found |= {analyzer.label(" ".join(parts)), analyzer.label(" ".join(parts[1:]))}
+        found |= of_id(qualified["name"].replace("::", "."), analyzer)
+    return found - {""}
 
 
 def of_term(term: str, analyzer: Analyzer) -> set[str]:

@@ -80,9 +80,9 @@ FIELDS: dict[str, PageField | LinkField] = {
     "compounds": PageField(Kind.PRESENCE, lambda p: _compounds(p)),
     "identifiers": PageField(Kind.FREQUENCIES, lambda p: " ".join(filter(None, map(IDENTIFIERS, p.everything))), 200),
     "passages": PageField(Kind.STORED, lambda p: _passages(p)),
-    "title_labels": PageField(Kind.PRESENCE, lambda p: " ".join(labels.of_heading(p.page.title, p.analyzer))),
+    "title_labels": PageField(Kind.PRESENCE, lambda p: " ".join(labels.of_title(p.page.title, p.analyzer))),
     "heading_labels": PageField(Kind.PRESENCE, lambda p: " ".join(p.heading_labels)),
-    "term_labels": PageField(Kind.PRESENCE, lambda p: " ".join(p.labels_of(labels.of_term, labels.defined_terms(p.page)))),
+    "term_labels": PageField(Kind.PRESENCE, lambda p: " ".join(_term_labels(p))),
     # Site generators make an id of each heading, which adds nothing to the heading.
     "id_labels": PageField(Kind.PRESENCE, lambda p: " ".join(p.labels_of(labels.of_id, p.ids) - p.heading_labels)),
     "entry_labels": PageField(Kind.PRESENCE, lambda p: " ".join(_entry_labels(p))),
@@ -178,6 +178,11 @@ def _compounds(p: AnalyzedPage) -> str:
 
 def _field_tokens(page: Page) -> list[str]:
     return sorted({field_token(name, value) for name, values in page.fields.items() for value in values})
+
+
+def _term_labels(p: AnalyzedPage) -> set[str]:
+    """A term that is a link is defined where it leads."""
+    return p.labels_of(labels.of_term, labels.defined_terms(p.page) - p.link_texts)
 
 
 def _entry_labels(p: AnalyzedPage) -> set[str]:

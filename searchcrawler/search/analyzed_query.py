@@ -13,7 +13,7 @@ from searchcrawler.search.query import Query
 from searchcrawler.search.units import Unit
 
 _SHORT_QUERY = 3  # words
-_MAX_IDENTIFIERS = 32
+_MAX_IDENTIFIERS, _MAX_STOP_WORDS = 32, 4
 
 
 class AnalyzedQuery(Struct, frozen=True):
@@ -25,6 +25,7 @@ class AnalyzedQuery(Struct, frozen=True):
     has_compounds: bool
     forms: tuple[str, ...]  # of the whole query in order, stop words too
     neighbours: tuple[tuple[str, str], ...]  # typed words that could be written as one
+    foreign_stop_words: tuple[str, ...]  # the forms that show a question not to be in English
     identifiers: tuple[str, ...]
     labels: tuple[str, ...]  # the whole query as a name: as typed, and then in other spellings
     verbatim: str
@@ -44,14 +45,20 @@ def analyze_all(query: Query, stemmers: Sequence[str]) -> Analyses:
 
 def _language_of(query: Query, stemmers: Sequence[str]) -> str:
     """The stemmer of a question's language, by its stop words. A few words do not show one."""
-    typed = [word for part in query.parts for word in words.split(words.lower(part.text))]
-    others = [word for word in typed if not is_stop_word(word, "english")]
-    counts = {"english": len(typed) - len(others)}
+    counts = {"english": sum(is_stop_word(word, "english") for word in _words_of(query))}
     if len(query.wanted) > _SHORT_QUERY:
-        counts |= {
-            name: sum(is_stop_word(word, name) for word in others) for name in stemmers if name != "english"
-        }
+        counts |= {name: len(_own_stop_words(query, name)) for name in stemmers if name != "english"}
     return max(counts, key=counts.__getitem__)
+
+
+def _words_of(query: Query) -> list[str]:
+    return list(dict.fromkeys(words.split(words.lower(" ".join(part.text for part in query.parts)))))
+
+
+def _own_stop_words(query: Query, stemmer: str) -> list[str]:
+    return [
+        word for word in _words_of(query) if is_stop_word(word, stemmer) and not is_stop_word(word, "english")
+    ]
 
 
 def analyze(query: Query, stemmer: str, asked_in: str = "english") -> AnalyzedQuery:
@@ -91,6 +98,7 @@ def analyze(query: Query, stemmer: str, asked_in: str = "english") -> AnalyzedQu
             for (left, is_common), (right, _) in pairwise(typed)
             if not is_common and _can_join(left) and _can_join(right)
         ),
+        foreign_stop_words=tuple(map(words.unaccent, _own_stop_words(query, asked_in)))[:_MAX_STOP_WORDS],
         identifiers=tuple(dict.fromkeys(" ".join(map(IDENTIFIERS, tokens)).split()))[:_MAX_IDENTIFIERS],
         labels=tuple(filter(None, [analyzer.label(text)])),
         verbatim=labels.verbatim(text),

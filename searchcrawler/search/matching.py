@@ -47,7 +47,7 @@ class Matcher:
         if brief or not unit.spellings:
             return as_typed
         rarity = sum(map(self.rarity, unit.words))
-        spelled = constant("other spelling", Or(tuple(map(_own_words, unit.spellings))), rarity)
+        spelled = constant("other spelling", Or(tuple(map(as_whole_words, unit.spellings))), rarity)
         return Or((as_typed, any_of([spelled])))
 
     def _parts(self, unit: Unit) -> list[Iterator[Signal]]:
@@ -86,7 +86,7 @@ def compound_parts(word: Word) -> list[str]:
 
 def excluded_by(unit: Unit) -> Clause:
     """Only the page's own whole words: `-java` keeps a page on JavaScript."""
-    return _in_title(unit) if unit.in_title else _own_words(unit, ("main", "boilerplate"))
+    return _in_title(unit) if unit.in_title else as_whole_words(unit, ("main", "boilerplate"))
 
 
 def stemmed_prefix(field: str, word: Word) -> Clause:
@@ -95,7 +95,7 @@ def stemmed_prefix(field: str, word: Word) -> Clause:
     return Prefix(field, word.stem if form.startswith(word.stem) else form)
 
 
-def _own_words(unit: Unit, fields: tuple[str, ...] = ("main",)) -> Clause:
+def as_whole_words(unit: Unit, fields: tuple[str, ...] = ("main",)) -> Clause:
     def clause(word: Word) -> Clause:
         if unit.is_start(word):
             return Prefix("forms", word.forms[0])

@@ -185,6 +185,8 @@ def _bonuses(branch: Branch) -> Iterator[Signal]:
         yield constant("all in title", And(tuple(Term("title", word.stem) for word in typed)))
         if not analyzed.is_question and (accented := [word.accented for word in typed if word.accented]):
             yield constant("all accents", And(tuple(Term("main", term) for term in accented)))
+    if branch.pages and (forms := analyzed.foreign_stop_words):
+        yield constant("language", Or(tuple(Term("forms", form) for form in forms), min(2, len(forms))))
     if analyzed.labels:
         yield scaled("exact link text", Term("exact_anchors", analyzed.verbatim))
 

@@ -9,7 +9,7 @@ from searchcrawler.analysis.analyzer import Analyzer, analyzer_named
 from searchcrawler.index.clauses import Clause, Term
 from searchcrawler.index.interface import Index
 from searchcrawler.search.analyzed_query import Analyses, AnalyzedQuery
-from searchcrawler.search.matching import Matcher
+from searchcrawler.search.matching import Matcher, as_whole_words
 from searchcrawler.search.units import Unit, of_words
 from searchcrawler.search.vocabulary import Forms
 
@@ -47,7 +47,11 @@ def split_or_completed(index: Index, analyses: Analyses, unknown: Collection[For
         lacking = [unit for unit in analyzed.loose if unit.parts[0].forms in unknown and _is_plain(unit)]
         for unit in lacking[:_MAX_RESPELLED]:
             found = _readings(unit, analyzed, analyzer_named(stemmer))
-            readings[stemmer, unit] = {one: matcher.clause(one) for one in found}
+            # A typo's halves are often found within compounds. Only typed capitals say where to cut.
+            is_cut = variants.camel_case_parts(unit.typed)
+            readings[stemmer, unit] = {
+                one: matcher.clause(one) if is_cut else as_whole_words(one) for one in found
+            }
     clauses = list({clause for of_word in readings.values() for clause in of_word.values()})
     counts = dict(zip(clauses, index.count(clauses), strict=True))
 

@@ -29,10 +29,12 @@ WEIGHTS = {
     "defined term": 21.0,  # the page defines it, where others only use it
     "listed name": 12.0,  # it has a line or cell to itself, as the entries of a reference do
     "named by heading": 7.5,  # a section is about it
-    "named by title": 7.5,  # the page is about it
+    "named by title": 25.0,  # the whole page is about it, which with its heading outweighs a definition
     # A constant, when the page has every word so.
     "all in title": 3.0,  # a post or a product is seldom titled with just the words that people ask for
-    "all accents": 35.0,  # names ignore accents, and this outweighs a title and heading that have others
+    "all accents": 50.0,  # names ignore accents, and this outweighs a title and heading that have others
+    # A constant, where the pages are in several languages.
+    "language": 8.0,  # it has a question's stop words, so it is in that language, at least in part
     # A constant, for each step, whatever the query.
     "popularity": 1.0,  # votes by link decide between pages that match alike
     "prose": 2.0,  # words for each link: an article answers, where a list only points elsewhere

@@ -60,6 +60,9 @@ def test_text_outside_the_main_text_is_indexed_apart():
     [
         (labels.of_heading, "4.2. Tyre repairs", "repair tyres"),
         (labels.of_heading, "Oak table | Example Shop", "oak table"),
+        (labels.of_title, "apt-get(8) - Manuals", "apt get"),
+        (labels.of_title, "systemd-run(1)", "run"),
+        (labels.of_title, "std::vector::size", "vector size"),
         (labels.of_term, "open(file, mode)", "open"),
         (labels.of_term, "-v, --verbose", "--verbose"),
         (labels.of_id, "shop.Cart.add", "Cart add"),

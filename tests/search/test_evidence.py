@@ -111,6 +111,25 @@ def test_a_questions_stop_words_count_for_no_page_of_another_language(searcher_o
     assert lacking(searcher.search("Wie richte ich einen Drucker ein?")) == {"de": ()}
 
 
+def test_a_page_that_is_translated_in_part_wins_a_question_in_that_language(searcher_of):
+    searcher = searcher_of(
+        de='<html lang="de"><p>Nichts.</p>',
+        en='<html lang="en"><p>A router and another router.</p>',
+        half='<html lang="en"><p>Not translated. Wie ein Router arbeitet.</p>',
+    )
+    assert names(searcher.search("Wie starte ich ein Router")) == ["half", "en"]
+
+
+def test_a_name_finds_its_page_before_a_list_of_links_to_it(searcher_of):
+    searcher = searcher_of(
+        index="<title>Commands</title><dl><dt><a href='/run'>tool-run(1)</a><dd>Runs it.</dl>",
+        run="<title>tool-run(1)</title><p>Starts a program.</p>",
+    )
+    assert names(searcher.search("tool run"))[0] == "run"
+    hits = searcher.search("tool run", explain=True).hits
+    assert not any("defined term" in hit.explanation for hit in hits)
+
+
 def test_the_last_word_of_a_long_question_counts(searcher):
     padding = " ".join(map("".join, product("qxy", "aeiou", "bcdfgkqpvx")))
     results = searcher.search(f"{padding} sparrowhawk")

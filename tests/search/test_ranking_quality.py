@@ -14,9 +14,7 @@ QUESTIONS = Path(__file__).parents[2] / "benchmarks/data/git-questions.tsv"
 NAME_LINE = re.compile(r"^NAME\ngit-(\S+) - (.+)", re.MULTILINE)
 
 # MRR@10, a little under what was measured.
-FLOORS = {"questions": 0.5, "summaries": 0.89, "commands": 0.74, "bare commands": 0.65}
-# These are known to be below plain BM25: a page that lists `git-add` or an option `add` comes before its manual.
-BELOW_BM25 = {"commands", "bare commands"}
+FLOORS = {"questions": 0.5, "summaries": 0.89, "commands": 0.97, "bare commands": 0.93}
 
 pytestmark = pytest.mark.skipif(not (SITE / "git.html").is_file(), reason="needs Debian's package git-doc")
 
@@ -56,7 +54,7 @@ def queries(pages):
 def test_the_embedded_ranking_beats_plain_bm25_and_keeps_its_score(search, baseline, queries, kind):
     ours, plain = score(search, queries[kind]), score(baseline, queries[kind])
     print(f"{len(queries[kind])} {kind}: {ours}; plain BM25: {plain}")
-    assert ours.mrr > plain.mrr or kind in BELOW_BM25
+    assert ours.mrr > plain.mrr
     assert ours.mrr >= FLOORS[kind]
 
 

@@ -79,6 +79,7 @@ def marks(results):
         ("versicherungen", {"de": "Krankenversicherungsbeitrag"}),
         ("Beiträge", {"de": "Krankenversicherungsbeitrag"}),
         ("Krankenversicherungsfall", {}),
+        ("Versichbeitra", {}),
         ("Urlaubsantrag", {"de_apart": "Antrag Urlaub"}),
         ("äpfel", {"de": "Äpfel", "de_apart": "Aepfel"}),
         ("stalling", {"nl": "fietsenstalling"}),
