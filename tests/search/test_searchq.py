@@ -115,3 +115,10 @@ def test_a_search_loads_neither_scrapy_nor_another_back_end():
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "tantivy" in loaded
     assert not loaded & {"scrapy", "elasticsearch", "redis", "rich", "filelock"}
+
+
+def test_the_output_names_missing_words_a_guess_and_what_was_left_out():
+    assert "    Missing: dolphin" in searchq("sparrowhawk", "dolphin").stdout.splitlines()
+    offered = searchq("fork")
+    assert (offered.exit_code, offered.stdout.splitlines()[0]) == (1, "Did you mean form?")
+    assert "Left out: kite" in searchq("sparrowhawk", "x" * 987, "kite").stdout

@@ -129,3 +129,10 @@ def test_the_chart_spaces_samples_by_time_under_a_round_top():
     assert (chart.top, chart.duration) == (100, "3 min")
     assert chart.lines["indexed"] == "0.00,100.00 25.00,50.00 100.00,1.00"
     assert chart_of([Sample(100, 0, 0, 0)]) is None
+
+
+def test_the_page_names_missing_words_a_guess_and_what_was_left_out(server):
+    assert "Missing: <s><bdi>&lt;img&gt;dolphin</bdi></s>" in server.get("/", q="kestrel <img>dolphin").text
+    offered = server.get("/", q="holes").text
+    assert 'Did you mean <a href="?q=voles">' in offered and "No results for" in offered
+    assert "Left out: <bdi>kestrel</bdi>" in server.get("/", q="a " * 200 + "kestrel").text
