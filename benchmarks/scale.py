@@ -29,16 +29,24 @@ def queries(size: int, count: int = 600) -> list[str]:
     return made
 
 
+def questions(size: int, count: int = 200) -> list[str]:
+    """Five to twelve words in a row, of which any one makes a page match."""
+    chance = random.Random(4)
+    sentences = (re.findall(r"<p>([^.]+)", page(chance.randrange(size), size))[0] for _ in range(count))
+    return [" ".join(sentence.lower().split()[: chance.randint(5, 12)]) for sentence in sentences]
+
+
 def time_queries(home: Path, size: int) -> None:
     os.environ.update(environment(home))
-    took = []
     with Searcher.open("default") as searcher:
-        for query in queries(size):
-            started = time.perf_counter()
-            assert searcher.search(query).hits, query
-            took.append((time.perf_counter() - started) * 1000)
-    shares = ", ".join(f"{share:.0%} within {percentile(took, share):.0f} ms" for share in (0.5, 0.95, 0.99))
-    print(f"    queries with snippets: {shares}")
+        for kind, asked in (("queries", queries(size)), ("questions", questions(size))):
+            took = []
+            for query in asked:
+                started = time.perf_counter()
+                assert searcher.search(query).hits, query
+                took.append((time.perf_counter() - started) * 1000)
+            shares = (f"{share:.0%} within {percentile(took, share):.0f} ms" for share in (0.5, 0.95, 0.99))
+            print(f"    {kind} with snippets: {', '.join(shares)}")
     whole = median(
         measure([BIN / "searchq", query], environment(home)).seconds for query in queries(size, 21)
     )

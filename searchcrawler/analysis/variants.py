@@ -30,8 +30,10 @@ def camel_case_parts(chunk: str) -> list[str]:
     return parts
 
 
-def joined(word: str) -> str:
-    return word.translate(dict.fromkeys(map(ord, JOINERS)))
+def joined(text: str) -> str:
+    for joiner in JOINERS:  # quicker than a table
+        text = text.replace(joiner, "")
+    return text
 
 
 def compound_tails(forms: Iterable[str]) -> set[str]:

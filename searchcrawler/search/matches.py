@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain, islice
 from os.path import commonprefix
 
@@ -60,12 +60,23 @@ class Finder:
                 or any(tail.startswith(part) for tail in tails for part in inner)
             )
 
-        cores = _cores(word)
-        patterns = ["|".join(_BETWEEN_LETTERS.join(map(re.escape, core)) for core in cores)]
-        if self._analyzer.stemmer == "english" and form.isascii():  # quicker, and most often enough
-            patterns.insert(0, _at_a_words_start(cores[0]))
+        patterns = self._patterns(word)
         found = (list(islice(self._places(pattern, is_match), _MAX_MATCHES)) for pattern in patterns)
         return next(filter(None, found), [])
+
+    def _patterns(self, word: Word) -> Iterator[str]:
+        """Where the word may be. In English the starts of words are most often enough, and quicker to find."""
+        cores = _cores(word)
+        if self._analyzer.stemmer == "english" and word.forms[0].isascii():
+            if cores[0] in self._folded or _IRREGULAR in self._folded:
+                yield _at_a_words_start(cores[0])
+            if cores[0] not in self._joined:
+                return
+        yield "|".join(_BETWEEN_LETTERS.join(map(re.escape, core)) for core in cores)
+
+    @cached_property
+    def _joined(self) -> str:
+        return variants.joined(self._folded)
 
     def _exactly(self, word: Word) -> list[Span]:
         form = word.forms[0]
@@ -84,17 +95,21 @@ class Finder:
 
     def _places(self, pattern: str, is_match: Callable[[str], bool]) -> Iterator[Span]:
         """Tries the words around the pattern, and those with a character that the folded copy cannot hold."""
-        is_match = cache(is_match)
+        verdicts: dict[str, bool] = {}
+
+        def holds(start: int, end: int) -> bool:
+            if (word := self._text[start:end]) not in verdicts:
+                verdicts[word] = is_match(word)
+            return verdicts[word]
+
         found = islice(re.finditer(pattern, self._folded), 20 * _MAX_MATCHES)
         irregular = re.finditer(f"{_IRREGULAR}+", self._folded) if _IRREGULAR in self._folded else ()
         done = 0
         for start in sorted(place.start() for place in chain(found, irregular)):
             if start >= done and (span := self._word_around(start, done)):
-                if not is_match(self._text[span[0] : span[1]]) and (
-                    rest := _JOINED.match(self._text, span[1])
-                ):
+                if not holds(*span) and (rest := _JOINED.match(self._text, span[1])):
                     span = span[0], rest.end()
-                if is_match(self._text[span[0] : span[1]]):
+                if holds(*span):
                     done = span[1]
                     yield span
 
