@@ -31,7 +31,8 @@ def read_questions(file: Path) -> Judged:
 @click.argument("site", type=click.Path(exists=True, path_type=Path))
 @click.argument("questions", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--deny", default=r"$^", metavar="REGEX", help="Leave out pages, such as generated indexes.")
-def main(site: Path, questions: Path, deny: str) -> None:
+@click.option("--semantic", is_flag=True, help="Embed the pages, and search by meaning too.")
+def main(site: Path, questions: Path, deny: str, semantic: bool) -> None:
     judged = read_questions(questions)
     pages = list((linked_pages if site.is_dir() else packed_pages)(site, re.compile(deny)))
     urls = {page.url for page in pages}
@@ -40,7 +41,7 @@ def main(site: Path, questions: Path, deny: str) -> None:
         raise click.ClickException(f"{site} has none of the pages that {questions} names.")
     if unanswered:
         click.echo(f"{unanswered} questions have no right page in the site, and score 0.", err=True)
-    click.echo(report(pages, judged))
+    click.echo(report(pages, judged, semantic))
 
 
 if __name__ == "__main__":

@@ -20,6 +20,8 @@ from searchcrawler.analysis.stemmers import BY_LANGUAGE
 from searchcrawler.config.collection import Collection
 from searchcrawler.extract.page import Page
 from searchcrawler.linkgraph import run_link_pass
+from searchcrawler.search.semantic.embedder import Embedder
+from searchcrawler.search.semantic.models import choose_model, switch_model
 
 DEPTH = 10
 _SNAKE_CASE = re.compile(r"\w+_\w+", re.ASCII)
@@ -50,14 +52,16 @@ def _gain(ranks: Sequence[int]) -> float:
 
 
 @contextmanager
-def our_ranker(pages: Sequence[Page], server: str = "") -> Iterator[Search]:
+def our_ranker(pages: Sequence[Page], server: str = "", semantic: bool = False) -> Iterator[Search]:
     """A new collection after its link pass, in the embedded index or on that search server."""
     with scratch() as folder:
         collection = Collection(f"relevance-{os.urandom(4).hex()}", folder, elasticsearch_url=server)
         index = collection.open_index(create=True)
         try:
+            switch_model(index, choose_model(None, semantic, "", print), print)
             index.put(pages)
             run_link_pass(index, [], collection.folder, lambda *progress: None)
+            Embedder(index, print).embed_all(lambda *progress: None)
             searcher = Searcher(index)
             yield lambda query: [hit.url for hit in searcher.search(query, per_page=DEPTH).hits]
         finally:
@@ -103,8 +107,8 @@ def plain_bm25(pages: Sequence[Page]) -> Search:
     return search
 
 
-def report(pages: Sequence[Page], judged: Judged) -> str:
-    with our_ranker(pages, os.environ.get("SEARCHQ_ELASTICSEARCH_URL", "")) as search:
+def report(pages: Sequence[Page], judged: Judged, semantic: bool = False) -> str:
+    with our_ranker(pages, os.environ.get("SEARCHQ_ELASTICSEARCH_URL", ""), semantic) as search:
         ours = score(search, judged)
     return (
         f"{len(pages)} pages, {len(judged)} queries\n"

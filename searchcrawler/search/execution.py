@@ -41,7 +41,10 @@ def run(
         if meaning and best:
             best += meaning.other_candidates(clause, best)
         rescored = _rescored(index, plan, best)
-        gains = meaning.shares(rescored) if meaning else {}
+        gains = {}
+        if meaning and rescored:
+            first = max(rescored, key=lambda match: match.score).url
+            gains = meaning.shares(rescored, _missing(index, plan, [first])[first])
         shown = _merged(rescored, gains, ranking.matches)[places.start : places.stop]
         urls = [match.url for match in shown]
         missing = _missing(index, plan, urls)

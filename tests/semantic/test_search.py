@@ -58,6 +58,11 @@ def test_a_page_is_found_without_any_of_the_words_but_not_by_a_watch(searcher, q
     assert by_words(searcher, query) == list(searcher.matching_urls(query)) == []
 
 
+def test_a_stray_word_does_not_put_another_page_first(searcher):
+    assert by_words(searcher, "holiday allowance friday") == ["/office"]
+    assert found(searcher, "holiday allowance friday")[:2] == ["/leave", "/office"]
+
+
 def test_such_a_hit_shows_its_passage_its_section_and_its_share(searcher):
     hit = searcher.search("fire evacuation", exact=True, explain=True).hits[0]
     assert (hit.link, hit.section, hit.missing) == (

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 OPENING_PASSAGES = 4
 _PAGES_AT_ONCE = {Stage.OPENING: 16, Stage.WHOLE: 4}  # a second or two of work, which is what a kill loses
 _STAGE_NAMES = {Stage.OPENING: "embedding the first passages", Stage.WHOLE: "embedding the other passages"}
-_REMEMBERED = 10_000  # vectors, for duplicates
+_REMEMBERED = 10_000
 
 
 class Share(NamedTuple):
@@ -47,19 +47,20 @@ class Embedder:
         self._local = local
         self._index, self._vectors, self._say, self._share = index, index.vectors, say, share
         self._loaded: tuple[str, Encoder] | None = None
-        self._recent: LRUCache[int, bytes] = LRUCache(_REMEMBERED)
+        self._recent: LRUCache[int, bytes] = LRUCache(_REMEMBERED)  # for duplicates
+        self._tried: LRUCache[str, None] = LRUCache(_REMEMBERED)  # a damaged page stays pending
 
     def is_on(self) -> bool:
         return self._vectors.model() is not None
 
     def embed_some(self, check: Callable[[], object]) -> bool:
         """The openings of a few pages, on one core. False if there were none. `check` may raise to stop it."""
-        before, own = self.embedded, filter(self._share().has, self._vectors.pending(Stage.OPENING))
-        for urls in batches(own, _PAGES_AT_ONCE[Stage.OPENING]):
+        own = filter(self._share().has, self._vectors.pending(Stage.OPENING))
+        urls = list(islice((url for url in own if url not in self._tried), _PAGES_AT_ONCE[Stage.OPENING]))
+        if urls:
             self._embed(urls, Stage.OPENING, map, check)
-            if self.embedded > before:
-                return True
-        return False
+            self._tried.update(dict.fromkeys(urls))
+        return bool(urls)
 
     def embed_all(self, progress: Progress) -> None:
         """Every page's opening, and then the rest, on every core. `progress` may raise to stop it."""

@@ -14,8 +14,9 @@ from searchcrawler.search.ranking import Need, QueryPlan
 from searchcrawler.search.semantic.encoder import Encoder, unit_vectors
 
 # Similarities are cosines, scaled so that unrelated texts have 0.
-_WEIGHT = 1.0  # of meaning against words, each from the 50th page to the best
+_WEIGHT = 0.8  # of meaning against words, each from the 50th page to the best
 _WEIGHT_FOR_A_NAME = 0.3  # a short query that pages match in full, which the words rank well
+_DOUBT = 1.5  # times the share of the words that the best page by words lacks: that much more weight
 _WHOLE_PAGE = 0.35  # the part of a page's similarity that is its mean passage's, and not its nearest one's
 _CONVINCING = 0.4  # a best page with less gets less than the whole weight
 _CHANCE, _CHANCE_PER_DECADE = 0.2, 0.04  # what some page reaches by luck, which grows with their number
@@ -38,6 +39,7 @@ class Meaning:
         self._evidence: dict[str, _Evidence | None] = {}
         self._led: set[str] = set()
         self._weight = _WEIGHT if plan.need is Need.ANY or floor is not None else _WEIGHT_FOR_A_NAME
+        self._words = min(len(branch.analyzed.loose) for branch in plan.branches) or 1
         neighbours = index.vectors.nearest(vector, plan.conditions, _NEIGHBOURS)
         self._groups = tuple(dict.fromkeys(one.group for one in neighbours))[:_CANDIDATES]
         found = tuple(
@@ -58,8 +60,12 @@ class Meaning:
         )
         return list({match.group: match for match in reversed(found)}.values())[::-1]
 
-    def shares(self, matches: Sequence[Match]) -> dict[str, float]:
-        """What each page gains, in the units of its words' score. `matches` are the best by either."""
+    def shares(self, matches: Sequence[Match], missing: Sequence[str]) -> dict[str, float]:
+        """What each page gains, in the units of its words' score. `matches` are the best by either.
+
+        `missing` is what the best by words lacks. The more that is, the less the words can be trusted.
+        """
+        weight = self._weight * (1 + _DOUBT * min(1, len(missing) / self._words))
         evidence = self._evidence_of([match.url for match in matches])
         last_word, best_word = _range((match.score for match in matches), 0)
         last, best = _range((one.similarity for one in evidence.values()), _CONVINCING)
@@ -68,20 +74,19 @@ class Meaning:
             lead = max(0, match.score - last_word)
             if one := evidence.get(match.url):
                 nearness = max(0, one.similarity - last) / (best - last or 1)
-                shares[match.url] = self._weight * nearness * (best_word - last_word or 1)
+                shares[match.url] = weight * nearness * (best_word - last_word or 1)
                 self._led |= {match.url} if shares[match.url] > lead else set()
             else:  # in another language, or not embedded yet: its words speak for it
-                shares[match.url] = self._weight * lead
+                shares[match.url] = weight * lead
         return shares
 
     def passages(
         self, shown: Sequence[Match], missing: Mapping[str, Sequence[str]]
     ) -> dict[str, EmbeddedPassage]:
         """The nearest passage of each page that owes its place to meaning, and not to a name that it has."""
-        words = min(len(branch.analyzed.loose) for branch in self.plan.branches) or 1
         led = self._led if self.plan.need is Need.ANY else ()
         evidence = self._evidence_of(
-            [one.url for one in shown if one.url in led or len(missing[one.url]) >= words]
+            [one.url for one in shown if one.url in led or len(missing[one.url]) >= self._words]
         )
         return {url: one.passage for url, one in evidence.items() if one.passage.end}
 
