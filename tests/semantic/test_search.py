@@ -63,6 +63,11 @@ def test_a_stray_word_does_not_put_another_page_first(searcher):
     assert found(searcher, "holiday allowance friday")[:2] == ["/leave", "/office"]
 
 
+def test_nor_does_a_word_that_many_pages_have_alike(searcher):
+    assert searcher.search("vehicle servicing date").total > 60
+    assert found(searcher, "vehicle servicing date")[0] == "/cars"
+
+
 def test_such_a_hit_shows_its_passage_its_section_and_its_share(searcher):
     hit = searcher.search("fire evacuation", exact=True, explain=True).hits[0]
     assert (hit.link, hit.section, hit.missing) == (

@@ -18,6 +18,7 @@ _WEIGHT = 0.8  # of meaning against words, each from the 50th page to the best
 _WEIGHT_FOR_A_NAME = 0.3  # a short query that pages match in full, which the words rank well
 _DOUBT = 1.5  # times the share of the words that the best page by words lacks: that much more weight
 _WHOLE_PAGE = 0.35  # the part of a page's similarity that is its mean passage's, and not its nearest one's
+_FAINT = 0.15  # less counts for nothing, even among few pages
 _CONVINCING = 0.4  # a best page with less gets less than the whole weight
 _CHANCE, _CHANCE_PER_DECADE = 0.2, 0.04  # what some page reaches by luck, which grows with their number
 _CANDIDATES = 50
@@ -67,15 +68,18 @@ class Meaning:
         """
         weight = self._weight * (1 + _DOUBT * min(1, len(missing) / self._words))
         evidence = self._evidence_of([match.url for match in matches])
-        last_word, best_word = _range((match.score for match in matches), 0)
-        last, best = _range((one.similarity for one in evidence.values()), _CONVINCING)
+        last_word, best_word = _range((match.score for match in matches), 0, 0)
+        last, best = _range((one.similarity for one in evidence.values()), _FAINT, _CONVINCING)
         shares = {}
         for match in matches:
             lead = max(0, match.score - last_word)
             if one := evidence.get(match.url):
                 nearness = max(0, one.similarity - last) / (best - last or 1)
-                shares[match.url] = weight * nearness * (best_word - last_word or 1)
-                self._led |= {match.url} if shares[match.url] > lead else set()
+                # The nearest page starts level with the last candidate by words, however far behind it was.
+                behind = max(0, last_word - match.score) if self.plan.need is Need.ANY else 0
+                shares[match.url] = nearness * (behind + weight * (best_word - last_word or 1))
+                if shares[match.url] > lead:
+                    self._led.add(match.url)
             else:  # in another language, or not embedded yet: its words speak for it
                 shares[match.url] = weight * lead
         return shares
@@ -134,7 +138,7 @@ def _is_best_match(index: Index, plan: QueryPlan, pages: Clause) -> bool:
     return index.count([within(TermSet("url", best), pages)])[0] > 0
 
 
-def _range(scores: Iterable[float], least_best: float) -> tuple[float, float]:
-    """The last candidate's score, or 0 if there are fewer, and the best."""
+def _range(scores: Iterable[float], least_last: float, least_best: float) -> tuple[float, float]:
+    """The last candidate's score and the best's."""
     ordered = sorted(scores, reverse=True)
-    return max(0, *ordered[_CANDIDATES - 1 : _CANDIDATES], 0), max([least_best, *ordered[:1]])
+    return max([least_last, *ordered[_CANDIDATES - 1 : _CANDIDATES]]), max([least_best, *ordered[:1]])
