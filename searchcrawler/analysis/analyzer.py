@@ -8,10 +8,10 @@ from operator import itemgetter
 
 from msgspec import Struct
 
-from searchcrawler.analysis import stemmers, variants, words
+from searchcrawler.analysis import accents, stemmers, variants, words
 
 # Raise the number when the tokens of an existing field change. Stems change between Snowball's releases.
-VERSION = f"4, Snowball {stemmers.VERSION}"
+VERSION = f"5, Snowball {stemmers.VERSION}"
 
 _MAX_CACHED_CHUNKS = 200_000  # over all languages
 _SEPARATORS = (*',;()[]"', ". ", ".\n", " '", "' ")
@@ -27,7 +27,7 @@ _TYPED_WITH_ACCENTS = ("LATIN", "GREEK", "CYRILLIC")  # elsewhere, such marks ar
 # - forms, which are words without case or accents;
 # - identifiers, which keep their punctuation;
 # - terms: the stems, and those of other spellings, as "wifi" for Wi-Fi;
-# - variants, which say less: the stems of the parts of camelCase, and "cant" for can't.
+# - variants, which say less: the stems of a word's parts, and "cant" for can't.
 Tokens = tuple[str, str, str, str, str]
 STEMS, FORMS, IDENTIFIERS, TERMS, VARIANTS = map(itemgetter, range(5))
 
@@ -36,7 +36,8 @@ class Word(Struct, frozen=True):
     forms: tuple[str, ...]  # one, or each character in an unspaced script
     stem: str
     other_stems: tuple[str, ...] = ()  # of its spelling without accents, or without prefixes
-    accented: str = ""  # its stem's letters with their accents, or the whole word if only its ending has any
+    # With its accents: as far as its stem goes, if that has any, and then whole.
+    accented: tuple[str, ...] = ()
 
 
 class Analyzer(dict[str, Tokens]):
@@ -49,6 +50,7 @@ class Analyzer(dict[str, Tokens]):
         if sum(map(len, list(_analyzers.values()))) > _MAX_CACHED_CHUNKS:
             for analyzer in list(_analyzers.values()):
                 analyzer.clear()
+        text = variants.with_hebrew_quotes(text)
         for separator in _SEPARATORS:  # so that `word,` and `(word)` need no entries of their own
             text = text.replace(separator, " ")
         return list(map(self.__getitem__, text.split()))
@@ -77,18 +79,30 @@ class Analyzer(dict[str, Tokens]):
             return Word(tuple(words.forms_of(word)), stem or word)
         form = words.unaccent(word)
         stem = words.unaccent(stem) or form
-        others = {words.unaccent(stemmers.stem(form, self.stemmer)), *variants.without_prefixes(form)}
-        accented = ""
+        bare = [one for one in variants.without_prefixes(form) if len(one) >= variants.SHORTEST_UNPREFIXED]
+        others = {self._stem(spelling) for spelling in (form, *bare)} - {stem, ""}
+        accented = []
         if word != form and stemmers.script_of(word[0]) in _TYPED_WITH_ACCENTS:
-            accented = word if form.startswith(word[: len(stem)]) else word[: len(stem)]
-        return Word((form,), stem, tuple(sorted(others - {stem, ""})), accented)
+            accented = [one for one in dict.fromkeys((word[: len(stem)], word)) if not form.startswith(one)]
+        return Word((form,), stem, tuple(sorted(others)), tuple(accented))
+
+    def typed_word(self, text: str) -> Word:
+        """As `word`, for a query, whose accents may have been left out."""
+        word = self.word(text)
+        if not text.isascii():
+            return word
+        others = set(map(self._stem, accents.spellings_of(text, self.stemmer))) - {word.stem, ""}
+        return Word(word.forms, word.stem, tuple(sorted(others)))
+
+    def _stem(self, word: str) -> str:
+        return words.unaccent(stemmers.stem(word, self.stemmer))
 
     def __missing__(self, chunk: str) -> Tokens:
         if chunk.isascii() and chunk.isalnum() and len(chunk) <= words.MAX_WORD:
             tokens = self._of_word(chunk.lower())
         else:
             tokens = self._analyze(words.lower(chunk).strip("'"))
-        if not chunk[1:].islower() and (parts := variants.camel_case_parts(chunk)):
+        if not chunk[1:].islower() and (parts := variants.parts_of(chunk)):
             tokens = (*tokens[:4], f"{self.stems(' '.join(parts))} {VARIANTS(tokens)}".strip())
         if len(chunk) <= _LONGEST_CACHED:
             self[chunk] = tokens
@@ -101,22 +115,28 @@ class Analyzer(dict[str, Tokens]):
         names = "" if lowered.isalnum() else " ".join(words.identifiers(words.unaccent(lowered)))
         if len(parts) == 1 and not names:
             return parts[0]
-        stems, forms, _, terms, _ = zip(*parts, strict=True)
-        hyphenated, contracted = (
+        stems, forms, _, terms, shorter = zip(*parts, strict=True)
+        hyphenated, shortened = (
             [
                 stem
                 for word in kind.findall(lowered)
                 if (stem := self.stems(variants.joined(word))) not in stems
             ]
-            for kind in (variants.HYPHENATED, variants.CONTRACTED)
+            for kind in (variants.HYPHENATED, variants.SHORTENED)
         )
-        return " ".join(stems), " ".join(forms), names, " ".join((*terms, *hyphenated)), " ".join(contracted)
+        others = " ".join(filter(None, (*shorter, *shortened)))
+        return " ".join(stems), " ".join(forms), names, " ".join((*terms, *hyphenated)), others
 
     def _of_word(self, lowered: str) -> Tokens:
         if not (tokens := self.get(lowered)):
             word = self.word(lowered)
-            terms = " ".join(filter(None, (word.stem, *word.other_stems, word.accented)))
-            tokens = self[lowered] = word.stem, " ".join(word.forms), "", terms, ""
+            terms = " ".join((word.stem, *word.other_stems, *word.accented))
+            short = [
+                one
+                for one in variants.without_prefixes(word.forms[0])
+                if len(one) < variants.SHORTEST_UNPREFIXED
+            ]
+            tokens = self[lowered] = word.stem, " ".join(word.forms), "", terms, " ".join(short)
         return tokens
 
 

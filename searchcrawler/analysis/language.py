@@ -69,8 +69,8 @@ def _detect(sample: str, *, overruling: bool) -> str:
     first, second = (_ask(" ".join(half)) for half in (words[: len(words) // 2], words[len(words) // 2 :]))
     if first == second:
         return first
-    if "en" in (first, second) and not overruling:  # perhaps translated in part
-        whole = _ask(" ".join(words[::2]))
+    if not overruling:  # perhaps translated in part, or too short to halve
+        whole = _ask(" ".join(words[::2] if "en" in (first, second) else words))
         return whole if whole in (first, second) else ""
     return ""
 

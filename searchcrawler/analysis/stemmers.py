@@ -27,9 +27,11 @@ _BY_SCRIPT = {
 _SCRIPTS = {name: (script,) for script, name in _BY_SCRIPT.items()} | {
     "nepali": ("DEVANAGARI",), "persian": ("ARABIC",), "serbian": ("LATIN", "CYRILLIC"), "yiddish": ("HEBREW",),
 }  # fmt: skip
-# Snowball has no Korean, whose particles join their nouns. Only the object's never end a noun of two syllables.
-_KOREAN_PARTICLES = re.compile(
-    "(?<=..)(?:(?:에서|에게|으로|부터|까지|보다|처럼|에|로|와|과)[은는도의]?|[은는이가의도만]|이란|입니다)$|(?<=.)[을를]$"
+# Snowball has no Korean, whose particles and endings join their words. Some of those also end nouns, so they
+# are stripped from longer words only, and again until none is left: then all forms of a noun end up alike.
+_KOREAN_ENDINGS = re.compile(
+    "(?<=.)(?:[은는을를]|으로|에서|에게|부터|까지|보다|처럼|입니다)$"
+    "|(?<=..)(?:[이가의도만에로와과들]|이나|이란|합니다|됩니다|[하되][는고기여지]?|[한했된]다|해서)$"
 )
 
 
@@ -37,7 +39,9 @@ def stem(word: str, stemmer: str) -> str:
     """`word` is in lower case, with its accents."""
     script = "LATIN" if word.isascii() else script_of(word[0])
     if script == "HANGUL":
-        return _KOREAN_PARTICLES.sub("", word)
+        while (shorter := _KOREAN_ENDINGS.sub("", word)) != word:
+            word = shorter
+        return word
     name = stemmer if script in _SCRIPTS.get(stemmer, ("LATIN",)) else _BY_SCRIPT.get(script)
     return _snowball(name)(word) if name else word
 

@@ -8,26 +8,50 @@ COMPOUNDING = frozenset(
     {"danish", "dutch", "estonian", "finnish", "german", "hungarian", "norwegian", "swedish"}
 )
 SHORTEST_PART = 4  # letters of a compound that are searched for
-_SHORTEST_FIRST_PART = 3
+_SHORTEST_FIRST_PART, _SHORTEST_COMPOUND = 2, 7
 
-_LETTERS = re.compile(r"[^\W\d_]{4,64}")
-_CAMEL_CASE = re.compile(r"(?<=a)(?=A)|(?<=A)(?=Aaa)")  # of a word's shape; `URLs` is one part
+_NAME = re.compile(r"[^\W_]{4,64}")
+_CAMEL_CASE = re.compile(r"(?<=a)(?=A)|(?<=A)(?=Aaa)")  # of a name's shape; `URLs` is one part
+_MAX_PARTS = 8
+_HALF_SPACE = "\u200c"  # between the parts of a Persian word
 HYPHENATED = re.compile(r"(?<![\w‐-])[^\W\d_][^\W_]{0,20}(?:[-‐][^\W_]{1,20}){1,2}(?![\w‐-])")
-CONTRACTED = re.compile(r"(?<!\w)[^\W\d_]{1,20}['’][^\W\d_]{1,20}")
-JOINERS = "-‐'’"
+# As in can't, a Hebrew acronym, U.S.A. and H.264.
+SHORTENED = re.compile(
+    r"(?<![\w.])[^\W\d_](?:[^\W\d_]{0,20}['’״׳][^\W\d_]{1,20}|(?:\.[^\W\d_]){1,4}(?!\w)|\.\d{1,4})"
+)
+JOINERS = "-‐'’.״׳\""
+_HEBREW_QUOTE = re.compile('"(?<=[א-ת]")(?=[א-ת])')
 _HEBREW_PREFIXES = re.compile("ו?(?:[כמ]?ש)?(?:[בלכ]|מ?ה?)")  # and, that, in, to, as, from, the
-_SHORTEST_HEBREW_WORD = 3
+_ARABIC_PREFIXES = re.compile("[وف]")  # "and" and "so", which hide the article from the stemmer
+SHORTEST_UNPREFIXED = 3
 
 
 def camel_case_parts(chunk: str) -> list[str]:
     """`parseHTTPHeader` has "parse", "HTTP" and "Header". A plain word has none."""
     parts = []
-    for word in _LETTERS.findall(chunk):
-        if not word[1:].islower() and not word.isupper():
-            shape = "".join("A" if letter.isupper() else "a" for letter in word)
+    for name in _NAME.findall(chunk):
+        if not name[1:].islower() and not name.isupper():
+            shape = "".join("A" if letter.isupper() else "a" for letter in name)
             cuts = [cut.start() for cut in _CAMEL_CASE.finditer(shape)]
-            parts += [word[a:b] for a, b in zip([0, *cuts], [*cuts, None], strict=True) if cuts]
+            parts += [name[a:b] for a, b in zip([0, *cuts], [*cuts, None], strict=True) if cuts]
     return parts
+
+
+def parts_of(chunk: str) -> list[str]:
+    """The parts of its words in lower case. Those of camelCase also come in every shorter run, as "httpheader"."""
+    found = chunk.split(_HALF_SPACE) if _HALF_SPACE in chunk else []
+    for name in _NAME.findall(chunk):
+        parts = camel_case_parts(name)
+        for length in range(1, len(parts) if len(parts) <= _MAX_PARTS else 2):
+            found += [
+                "".join(parts[start : start + length]).lower() for start in range(len(parts) - length + 1)
+            ]
+    return found
+
+
+def with_hebrew_quotes(text: str) -> str:
+    """Within a Hebrew word, a double quote stands for the sign of an acronym."""
+    return text if text.isascii() else _HEBREW_QUOTE.sub("״", text)
 
 
 def joined(text: str) -> str:
@@ -44,14 +68,16 @@ def compound_tails(forms: Iterable[str]) -> set[str]:
     return {
         form[start:]
         for form in forms
-        if len(form) >= _SHORTEST_FIRST_PART + SHORTEST_PART and form.isalpha()
+        if len(form) >= _SHORTEST_COMPOUND and form.isalpha()
         for start in (0, *range(_SHORTEST_FIRST_PART, len(form) - SHORTEST_PART + 1))
     }
 
 
 def without_prefixes(form: str) -> list[str]:
-    """Every reading of a Hebrew word's first letters as prefixes, since they may also be its own."""
-    if not "א" <= form[0] <= "ת":
+    """Every reading of a Hebrew or Arabic word's first letters as prefixes, since they may also be its own."""
+    if not "א" <= form[0] <= "ي":
         return []
-    lengths = range(1, min(5, len(form) - _SHORTEST_HEBREW_WORD + 1))
-    return [form[length:] for length in lengths if _HEBREW_PREFIXES.fullmatch(form, 0, length)]
+    prefixes = _HEBREW_PREFIXES if form[0] <= "ת" else _ARABIC_PREFIXES
+    return [
+        form[length:] for length in range(1, min(5, len(form) - 1)) if prefixes.fullmatch(form, 0, length)
+    ]

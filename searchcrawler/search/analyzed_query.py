@@ -12,7 +12,7 @@ from searchcrawler.search import units
 from searchcrawler.search.query import Query
 from searchcrawler.search.units import Unit
 
-_SHORT_QUERY = 3  # words
+SHORT_QUERY = 3  # words
 _MAX_IDENTIFIERS, _MAX_STOP_WORDS = 32, 4
 
 
@@ -29,6 +29,7 @@ class AnalyzedQuery(Struct, frozen=True):
     identifiers: tuple[str, ...]
     labels: tuple[str, ...]  # the whole query as a name: as typed, and then in other spellings
     verbatim: str
+    finds_parts: bool = True  # of camelCase and of compounds
 
     @property
     def units(self) -> list[Unit]:
@@ -46,7 +47,7 @@ def analyze_all(query: Query, stemmers: Sequence[str]) -> Analyses:
 def _language_of(query: Query, stemmers: Sequence[str]) -> str:
     """The stemmer of a question's language, by its stop words. A few words do not show one."""
     counts = {"english": sum(is_stop_word(word, "english") for word in _words_of(query))}
-    if len(query.wanted) > _SHORT_QUERY:
+    if len(query.wanted) > SHORT_QUERY:
         counts |= {name: len(_own_stop_words(query, name)) for name in stemmers if name != "english"}
     return max(counts, key=counts.__getitem__)
 
@@ -80,7 +81,7 @@ def analyze(query: Query, stemmer: str, asked_in: str = "english") -> AnalyzedQu
     loose = kept if kept or required else [unit for unit, _ in typed]
     # Particles do not make unspaced text long, as they are not typed as words.
     is_long = (
-        sum(not (is_common and words.is_unspaced(unit.typed)) for unit, is_common in typed) > _SHORT_QUERY
+        sum(not (is_common and words.is_unspaced(unit.typed)) for unit, is_common in typed) > SHORT_QUERY
     )
     asks = any(is_common and is_question_word(words.lower(unit.typed), stemmer) for unit, is_common in typed)
     text = " ".join(part.text for part in query.parts)
@@ -96,7 +97,7 @@ def analyze(query: Query, stemmer: str, asked_in: str = "english") -> AnalyzedQu
         neighbours=tuple(
             (left.typed, right.typed)
             for (left, is_common), (right, _) in pairwise(typed)
-            if not is_common and _can_join(left) and _can_join(right)
+            if not is_common and _can_join(left.typed, right.typed)
         ),
         foreign_stop_words=tuple(map(words.unaccent, _own_stop_words(query, asked_in)))[:_MAX_STOP_WORDS],
         identifiers=tuple(dict.fromkeys(" ".join(map(IDENTIFIERS, tokens)).split()))[:_MAX_IDENTIFIERS],
@@ -105,5 +106,7 @@ def analyze(query: Query, stemmer: str, asked_in: str = "english") -> AnalyzedQu
     )
 
 
-def _can_join(unit: Unit) -> bool:
-    return unit.typed.isalnum() and not words.is_unspaced(unit.typed)
+def _can_join(left: str, right: str) -> bool:
+    """Two numbers do not make one."""
+    are_words = all(word.isalnum() and not words.is_unspaced(word) for word in (left, right))
+    return are_words and not (left[-1].isdigit() and right[0].isdigit())

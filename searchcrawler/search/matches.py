@@ -16,7 +16,7 @@ from searchcrawler.search.units import Unit
 _MAX_MATCHES = 400  # of one word in one page
 _IRREGULAR = "\x00"  # stands in for a character that does not fold to exactly one
 _BETWEEN_LETTERS = f"[{variants.JOINERS}e]?"  # as in Wi-Fi, can't and Gebuehr
-_JOINED = re.compile(rf"(?:[{variants.JOINERS}][^\W_]+){{1,2}}")
+_JOINED = re.compile(rf"(?:[{variants.JOINERS}][^\W_]+){{1,4}}")
 _ASCII = bytes(range(128))
 
 
@@ -41,18 +41,21 @@ class Finder:
         return (place.span() for place in re.finditer(re.escape(symbol), self._folded))
 
     def _unit(self, unit: Unit, has_compounds: bool) -> Iterator[list[Span]]:
-        respelled = [span for one in unit.spellings for part in one.parts for span in self._exactly(part)]
+        respelled = [span for one in unit.spellings for part in one.parts for span in self._word(part)]
         for part in unit.parts:
             inner = compound_parts(part) if has_compounds else []
             yield sorted(self._word(part, unit.is_start(part), inner) + respelled)
 
     def _word(self, word: Word, is_prefix: bool = False, inner: Sequence[str] = ()) -> list[Span]:
         form, stems = word.forms[0], {word.stem, *word.other_stems}
-        if words.is_unspaced(form) or not word.stem:
+        if not word.stem:
             return self._exactly(word)
+        if words.is_unspaced(form):  # a Korean word may have another particle
+            starts = (word.forms[:end] for end in range(len(word.forms), len(word.stem) - 1, -1))
+            return next(filter(None, (self._exactly(Word(start, "")) for start in starts)), [])
 
         def is_match(found: str) -> bool:
-            tokens = self._analyzer[found]
+            tokens = self._analyzer[variants.with_hebrew_quotes(found)]
             tails = variants.compound_tails([FORMS(tokens)]) if inner else ()
             return (
                 (FORMS(tokens).startswith(form) if is_prefix else FORMS(tokens) == form)

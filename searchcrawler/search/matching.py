@@ -6,6 +6,7 @@ from typing import NamedTuple
 from searchcrawler.analysis.analyzer import Word
 from searchcrawler.analysis.variants import SHORTEST_PART
 from searchcrawler.index.clauses import And, Boost, Clause, ConstantScore, Or, Prefix, Term, in_order
+from searchcrawler.search.analyzed_query import AnalyzedQuery
 from searchcrawler.search.units import Unit
 from searchcrawler.search.weights import WEIGHTS
 
@@ -23,8 +24,8 @@ Rarities = Mapping[str, Rarity]  # by stem
 
 
 class Matcher:
-    def __init__(self, has_compounds: bool, rarities: Rarities) -> None:
-        self._has_compounds, self._rarities = has_compounds, rarities
+    def __init__(self, analyzed: AnalyzedQuery, rarities: Rarities) -> None:
+        self._analyzed, self._rarities = analyzed, rarities
 
     def rarity(self, word: Word) -> float:
         return self._rarities.get(word.stem, Rarity()).of_word
@@ -46,8 +47,10 @@ class Matcher:
         as_typed = parts[0] if len(parts) == 1 else And(tuple(parts))
         if brief or not unit.spellings:
             return as_typed
+        fields = ("main", "variants") if self._analyzed.finds_parts else ("main",)
+        spellings = (as_whole_words(one, fields) for one in unit.spellings)
         rarity = sum(map(self.rarity, unit.words))
-        spelled = constant("other spelling", Or(tuple(map(as_whole_words, unit.spellings))), rarity)
+        spelled = constant("other spelling", Or(tuple(spellings)), rarity)
         return Or((as_typed, any_of([spelled])))
 
     def _parts(self, unit: Unit) -> list[Iterator[Signal]]:
@@ -69,8 +72,10 @@ class Matcher:
         yield scaled("link text", self.term("anchors", word))
         for stem in word.other_stems:
             yield scaled("other form", Term("main", stem))
+        if not self._analyzed.finds_parts:
+            return
         yield constant("part of a word", Term("variants", word.stem), rarity)
-        if self._has_compounds and (starts := compound_parts(word)):
+        if self._analyzed.has_compounds and (starts := compound_parts(word)):
             yield constant(
                 "part of a compound", Or(tuple(Prefix("compounds", one) for one in starts)), rarity
             )

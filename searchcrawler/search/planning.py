@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from searchcrawler.index.interface import Index
 from searchcrawler.search import spelling
@@ -11,7 +12,7 @@ from searchcrawler.search.filters import parse_for
 from searchcrawler.search.matching import Rarities
 from searchcrawler.search.query import Query
 from searchcrawler.search.ranking import Need, QueryPlan, plan
-from searchcrawler.search.respelling import joined, split_or_completed
+from searchcrawler.search.respelling import with_spellings, without_unknown
 from searchcrawler.search.vocabulary import Vocabulary, look_up
 
 
@@ -36,24 +37,25 @@ def plan_search(index: Index, query: Query, stemmers: Sequence[str], *, exact: b
 
 
 def strict_plan(query: Query, stemmers: Sequence[str]) -> QueryPlan | None:
-    """What a page matches does not depend on the other pages, as a watch needs."""
-    return plan(query, analyze_all(query, stemmers), {}, Need.STRICT)
+    """By whole words, and whatever the other pages have, as a watch needs."""
+    analyses = {name: replace(one, finds_parts=False) for name, one in analyze_all(query, stemmers).items()}
+    return plan(query, analyses, {}, Need.STRICT)
 
 
 def _fitted(index: Index, query: Query, stemmers: Sequence[str], exact: bool) -> tuple[Analyses, Vocabulary]:
     analyses = analyze_all(query, stemmers)
     if exact:
         return analyses, look_up(index, analyses)
-    analyses = joined(index, analyses)
+    analyses = with_spellings(index, analyses)
     vocabulary = look_up(index, analyses)
-    respelled = split_or_completed(index, analyses, vocabulary.unknown) if vocabulary.unknown else analyses
+    respelled = without_unknown(index, analyses, vocabulary.unknown) if vocabulary.unknown else analyses
     if respelled == analyses:
         return analyses, vocabulary
     # A word that the pages of one language have in another spelling is not misspelled.
     read = {
         unit.parts[0].forms
         for name in analyses
-        for unit in {*analyses[name].loose} - {*respelled[name].loose}
+        for unit in {*analyses[name].units} - {*respelled[name].units}
     }
     return respelled, Vocabulary(look_up(index, respelled).rarities, vocabulary.unknown - read)
 

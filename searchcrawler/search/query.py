@@ -8,6 +8,7 @@ from datetime import date
 from msgspec import Struct
 
 from searchcrawler.analysis import words
+from searchcrawler.analysis.variants import with_hebrew_quotes
 from searchcrawler.extract.metadata import FIELD_NAME, RESERVED_NAMES
 
 # What is past a limit is left out, and the results say so.
@@ -62,7 +63,7 @@ def parse(typed: str, fields: Collection[str] = ()) -> Query:
     filters: list[Filter] = []
     surplus: list[str] = []
     newest_first = False
-    found = list(_items(text.translate(_PLAIN_MARKS), fields))
+    found = list(_items(with_hebrew_quotes(text.translate(_PLAIN_MARKS)), fields))
     is_filter = [_operator(item) not in ("", "title", "sort") for item in found] + [False]
     for number, item in enumerate(found):
         if item[0] == "OR" and is_filter[number - 1] and is_filter[number + 1]:

@@ -118,7 +118,7 @@ def _branches(analyses: Analyses, rarities: Rarities) -> list[Branch]:
 
 
 def _branch(rarities: Rarities, analyzed: AnalyzedQuery, stemmers: list[str], is_filtered: bool) -> Branch:
-    matcher = Matcher(analyzed.has_compounds, rarities)
+    matcher = Matcher(analyzed, rarities)
     detailed, clauses = set(), 0
     for unit in sorted(analyzed.units, key=lambda unit: -max(map(matcher.rarity, unit.words))):
         clauses += leaves_in(matcher.clause(unit)) + len(list(_placed(unit, matcher)))
@@ -171,7 +171,7 @@ def _placed(unit: Unit, matcher: Matcher) -> Iterator[Signal]:
                 field, stemmed_prefix(field, word) if unit.is_start(word) else matcher.term(field, word)
             )
         if word.accented:
-            yield scaled("accents", Term("main", word.accented))
+            yield scaled("accents", Term("main", word.accented[-1]))
 
 
 def _bonuses(branch: Branch) -> Iterator[Signal]:
@@ -183,7 +183,7 @@ def _bonuses(branch: Branch) -> Iterator[Signal]:
     if detailed and len(detailed) == len(analyzed.units):
         typed = [word for unit in detailed for word in unit.words]
         yield constant("all in title", And(tuple(Term("title", word.stem) for word in typed)))
-        if not analyzed.is_question and (accented := [word.accented for word in typed if word.accented]):
+        if not analyzed.is_question and (accented := [word.accented[0] for word in typed if word.accented]):
             yield constant("all accents", And(tuple(Term("main", term) for term in accented)))
     if branch.pages and (forms := analyzed.foreign_stop_words):
         yield constant("language", Or(tuple(Term("forms", form) for form in forms), min(2, len(forms))))

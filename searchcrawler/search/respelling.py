@@ -1,99 +1,116 @@
 """Reads a query's words as the pages write them: two as one, one as two, or one as the start of another."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
 from searchcrawler.analysis import variants, words
 from searchcrawler.analysis.analyzer import Analyzer, analyzer_named
-from searchcrawler.index.clauses import Clause, Term
+from searchcrawler.analysis.stopwords import is_stop_word
+from searchcrawler.index.clauses import Term
 from searchcrawler.index.interface import Index
 from searchcrawler.search.analyzed_query import Analyses, AnalyzedQuery
-from searchcrawler.search.matching import Matcher, as_whole_words
+from searchcrawler.search.matching import as_whole_words
 from searchcrawler.search.units import Unit, of_words
 from searchcrawler.search.vocabulary import Forms
 
 _MAX_RESPELLED = 4  # words of one query
 _SHORTEST_HALF, _LONGEST_SPLIT = 2, 40
-_SHORTEST_PREFIX, _SHORTEST_PREFIX_IN_A_QUESTION = 3, 5
+_SHORTEST_PREFIX, _SHORTEST_PREFIX_IN_A_QUESTION = 3, 4
+_AFTER_A_VERB = ("in", "on")  # the stop words that end a word such as "login"
+
+_Readings = dict[tuple[str, Unit], list[Unit]]  # for each stemmer's units
 
 
-def joined(index: Index, analyses: Analyses) -> Analyses:
-    """Where a page has two neighbours as one word, that will do for both."""
-    joins = {
-        (stemmer, pair): of_words(analyzer_named(stemmer), "".join(pair))
-        for stemmer, analyzed in analyses.items()
-        for pair in analyzed.neighbours
-    }
-    stems = list({unit.words[0].stem for unit in joins.values()})
-    frequency = dict(zip(stems, index.frequencies([Term("main", stem) for stem in stems]), strict=True))
-    found = {key: unit for key, unit in joins.items() if frequency[unit.words[0].stem]}
-
-    def with_joins(stemmer: str, unit: Unit) -> Unit:
-        more = (one for (name, pair), one in found.items() if name == stemmer and unit.typed in pair)
-        return replace(unit, spellings=(*unit.spellings, *more))
-
-    return {
-        stemmer: _with_loose(analyzed, stemmer, [with_joins(stemmer, unit) for unit in analyzed.loose])
-        for stemmer, analyzed in analyses.items()
-    }
-
-
-def split_or_completed(index: Index, analyses: Analyses, unknown: Collection[Forms]) -> Analyses:
-    """Each word that no page has gives way to its commonest other reading, if a page has any."""
-    readings: dict[tuple[str, Unit], dict[Unit, Clause]] = {}
+def with_spellings(index: Index, analyses: Analyses) -> Analyses:
+    """Two neighbours as one word will do for both, and in a short query two words for one."""
+    readings: _Readings = {}
     for stemmer, analyzed in analyses.items():
-        matcher = Matcher(analyzed.has_compounds, {})
-        lacking = [unit for unit in analyzed.loose if unit.parts[0].forms in unknown and _is_plain(unit)]
+        analyzer = analyzer_named(stemmer)
+        for unit in analyzed.units:
+            joins = (of_words(analyzer, "".join(pair)) for pair in analyzed.neighbours if unit.typed in pair)
+            halves = () if analyzed.is_question or not _is_plain(unit) else _side_by_side(unit, analyzer)
+            readings[stemmer, unit] = [*joins, *halves]
+    found = _found(index, readings)
+    return _changed(analyses, lambda *key: replace(key[1], spellings=(*key[1].spellings, *found[key])))
+
+
+def without_unknown(index: Index, analyses: Analyses, unknown: Collection[Forms]) -> Analyses:
+    """Each word that no page has gives way to its commonest other reading, if a page has any."""
+    readings: _Readings = {}
+    for stemmer, analyzed in analyses.items():
+        lacking = [unit for unit in analyzed.units if unit.parts[0].forms in unknown and _is_plain(unit)]
         for unit in lacking[:_MAX_RESPELLED]:
-            found = _readings(unit, analyzed, analyzer_named(stemmer))
-            # A typo's halves are often found within compounds. Only typed capitals say where to cut.
-            is_cut = variants.camel_case_parts(unit.typed)
-            readings[stemmer, unit] = {
-                one: matcher.clause(one) if is_cut else as_whole_words(one) for one in found
-            }
-    clauses = list({clause for of_word in readings.values() for clause in of_word.values()})
-    counts = dict(zip(clauses, index.count(clauses), strict=True))
+            readings[stemmer, unit] = list(_readings(unit, analyzed, analyzer_named(stemmer)))
+    found = _found(index, readings)
 
     def best(stemmer: str, unit: Unit) -> Unit:
-        pages = {one: counts[clause] for one, clause in readings.get((stemmer, unit), {}).items()}
-        return replace(max(pages, key=pages.__getitem__), typed=unit.typed) if any(pages.values()) else unit
+        return next((replace(one, typed=unit.typed) for one in found.get((stemmer, unit), ())), unit)
 
+    return _changed(analyses, best)
+
+
+def _found(index: Index, readings: _Readings) -> _Readings:
+    """Those that some page has, the commonest first. Most have a word that none has, which is quick to see."""
+    every = {one for of_unit in readings.values() for one in of_unit}
+    stems = list({word.stem for one in every for word in one.words})
+    frequency = dict(zip(stems, index.frequencies([Term("main", stem) for stem in stems]), strict=True))
+    likely = [one for one in every if one.is_prefix or all(frequency[word.stem] for word in one.words)]
+    counts = dict(zip(likely, index.count(list(map(as_whole_words, likely))), strict=True))
     return {
-        stemmer: _with_loose(analyzed, stemmer, [best(stemmer, unit) for unit in analyzed.loose])
-        for stemmer, analyzed in analyses.items()
+        key: sorted(filter(counts.get, ones), key=lambda one: -counts[one]) for key, ones in readings.items()
     }
 
 
 def _is_plain(unit: Unit) -> bool:
-    is_one_word = len(unit.words) == 1 and not unit.is_prefix
+    is_one_word = (
+        len(unit.words) == 1 and unit.parts == unit.words and not unit.is_prefix and not unit.in_title
+    )
     return is_one_word and not unit.typed.isdigit() and not words.is_unspaced(unit.typed)
 
 
 def _readings(unit: Unit, analyzed: AnalyzedQuery, analyzer: Analyzer) -> Iterator[Unit]:
-    typed = words.lower(unit.typed)
-    if len(typed) >= (_SHORTEST_PREFIX_IN_A_QUESTION if analyzed.is_question else _SHORTEST_PREFIX):
+    if len(unit.typed) >= (_SHORTEST_PREFIX_IN_A_QUESTION if analyzed.is_question else _SHORTEST_PREFIX):
         yield replace(unit, is_prefix=True)
     if parts := variants.camel_case_parts(unit.typed):
         yield of_words(analyzer, *parts)
+    yield from _side_by_side(unit, analyzer)
+    for left, right in _halves(unit, variants.SHORTEST_PART) if analyzed.has_compounds else ():
+        for first in dict.fromkeys((left, left.removesuffix("s"))):  # an s may only link the two
+            yield of_words(analyzer, first, right)
+
+
+def _side_by_side(unit: Unit, analyzer: Analyzer) -> Iterator[Unit]:
+    """Stop words stand beside anything, and "bean" is not "be an"."""
+    is_stop = partial(is_stop_word, stemmer=analyzer.stemmer)
+    for left, right in _halves(unit, _SHORTEST_HALF):
+        if not is_stop(left) and (right in _AFTER_A_VERB or not is_stop(right)):
+            yield of_words(analyzer, left, right, side_by_side=True)
+
+
+def _halves(unit: Unit, shortest: int) -> list[tuple[str, str]]:
+    typed = words.lower(unit.typed)
     if len(typed) > _LONGEST_SPLIT or not typed.isalnum():
-        return
-    for cut in range(_SHORTEST_HALF, len(typed) - _SHORTEST_HALF + 1):
-        left, right = typed[:cut], typed[cut:]
-        yield of_words(analyzer, left, right, side_by_side=True)
-        if analyzed.has_compounds and min(len(left), len(right)) >= variants.SHORTEST_PART:
-            for first in dict.fromkeys((left, left.removesuffix("s"))):  # an s may only link the two
-                yield of_words(analyzer, first, right)
+        return []
+    halves = [(typed[:cut], typed[cut:]) for cut in range(shortest, len(typed) - shortest + 1)]
+    return [pair for pair in halves if all(map(words.split, pair))]
 
 
-def _with_loose(analyzed: AnalyzedQuery, stemmer: str, loose: list[Unit]) -> AnalyzedQuery:
+def _changed(analyses: Analyses, change: Callable[[str, Unit], Unit]) -> Analyses:
+    changed = {}
+    for stemmer, analyzed in analyses.items():
+        each = partial(map, partial(change, stemmer))
+        required = tuple(tuple(each(alternatives)) for alternatives in analyzed.required)
+        analyzed = replace(analyzed, required=required, loose=tuple(each(analyzed.loose)))
+        changed[stemmer] = replace(analyzed, labels=_labels(analyzed, analyzer_named(stemmer)))
+    return changed
+
+
+def _labels(analyzed: AnalyzedQuery, analyzer: Analyzer) -> tuple[str, ...]:
     """A name is the same name, together or apart."""
-    spelled = (
-        [form for word in one.words for form in word.forms]
-        for unit in loose
-        for one in (unit, *unit.spellings)
-    )
+    readings = (one for unit in analyzed.loose for one in (unit, *unit.spellings))
+    spelled = ([form for word in one.words for form in word.forms] for one in readings)
     whole = "".join(analyzed.forms)
     names = [" ".join(forms) for forms in spelled if "".join(forms) == whole and not words.is_unspaced(whole)]
-    labels = dict.fromkeys([*analyzed.labels, *map(analyzer_named(stemmer).label, names)])
-    return replace(analyzed, loose=tuple(loose), labels=tuple(filter(None, labels)))
+    return tuple(filter(None, dict.fromkeys([*analyzed.labels, *map(analyzer.label, names)])))

@@ -14,6 +14,7 @@ from searchcrawler.analysis.stopwords import is_stop_word
 from searchcrawler.index.clauses import And, Clause, ConstantScore, Fuzzy, Phrase, Term
 from searchcrawler.index.interface import Index
 from searchcrawler.search import typos
+from searchcrawler.search.analyzed_query import SHORT_QUERY
 from searchcrawler.search.folding import rank_groups
 from searchcrawler.search.query import Query
 
@@ -22,7 +23,6 @@ _SHORTEST_FOR_TWO_EDITS = 7
 _MAX_WORDS = 12  # of the query's others, which choose among similar words
 _MAX_GUESSES = 3
 _LONGEST_ACRONYM = 5
-_SHORT_QUERY = 3  # words
 _SAMPLE_PAGES = 8
 _SNAKE_CASE = re.compile(r"-?[a-z][a-z0-9]*(?:_[a-z0-9]+)+", re.IGNORECASE | re.ASCII)
 _NAME_OR_WORD = re.compile(rf"[A-Za-z0-9]+(?:_[A-Za-z0-9]+)+|{words.WORD.pattern}")
@@ -57,7 +57,7 @@ def check(
         for start, word in unknown
         if _can_be_misspelled(word) and not _is_stop_word(words.lower(word), stemmers)
     ]
-    if len(query.wanted) > _SHORT_QUERY:  # a question does well without a right word, and guessing is slow
+    if len(query.wanted) > SHORT_QUERY:  # a question does well without a right word, and guessing is slow
         doubtful = [(start, word) for start, word in doubtful if not typos.is_common(word, langs)]
     # Several such words and few others: the query is in another language than the pages.
     is_foreign = len(doubtful) > max(_MAX_GUESSES, len(known))
@@ -125,10 +125,10 @@ def _is_mistyped_name(typed: str, guess: _Guess) -> bool:
     """`get_user` is no typo of `set_user`, nor `sha3_224` of `sha3_256`."""
     if typed.replace("_", "").removesuffix("s") == guess.word.replace("_", "").removesuffix("s"):
         return True
-    if re.findall(r"\d+", typed) != re.findall(r"\d+", guess.word):
+    if guess.edits > 1 or re.findall(r"\d+", typed) != re.findall(r"\d+", guess.word):
         return False
     changed = set(typed.split("_")) - set(guess.word.split("_"))
-    if guess.edits == 1 and typos.is_slip(typed, guess.word):
+    if typos.is_slip(typed, guess.word):
         return True
     return not any(len(part) < _SHORTEST or typos.is_common(part, ["en"]) for part in changed)
 

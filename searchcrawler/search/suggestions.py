@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from itertools import accumulate, groupby, islice
+from itertools import accumulate, islice
 
 from searchcrawler.analysis import words
 from searchcrawler.analysis.stemmers import stem
-from searchcrawler.analysis.stopwords import is_stop_word
+from searchcrawler.analysis.unspaced import whole_words
 from searchcrawler.extract.page import Page
 from searchcrawler.index.clauses import And, Boost, Clause, ConstantScore, Prefix, in_order
 from searchcrawler.index.interface import Index
@@ -27,8 +27,6 @@ _MAX_PIECES = 3
 _MAX_PLACES = 20  # in each text
 _REACH = 24  # characters on each side of a place, for the dictionary
 _IDEOGRAPH = re.compile("[\u3400-\u9fff]")  # one says as much as several letters
-_KATAKANA = re.compile("[ァ-ー]+")
-_ENDING = re.compile("[ぁ-ゖ]{1,2}")  # in Japanese, so few hiragana are grammar
 
 
 def suggest(index: Index, stemmers: list[str], typed: str, limit: int) -> list[str]:
@@ -106,7 +104,7 @@ def _continuations(text: str, ending: str) -> set[str]:
     for place in islice(re.finditer(re.escape(ending), text), _MAX_PLACES):
         left = words.UNSPACED_RUN.findall(text, max(0, place.start() - _REACH), place.end())[-1]
         right = words.UNSPACED_RUN.match(text, place.end(), place.end() + _REACH)
-        cut = _whole_words(left + (right[0] if right else ""))
+        cut, is_particle = zip(*whole_words(left + (right[0] if right else "")), strict=True)
         edges = [0, *accumulate(map(len, cut))]
         if len(left) - len(ending) not in edges:
             continue
@@ -115,19 +113,6 @@ def _continuations(text: str, ending: str) -> set[str]:
         for number in range(last, min(last + 1 + is_whole, len(cut))):
             word = stem(cut[number], "english")  # Korean's, without its particle
             rest = word[max(0, len(left) - edges[number]) :]
-            if len(ending + rest) >= _SHORTEST and not _is_particle(word):
+            if len(ending + rest) >= _SHORTEST and not is_particle[number]:
                 found.add(rest)
     return found
-
-
-def _whole_words(run: str) -> list[str]:
-    """A dictionary cuts a loanword that it lacks into pieces, so a run of katakana stays together."""
-    return [
-        word
-        for is_katakana, group in groupby(words.split(run), lambda word: bool(_KATAKANA.fullmatch(word)))
-        for word in (["".join(group)] if is_katakana else group)
-    ]
-
-
-def _is_particle(word: str) -> bool:
-    return is_stop_word(word, "english") or _ENDING.fullmatch(word) is not None

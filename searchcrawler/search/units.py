@@ -7,15 +7,16 @@ from itertools import groupby
 from msgspec import Struct
 from msgspec.structs import replace
 
-from searchcrawler.analysis import variants, words
+from searchcrawler.analysis import unspaced, variants, words
 from searchcrawler.analysis.analyzer import Analyzer, Word
 from searchcrawler.search.query import Part
 
 _NAME_MARK = re.compile(r"[-_]\w|\w\.\w")  # in `built-in` or `re.sub`, every part counts
 _PREFIX = re.compile(r"[^\W_]{2}\*$")
-_KATAKANA = re.compile("[ァ-ー]+")
+_NEGATION = re.compile(r"[a-z]+n['’]t")
 _SHORT_HAN = re.compile("[\u3400-\u9fff]{2,3}")  # most often one word, whatever the dictionary says
 _TURKISH_SUFFIX = re.compile(r"(?<=\w\w)['’]\w+")
+_JOINABLE = (variants.HYPHENATED, variants.SHORTENED, re.compile(r"[^\W_]+(?:_[^\W_]+)+"))
 _PUNCTUATION = ",;:.?!¿¡()[]“”‘’'，。？！、؟"
 
 
@@ -27,7 +28,7 @@ class Unit(Struct, frozen=True):
     words: tuple[Word, ...]  # the single words that it consists of
     in_title: bool = False
     is_prefix: bool = False  # as in `kube*`
-    spellings: tuple["Unit", ...] = ()  # that will do instead: it, or it and its neighbour, as one word
+    spellings: tuple["Unit", ...] = ()  # that will do instead: as one word, with its neighbour, or as two
 
     def is_start(self, word: Word) -> bool:
         """Whether one of its parts or words stands for all that start so."""
@@ -56,14 +57,15 @@ def loose(part: Part, analyzer: Analyzer, is_stop: Callable[[str], bool]) -> Ite
     for is_unspaced, characters in groupby(lowered, words.is_unspaced):
         text = "".join(characters)
         if is_unspaced:
-            yield from _unspaced(text, analyzer, is_stop)
+            yield from _unspaced(text, analyzer)
         elif runs := _runs(text):
-            is_name = _NAME_MARK.search(text)
+            bare, is_name = text.strip(_PUNCTUATION), bool(_NAME_MARK.search(text))
+            if _NEGATION.fullmatch(bare):  # "won't" is not "won", and "can't" no stop word
+                runs, is_name = [words.split(bare)], True
             kept = [run for run in runs if is_name or not is_stop(run[0])]
-            typed = (part.text if text == lowered else text).strip(_PUNCTUATION)
-            unit = _unit(typed, kept or runs, analyzer)
-            if variants.HYPHENATED.fullmatch(bare := text.strip(_PUNCTUATION)):
-                unit = replace(unit, spellings=(of_words(analyzer, variants.joined(bare)),))
+            unit = _unit((part.text if text == lowered else text).strip(_PUNCTUATION), kept or runs, analyzer)
+            if len(unit.words) > 1 and any(kind.fullmatch(bare) for kind in _JOINABLE):
+                unit = replace(unit, spellings=(of_words(analyzer, variants.joined(bare).replace("_", "")),))
             yield unit, not kept
 
 
@@ -72,13 +74,11 @@ def of_words(analyzer: Analyzer, *texts: str, side_by_side: bool = False) -> Uni
     return _unit(" ".join(texts), [found] if side_by_side else [[word] for word in found], analyzer)
 
 
-def _unspaced(text: str, analyzer: Analyzer, is_stop: Callable[[str], bool]) -> Iterator[tuple[Unit, bool]]:
-    """A dictionary cuts a loanword that it lacks into pieces, so a run of katakana stays together."""
-    found = words.split(text)
-    is_one_word = _SHORT_HAN.fullmatch(text) and not any(map(is_stop, found))
-    for together, group in groupby(found, lambda word: bool(is_one_word or _KATAKANA.fullmatch(word))):
-        for run in [list(group)] if together else [[word] for word in group]:
-            yield _unit("".join(run), [run], analyzer), is_stop("".join(run))
+def _unspaced(text: str, analyzer: Analyzer) -> Iterator[tuple[Unit, bool]]:
+    found = unspaced.whole_words(text)
+    if _SHORT_HAN.fullmatch(text) and not any(is_particle for _, is_particle in found):
+        found = [(text, False)]
+    return ((_unit(word, [words.split(word)], analyzer), is_particle) for word, is_particle in found)
 
 
 def _runs(lowered: str) -> list[list[str]]:
@@ -96,13 +96,11 @@ def _runs(lowered: str) -> list[list[str]]:
 
 
 def _unit(typed: str, runs: list[list[str]], analyzer: Analyzer, *, exact: bool = False) -> Unit:
-    def analyze(text: str) -> Word:
-        word = analyzer.word(text)
-        return replace(word, forms=tuple(word.stem)) if words.is_unspaced(text) else word  # less its particle
-
     def part(run: list[str]) -> Word:
         if exact or len(run) > 1:
             return Word(tuple(form for word in run for form in words.forms_of(word)), "")
-        return analyze(run[0])
+        return analyzer.typed_word(run[0])
 
-    return Unit(typed, tuple(map(part, runs)), tuple(analyze(word) for run in runs for word in run))
+    return Unit(
+        typed, tuple(map(part, runs)), tuple(analyzer.typed_word(word) for run in runs for word in run)
+    )

@@ -68,9 +68,11 @@ def _doubtful(analyses: Analyses, frequency: dict[str, int]) -> dict[Forms, dict
     ways: dict[Forms, dict[tuple[Word, bool], Clause]] = defaultdict(dict)
     present = set()
     for analyzed in analyses.values():
-        matcher = Matcher(analyzed.has_compounds, {})
+        matcher = Matcher(analyzed, {})
         for unit in analyzed.units:
-            is_spelled_otherwise = any(frequency[one.words[0].stem] for one in unit.spellings)
+            is_spelled_otherwise = any(
+                frequency[one.words[0].stem] for one in unit.spellings if len(one.words) == 1
+            )
             for part in [part for part in unit.parts if part.stem or unit in analyzed.loose]:  # not phrases
                 alone = Unit(unit.typed, (part,), (part,), is_prefix=unit.is_start(part))
                 ways[part.forms][part, analyzed.has_compounds] = matcher.clause(alone)

@@ -32,7 +32,7 @@ WEIGHTS = {
     "named by title": 25.0,  # the whole page is about it, which with its heading outweighs a definition
     # A constant, when the page has every word so.
     "all in title": 3.0,  # a post or a product is seldom titled with just the words that people ask for
-    "all accents": 50.0,  # names ignore accents, and this outweighs a title and heading that have others
+    "all accents": 100.0,  # other accents make another word, whatever else speaks for its page
     # A constant, where the pages are in several languages.
     "language": 8.0,  # it has a question's stop words, so it is in that language, at least in part
     # A constant, for each step, whatever the query.

@@ -25,6 +25,11 @@ def language(text, lang="", **more):
         ("Les enfants jouent devant la maison et il est déjà tard pour eux.", "fr"),
         ("Dzieci bawią się przed domem, chociaż jest już późno i zaczyna padać deszcz.", "pl"),
         ("Děti si hrají před domem, přestože už je pozdě a začíná pršet čím dál víc.", "cs"),
+        (
+            "La biblioteca comunale è aperta tutti i giorni tranne il lunedì. "
+            "In sala lettura si possono prendere giornali.",
+            "it",
+        ),
         (RUSSIAN, "ru"),
         ("Діти граються біля будинку, хоча вже пізно і починається дощ.", "uk"),
         ("הילדים משחקים לפני הבית, וכבר מאוחר.", "he"),

@@ -67,7 +67,7 @@ def test_operators_narrow_and_widen_the_matches(searcher, query, expected):
         ("c++", "/cpp", "C++"),
         ("C#", "/cs", "C#"),
         ("has_table_privilege", "/names", "has_table_privilege"),
-        ("don't", "/names", "don"),
+        ("don't", "/names", "don’t"),
         ("->>", "/names", "->>"),
         ("-DNO_THREADS", "/flags", "DNO_THREADS"),
     ],

@@ -35,6 +35,17 @@ PAGES = {
     "ja_other": "ja これはその本の話です。",
     "zh": "zh 服务器的密码在哪里",
     "zh_other": "zh 我的猫在家",
+    "ja_polite": "ja わかりません。ご注意ください。",
+    "ja_noun": "ja そばの作り方",
+    "digits": "en Use base64Encode, getUserID and H.264 in the U.S.A. since version 12.",
+    "both": "en The help desk can be an option. Don won a prize.",
+    "fr_forms": "fr Le dernier train.",
+    "pt": "pt Mais informações.",
+    "tr_forms": "tr Yeni kullanıcıların listesi",
+    "he_short": 'he הגן של צה"ל',
+    "ar": "ar والمدرسة قريبة",
+    "fa_parts": "fa دانش\u200cآموز",
+    "ko_short": "ko 책을 샀다.",
     "th": "th ราคาของน้ำมันในตลาด",
     "th_other": "th บ้านของฉันอยู่ในเมือง",
 }
@@ -73,7 +84,8 @@ def marks(results):
         ('"kuber"', {}),
         ("email", {"hyphen": "e-mail", "joined": "email"}),
         ("e-mail", {"hyphen": "e-mail", "joined": "email"}),
-        ("help desk", {"joined": "helpdesk"}),
+        ("help desk", {"joined": "helpdesk", "both": "help desk"}),
+        ("helpdesk", {"joined": "helpdesk", "both": "help desk"}),
         ("firewall", {"apart": "fire wall"}),
         ("printer wont", {"contracted": "printer won't"}),
         ("versicherungen", {"de": "Krankenversicherungsbeitrag"}),
@@ -100,6 +112,26 @@ def marks(results):
         ("repository mirror", {"ru": "Repositories mirrored"}),
         ("настройка принтера", {"half": "настройки принтеров"}),
         ("プリンターの故障はなぜですか", {"ja": "プリンター 故障"}),
+        ("プリンターを予約できません", {"ja": "プリンター"}),
+        ("プリンターだけ見てください", {"ja": "プリンター"}),
+        ("そば 作り方", {"ja_noun": "そば 作り方"}),
+        ("密码也很在", {"zh": "密码"}),
+        ("encode userid", {"digits": "base64Encode getUserID"}),
+        ("get_user_id", {"digits": "getUserID"}),
+        ("h264 usa", {"digits": "H.264 U.S.A"}),
+        ("bean", {}),
+        ("1 2", {}),
+        ("won't", {"contracted": "won't"}),
+        ("what is kube", {"cluster": "Kubernetes"}),
+        ("kuber OR firewall", {"cluster": "Kubernetes", "apart": "fire wall"}),
+        ("derniere", {"fr_forms": "dernier"}),
+        ("informacao", {"pt": "informações"}),
+        ("KULLANICILAR", {"tr_forms": "kullanıcıların"}),
+        ("גן צהל", {"he_short": 'הגן צה"ל'}),
+        ('צה"ל', {"he_short": 'צה"ל'}),
+        ("مدرسة", {"ar": "والمدرسة"}),
+        ("آموز", {"fa_parts": "دانش\u200cآموز"}),
+        ("책은", {"ko_short": "책"}),
         ("京都", {"ja": "京都"}),
         ("服务器的密码是什么", {"zh": "服务器 密码"}),
         ("ราคาของน้ำมันคืออะไร", {"th": "ราคา น้ำมัน"}),
@@ -111,20 +143,30 @@ def test_a_word_is_found_and_marked_in_its_other_shapes(searcher, query, expecte
 
 
 def test_an_exact_search_neither_joins_nor_splits_nor_completes(searcher):
-    assert [searcher.search(query, exact=True).total for query in ("help desk", "firewall", "kuber")] == [
+    assert [searcher.search(query, exact=True).total for query in ("kuber netes", "firewall", "kuber")] == [
         0
     ] * 3
+
+
+def test_a_watch_matches_whole_words_only(searcher):
+    assert [list(searcher.matching_urls(query)) for query in ("java", "versicherung")] == [[], []]
 
 
 def test_the_word_as_typed_ranks_above_its_other_shapes(searcher_of):
     searcher = searcher_of(
         plain='<html lang="es"><title>Cana</title><h1>Cana</h1><p>Una cana es un pelo. Otra cana.',
         accented='<html lang="es"><title>Pesca</title><p>Se pesca con caña.',
+        side='<html lang="fr"><p>Le côté et le côté.',
+        coast='<html lang="fr"><p>La côte.',
+        cat='<html lang="ko"><p>고양이가 잔다',
+        city='<html lang="ko"><p>고양 시청',
         camel="<title>JavaScript</title><p>JavaScript and more JavaScript.",
         whole="<title>Islands</title><p>Java is one.",
     )
     assert list(marks(searcher.search("caña"))) == ["accented", "plain"]
     assert list(marks(searcher.search("cana"))) == ["plain", "accented"]
+    assert list(marks(searcher.search("côte"))) == ["coast", "side"]
+    assert list(marks(searcher.search("고양이"))) == ["cat", "city"]
     assert list(marks(searcher.search("java"))) == ["whole", "camel"]
 
 
