@@ -131,12 +131,12 @@ class Analyzer(dict[str, Tokens]):
         if not (tokens := self.get(lowered)):
             word = self.word(lowered)
             terms = " ".join((word.stem, *word.other_stems, *word.accented))
-            short = [
-                one
-                for one in variants.without_prefixes(word.forms[0])
-                if len(one) < variants.SHORTEST_UNPREFIXED
+            form = word.forms[0]
+            others = [
+                one for one in variants.without_prefixes(form) if len(one) < variants.SHORTEST_UNPREFIXED
             ]
-            tokens = self[lowered] = word.stem, " ".join(word.forms), "", terms, " ".join(short)
+            others += [variants.accent_marker(form)] if word.accented else []
+            tokens = self[lowered] = word.stem, " ".join(word.forms), "", terms, " ".join(others)
         return tokens
 
 

@@ -8,7 +8,7 @@ COMPOUNDING = frozenset(
     {"danish", "dutch", "estonian", "finnish", "german", "hungarian", "norwegian", "swedish"}
 )
 SHORTEST_PART = 4  # letters of a compound that are searched for
-_SHORTEST_FIRST_PART, _SHORTEST_COMPOUND = 2, 7
+_SHORTEST_FIRST_PART = 3  # fewer letters are most often a prefix, as in "gestern"
 
 _NAME = re.compile(r"[^\W_]{4,64}")
 _CAMEL_CASE = re.compile(r"(?<=a)(?=A)|(?<=A)(?=Aaa)")  # of a name's shape; `URLs` is one part
@@ -49,6 +49,11 @@ def parts_of(chunk: str) -> list[str]:
     return found
 
 
+def accent_marker(form: str) -> str:
+    """The token of a page that writes this form with accents."""
+    return f"{form}´"
+
+
 def with_hebrew_quotes(text: str) -> str:
     """Within a Hebrew word, a double quote stands for the sign of an acronym."""
     return text if text.isascii() else _HEBREW_QUOTE.sub("״", text)
@@ -68,7 +73,7 @@ def compound_tails(forms: Iterable[str]) -> set[str]:
     return {
         form[start:]
         for form in forms
-        if len(form) >= _SHORTEST_COMPOUND and form.isalpha()
+        if len(form) >= _SHORTEST_FIRST_PART + SHORTEST_PART and form.isalpha()
         for start in (0, *range(_SHORTEST_FIRST_PART, len(form) - SHORTEST_PART + 1))
     }
 

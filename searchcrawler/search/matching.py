@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from searchcrawler.analysis.analyzer import Word
-from searchcrawler.analysis.variants import SHORTEST_PART
+from searchcrawler.analysis.variants import SHORTEST_PART, accent_marker
 from searchcrawler.index.clauses import And, Boost, Clause, ConstantScore, Or, Prefix, Term, in_order
 from searchcrawler.search.analyzed_query import AnalyzedQuery
 from searchcrawler.search.units import Unit
@@ -20,7 +20,7 @@ class Rarity(NamedTuple):
     of_stem: float = 1.0  # what an engine weighs the stem by
 
 
-Rarities = Mapping[str, Rarity]  # by stem
+Rarities = Mapping[str, Rarity]  # by stem, and by each accent marker that a page has
 
 
 class Matcher:
@@ -29,6 +29,9 @@ class Matcher:
 
     def rarity(self, word: Word) -> float:
         return self._rarities.get(word.stem, Rarity()).of_word
+
+    def is_ever_accented(self, word: Word) -> bool:
+        return accent_marker(word.forms[0]) in self._rarities
 
     def term(self, field: str, word: Word) -> Clause:
         """The word in a stemmed field. It weighs no more for being in a language that has few pages."""
@@ -74,6 +77,8 @@ class Matcher:
             yield scaled("other form", Term("main", stem))
         if not self._analyzed.finds_parts:
             return
+        if 1 < len(word.forms) != len(word.stem):  # a Korean word, which may have another particle
+            yield scaled("other form", in_order("forms", tuple(word.stem)))
         yield constant("part of a word", Term("variants", word.stem), rarity)
         if self._analyzed.has_compounds and (starts := compound_parts(word)):
             yield constant(

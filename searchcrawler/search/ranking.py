@@ -8,6 +8,8 @@ from math import ceil
 
 from msgspec import Struct
 
+from searchcrawler.analysis.analyzer import Word
+from searchcrawler.analysis.variants import accent_marker
 from searchcrawler.index.clauses import And, Clause, ConstantScore, Or, Phrase, Term, leaves_in, within
 from searchcrawler.index.interface import Sort
 from searchcrawler.index.schema import BITS
@@ -172,6 +174,15 @@ def _placed(unit: Unit, matcher: Matcher) -> Iterator[Signal]:
             )
         if word.accented:
             yield scaled("accents", Term("main", word.accented[-1]))
+        elif matcher.is_ever_accented(word):
+            accented = Term("variants", accent_marker(word.forms[0]))
+            yield constant("no accents", And((Term("forms", word.forms[0]),), excluded=(accented,)))
+
+
+def _with_its_accents(word: Word) -> Clause:
+    """In any of its forms, but not as the same letters with other accents: côte is not côté."""
+    other = And((Term("forms", word.forms[0]),), excluded=(Term("main", word.accented[-1]),))
+    return And((Term("main", word.accented[0]),), excluded=(other,))
 
 
 def _bonuses(branch: Branch) -> Iterator[Signal]:
@@ -183,8 +194,8 @@ def _bonuses(branch: Branch) -> Iterator[Signal]:
     if detailed and len(detailed) == len(analyzed.units):
         typed = [word for unit in detailed for word in unit.words]
         yield constant("all in title", And(tuple(Term("title", word.stem) for word in typed)))
-        if not analyzed.is_question and (accented := [word.accented[0] for word in typed if word.accented]):
-            yield constant("all accents", And(tuple(Term("main", term) for term in accented)))
+        if not analyzed.is_question and (accented := [word for word in typed if word.accented]):
+            yield constant("all accents", And(tuple(map(_with_its_accents, accented))))
     if branch.pages and (forms := analyzed.foreign_stop_words):
         yield constant("language", Or(tuple(Term("forms", form) for form in forms), min(2, len(forms))))
     if analyzed.labels:

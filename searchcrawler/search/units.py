@@ -13,6 +13,7 @@ from searchcrawler.search.query import Part
 
 _NAME_MARK = re.compile(r"[-_]\w|\w\.\w")  # in `built-in` or `re.sub`, every part counts
 _PREFIX = re.compile(r"[^\W_]{2}\*$")
+_LONG_LOANWORD = re.compile("[ァ-ー]{3,}ー")
 _NEGATION = re.compile(r"[a-z]+n['’]t")
 _SHORT_HAN = re.compile("[\u3400-\u9fff]{2,3}")  # most often one word, whatever the dictionary says
 _TURKISH_SUFFIX = re.compile(r"(?<=\w\w)['’]\w+")
@@ -43,7 +44,9 @@ def whole(part: Part, analyzer: Analyzer) -> Unit | None:
     is_prefix = not part.quoted and _PREFIX.search(part.text) is not None
     runs = [[word] for word in found] if is_prefix else [found]
     unit = _unit(part.text, runs, analyzer, exact=part.quoted)
-    return replace(unit, in_title=part.in_title, is_prefix=is_prefix)
+    if part.quoted or part.in_title or is_prefix:
+        return replace(unit, in_title=part.in_title, is_prefix=is_prefix)
+    return _with_spelling(unit, analyzer)
 
 
 def loose(part: Part, analyzer: Analyzer, is_stop: Callable[[str], bool]) -> Iterator[tuple[Unit, bool]]:
@@ -64,9 +67,7 @@ def loose(part: Part, analyzer: Analyzer, is_stop: Callable[[str], bool]) -> Ite
                 runs, is_name = [words.split(bare)], True
             kept = [run for run in runs if is_name or not is_stop(run[0])]
             unit = _unit((part.text if text == lowered else text).strip(_PUNCTUATION), kept or runs, analyzer)
-            if len(unit.words) > 1 and any(kind.fullmatch(bare) for kind in _JOINABLE):
-                unit = replace(unit, spellings=(of_words(analyzer, variants.joined(bare).replace("_", "")),))
-            yield unit, not kept
+            yield _with_spelling(unit, analyzer), not kept
 
 
 def of_words(analyzer: Analyzer, *texts: str, side_by_side: bool = False) -> Unit:
@@ -78,7 +79,18 @@ def _unspaced(text: str, analyzer: Analyzer) -> Iterator[tuple[Unit, bool]]:
     found = unspaced.whole_words(text)
     if _SHORT_HAN.fullmatch(text) and not any(is_particle for _, is_particle in found):
         found = [(text, False)]
-    return ((_unit(word, [words.split(word)], analyzer), is_particle) for word, is_particle in found)
+    for word, is_particle in found:
+        yield _with_spelling(_unit(word, [words.split(word)], analyzer), analyzer), is_particle
+
+
+def _with_spelling(unit: Unit, analyzer: Analyzer) -> Unit:
+    """A word without its hyphens, dots or underscores. A Japanese loanword without its last long vowel."""
+    typed = words.lower(unit.typed)
+    if len(unit.words) > 1 and any(kind.fullmatch(typed) for kind in _JOINABLE):
+        return replace(unit, spellings=(of_words(analyzer, variants.joined(typed).replace("_", "")),))
+    if _LONG_LOANWORD.fullmatch(typed):
+        return replace(unit, spellings=(of_words(analyzer, typed[:-1], side_by_side=True),))
+    return unit
 
 
 def _runs(lowered: str) -> list[list[str]]:

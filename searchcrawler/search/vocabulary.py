@@ -6,6 +6,7 @@ from math import log
 from msgspec import Struct
 
 from searchcrawler.analysis.analyzer import Word
+from searchcrawler.analysis.variants import accent_marker
 from searchcrawler.index.clauses import And, Clause, Or, Term, TermSet
 from searchcrawler.index.interface import Index
 from searchcrawler.search.analyzed_query import Analyses
@@ -27,9 +28,12 @@ def look_up(index: Index, analyses: Analyses) -> Vocabulary:
         one for analyzed in analyses.values() for unit in analyzed.units for one in (unit, *unit.spellings)
     ]
     stems = sorted({word.stem for unit in units for word in unit.words})
-    terms = [*(Term("main", stem) for stem in stems), *(Term("stemmer", name) for name in analyses)]
-    counts = index.frequencies(terms)
-    of_stem, pages = dict(zip(stems, counts, strict=False)), sum(counts[len(stems) :])
+    markers = {accent_marker(word.forms[0]) for unit in units for word in unit.words}
+    tokens = {"main": stems, "variants": markers, "stemmer": analyses}
+    terms = [Term(field, token) for field in tokens for token in tokens[field]]
+    counts = dict(zip(terms, index.frequencies(terms), strict=True))
+    of_stem = {stem: counts[Term("main", stem)] for stem in stems}
+    pages = sum(counts[Term("stemmer", name)] for name in analyses)
     of_word = of_stem | _in_every_language(index, analyses)
     doubtful = _doubtful(analyses, of_word)
     found = dict(
@@ -42,6 +46,7 @@ def look_up(index: Index, analyses: Analyses) -> Vocabulary:
         return log(1 + (max(pages - count, 0) + 0.5) / (count + 0.5))
 
     rarities = {stem: Rarity(rarity(of_word[stem]), rarity(of_stem[stem] or of_word[stem])) for stem in stems}
+    rarities |= {marker: Rarity() for marker in markers if counts[Term("variants", marker)]}
     return Vocabulary(rarities, frozenset(forms for forms, count in found.items() if not count))
 
 

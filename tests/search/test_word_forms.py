@@ -36,7 +36,7 @@ PAGES = {
     "zh": "zh 服务器的密码在哪里",
     "zh_other": "zh 我的猫在家",
     "ja_polite": "ja わかりません。ご注意ください。",
-    "ja_noun": "ja そばの作り方",
+    "ja_noun": "ja そばの作り方とコンピュータ",
     "digits": "en Use base64Encode, getUserID and H.264 in the U.S.A. since version 12.",
     "both": "en The help desk can be an option. Don won a prize.",
     "fr_forms": "fr Le dernier train.",
@@ -45,7 +45,7 @@ PAGES = {
     "he_short": 'he הגן של צה"ל',
     "ar": "ar والمدرسة قريبة",
     "fa_parts": "fa دانش\u200cآموز",
-    "ko_short": "ko 책을 샀다.",
+    "ko_short": "ko 책이 많다.",
     "th": "th ราคาของน้ำมันในตลาด",
     "th_other": "th บ้านของฉันอยู่ในเมือง",
 }
@@ -132,6 +132,8 @@ def marks(results):
         ("مدرسة", {"ar": "والمدرسة"}),
         ("آموز", {"fa_parts": "دانش\u200cآموز"}),
         ("책은", {"ko_short": "책"}),
+        ("コンピューター", {"ja_noun": "コンピュータ"}),
+        ("e-mail OR zebra", {"hyphen": "e-mail", "joined": "email"}),
         ("京都", {"ja": "京都"}),
         ("服务器的密码是什么", {"zh": "服务器 密码"}),
         ("ราคาของน้ำมันคืออะไร", {"th": "ราคา น้ำมัน"}),
@@ -158,6 +160,7 @@ def test_the_word_as_typed_ranks_above_its_other_shapes(searcher_of):
         accented='<html lang="es"><title>Pesca</title><p>Se pesca con caña.',
         side='<html lang="fr"><p>Le côté et le côté.',
         coast='<html lang="fr"><p>La côte.',
+        bare='<html lang="fr"><p>La cote.',
         cat='<html lang="ko"><p>고양이가 잔다',
         city='<html lang="ko"><p>고양 시청',
         camel="<title>JavaScript</title><p>JavaScript and more JavaScript.",
@@ -165,7 +168,8 @@ def test_the_word_as_typed_ranks_above_its_other_shapes(searcher_of):
     )
     assert list(marks(searcher.search("caña"))) == ["accented", "plain"]
     assert list(marks(searcher.search("cana"))) == ["plain", "accented"]
-    assert list(marks(searcher.search("côte"))) == ["coast", "side"]
+    assert list(marks(searcher.search("côte"))) == ["coast", "side", "bare"]
+    assert next(iter(marks(searcher.search("cote")))) == "bare"
     assert list(marks(searcher.search("고양이"))) == ["cat", "city"]
     assert list(marks(searcher.search("java"))) == ["whole", "camel"]
 
