@@ -34,7 +34,7 @@ WEIGHTS = {
     "all in title": 3.0,  # a post or a product is seldom titled with just the words that people ask for
     "all accents": 100.0,  # other accents make another word, whatever else speaks for its page
     # A constant, for each word that was typed without accents, where other pages have some.
-    "no accents": 1.0,  # it only decides between like pages, as people often leave them out
+    "no accents": 2.0,  # it only decides between like pages, as people often leave them out
     # A constant, where the pages are in several languages.
     "language": 8.0,  # it has a question's stop words, so it is in that language, at least in part
     # A constant, for each step, whatever the query.
