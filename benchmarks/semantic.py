@@ -8,10 +8,10 @@ import os
 import random
 import re
 import sys
-import time
 from itertools import count, islice
 from pathlib import Path
 from statistics import median
+from unittest import mock
 
 from msgspec.structs import replace
 
@@ -69,19 +69,29 @@ def queries(index: Index, number: int = 300) -> list[str]:
     return [" ".join(one.split()[: chance.randint(1, 10)]) for one in chance.sample(sentences, number)]
 
 
+def time_queries(name: str, searcher: Searcher, asked: list[str]) -> None:
+    took: dict[str, list[float]] = {"1 to 4 words": [], "5 to 10 words": [], "all": []}
+    searcher.search("one query to load everything")
+    for text in asked:
+        milliseconds = searcher.search(text).seconds * 1000
+        took["all"].append(milliseconds)
+        took["1 to 4 words" if len(text.split()) <= 4 else "5 to 10 words"].append(milliseconds)
+    for kind, times in took.items():
+        print(
+            f"{name}, {kind}: 50% within {percentile(times, 0.5):.0f} ms, 95% within {percentile(times, 0.95):.0f} ms"
+        )
+
+
 def query(home: Path, size: int) -> None:
     name = f"copies-{size}"
     target = Collection.named(name).open_index(create=True)
     with Searcher.open("docs") as docs, Searcher(target) as searcher:
         if target.counts().stored < size:
             copy_pages(docs.index, target, size)
-        asked, took = queries(docs.index), []
-        for text in asked:
-            started = time.perf_counter()
-            searcher.search(text)
-            took.append((time.perf_counter() - started) * 1000)
-    shares = ", ".join(f"{share:.0%} within {percentile(took, share):.0f} ms" for share in (0.5, 0.95, 0.99))
-    print(f"{size:,} pages, hybrid queries with snippets: {shares}")
+        asked = queries(docs.index)
+        time_queries("hybrid", searcher, asked)
+        with mock.patch.object(target.vectors, "model", lambda: None):
+            time_queries("by words alone", searcher, asked)
     scrapy = median(measure([sys.executable, "-c", "import scrapy"]).seconds for _ in range(11))
     for collection in ("docs", name):
         runs = [measure([BIN / "searchq", "-c", collection, text], environment(home)) for text in asked[:11]]

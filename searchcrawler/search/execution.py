@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 # Passages and phrases are tried on this many of the best matches. As they only add to a score, and
 # the number is the same for every page of results, paging stays in order.
 _RESCORED = 50
+_NEAR_RESCORED = 10  # and on this many of the pages that only meaning puts forward
 _BITS_IN_A_SCORE = 20  # that a 32-bit float holds exactly
 
 
@@ -38,9 +39,9 @@ def run(
     for _ in range(2):
         clause, ranking = _rank(index, wanted, plan.sort, max(_RESCORED, places.stop))
         best = [] if plan.sort else ranking.matches[:_RESCORED]
-        if meaning and best:
-            best += meaning.other_candidates(clause, best)
-        rescored = _rescored(index, plan, best)
+        near = meaning.other_candidates(clause, best) if meaning and best else []
+        best += near[:_NEAR_RESCORED]
+        rescored = _rescored(index, plan, best) + near[_NEAR_RESCORED:]
         gains = {}
         if meaning and rescored:
             first = max(rescored, key=lambda match: match.score).url

@@ -23,6 +23,7 @@ class _Block(NamedTuple):
     ids: NDArray[np.int64]
     starts: NDArray[np.int64]  # each page's first row
     rows: NDArray[np.int8]
+    norms: NDArray[np.float64]
 
 
 class VectorSearch:
@@ -36,13 +37,13 @@ class VectorSearch:
         """The id of every page that has vectors and the cosine of its nearest passage, the nearest first."""
         query = np.frombuffer(vector, np.int8)[None]
         blocks = [block for block in self._current() if block and block.rows.shape[1] == len(vector)]
-        ids, distances = [np.empty(0, np.int64)], [np.empty(0)]
+        ids, nearest = [np.empty(0, np.int64)], [np.empty(0)]
         for block in blocks:
-            of_passages = np.asarray(numkong.cdist(query, block.rows, metric="angular"))[0]
-            distances.append(np.minimum.reduceat(of_passages, block.starts))
+            products = np.asarray(numkong.cdist(query, block.rows, metric="dot"))[0]
+            nearest.append(np.maximum.reduceat(products / block.norms, block.starts))
             ids.append(block.ids)
-        similarities = 1 - np.concatenate(distances)
-        order = np.argsort(-similarities, kind="stable")
+        similarities = np.concatenate(nearest) / np.linalg.norm(query)
+        order = np.argsort(-similarities)
         return np.concatenate(ids)[order], similarities[order]
 
     def _current(self) -> list[_Block | None]:
@@ -61,5 +62,5 @@ class VectorSearch:
         if not pages:
             return None
         edges = np.cumsum([0, *(len(embedding.passages) for embedding in pages.values())])
-        rows = np.frombuffer(b"".join(embedding.vectors for embedding in pages.values()), np.int8)
-        return _Block(np.array(list(pages)), edges[:-1], rows.reshape(edges[-1], -1))
+        rows = np.frombuffer(b"".join(one.vectors for one in pages.values()), np.int8).reshape(edges[-1], -1)
+        return _Block(np.array(list(pages)), edges[:-1], rows, np.sqrt(np.asarray(numkong.dot(rows, rows))))

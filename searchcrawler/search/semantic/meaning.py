@@ -39,9 +39,10 @@ class Meaning:
         self._query = unit_vectors(vector, model.dimensions)[0]
         self._evidence: dict[str, _Evidence | None] = {}
         self._led: set[str] = set()
-        self._weight = _WEIGHT if plan.need is Need.ANY or floor is not None else _WEIGHT_FOR_A_NAME
+        is_name = plan.need is Need.STRICT and floor is None
+        self._weight = _WEIGHT_FOR_A_NAME if is_name else _WEIGHT
         self._words = min(len(branch.analyzed.loose) for branch in plan.branches) or 1
-        neighbours = index.vectors.nearest(vector, plan.conditions, _NEIGHBOURS)
+        neighbours = [] if is_name else index.vectors.nearest(vector, plan.conditions, _NEIGHBOURS)
         self._groups = tuple(dict.fromkeys(one.group for one in neighbours))[:_CANDIDATES]
         found = tuple(
             one.url
@@ -54,12 +55,13 @@ class Meaning:
         )
 
     def other_candidates(self, clause: Clause, best: Sequence[Match]) -> list[Match]:
-        """The clause's matches that are among the nearest, but not among the `best` by words."""
+        """The clause's matches that are among the nearest, but not among the `best` by words. Nearest first."""
         groups = tuple(set(self._groups) - {match.group for match in best})
         found = (
             self._index.rank(within(clause, TermSet("group", groups)), _NEIGHBOURS).matches if groups else []
         )
-        return list({match.group: match for match in reversed(found)}.values())[::-1]
+        firsts = {match.group: match for match in reversed(found)}
+        return [firsts[group] for group in self._groups if group in firsts]
 
     def shares(self, matches: Sequence[Match], missing: Sequence[str]) -> dict[str, float]:
         """What each page gains, in the units of its words' score. `matches` are the best by either.
