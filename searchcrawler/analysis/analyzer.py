@@ -11,7 +11,7 @@ from msgspec import Struct
 from searchcrawler.analysis import accents, stemmers, variants, words
 
 # Raise the number when the tokens of an existing field change. Stems change between Snowball's releases.
-VERSION = f"5, Snowball {stemmers.VERSION}"
+VERSION = f"2, Snowball {stemmers.VERSION}"
 
 _MAX_CACHED_CHUNKS = 200_000  # over all languages
 _SEPARATORS = (*',;()[]"', ". ", ".\n", " '", "' ")

@@ -80,6 +80,7 @@ FIELDS: dict[str, PageField | LinkField] = {
     "compounds": PageField(Kind.PRESENCE, lambda p: _compounds(p)),
     "identifiers": PageField(Kind.FREQUENCIES, lambda p: " ".join(filter(None, map(IDENTIFIERS, p.everything))), 200),
     "passages": PageField(Kind.STORED, lambda p: _passages(p)),
+    "stored_lang": PageField(Kind.STORED, lambda p: p.lang),  # detecting it again for each hit is slow
     "title_labels": PageField(Kind.PRESENCE, lambda p: " ".join(labels.of_title(p.page.title, p.analyzer))),
     "heading_labels": PageField(Kind.PRESENCE, lambda p: " ".join(p.heading_labels)),
     "term_labels": PageField(Kind.PRESENCE, lambda p: " ".join(_term_labels(p))),

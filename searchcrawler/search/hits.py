@@ -23,11 +23,12 @@ def hits_for(
 ) -> list[Hit]:
     """`analyzed_for` gives the query for a stemmer's name. `passages` are shown in place of snippets."""
     pages = index.get([match.url for match in matches])
+    langs = index.stored(list(pages), "stored_lang")
     hits = []
     for match in matches:
         if not (page := pages.get(match.url)):  # damaged, or removed a moment ago
             continue
-        page = replace(page, lang=language_of(page))
+        page = replace(page, lang=langs[page.url] if page.url in langs else language_of(page))
         analyzed = analyzed_for(analyzer_for(page.lang).stemmer)
         passage = passages.get(match.url)
         snippet = passage_snippet(page, passage, analyzed) if passage else snippet_of(page, analyzed)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import tantivy
+from zstandard import ZstdError
 
 from searchcrawler.analysis import analyzer as analysis
 from searchcrawler.errors import StoreError
@@ -84,7 +85,10 @@ def plain_errors(folder: Path) -> Iterator[None]:
         yield
     except BaseException as error:
         # Tantivy reports every failure as a ValueError, or panics. The class of a panic cannot be imported.
-        if not isinstance(error, ValueError | OSError) and type(error).__name__ != "PanicException":
+        if (
+            not isinstance(error, ValueError | OSError | ZstdError)
+            and type(error).__name__ != "PanicException"
+        ):
             raise
         cause = str(error).partition("\n")[0][:200]
         raise StoreError(

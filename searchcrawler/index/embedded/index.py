@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import tantivy
+import zstandard
 
 from searchcrawler.errors import NothingCrawled, StoreError
 from searchcrawler.extract.page import Page
@@ -141,9 +142,10 @@ class EmbeddedIndex(Index):
         with plain_errors(self._folder):
             result = searcher.search(translate(TermSet("url", tuple(urls)), searcher), len(urls) or 1)
             ids = [id_ for (id_,) in fast_values(searcher, result, "id")]
-            values = [searcher.doc(address).get_first(field) or b"" for _, address in result.hits]
+            decompress = zstandard.ZstdDecompressor().decompress
+            values = [decompress(searcher.doc(address)[field][0]).decode() for _, address in result.hits]
         found = self._store.urls_of(ids)
-        return {found[id_]: value.decode() for id_, value in zip(ids, values, strict=True) if id_ in found}
+        return {found[id_]: value for id_, value in zip(ids, values, strict=True) if id_ in found}
 
     def facet(self, clause: Clause, field: str, prefix: str = "") -> dict[str, int]:
         searcher = self._searcher()

@@ -48,13 +48,28 @@ def translate(clause: Clause, searcher: Searcher) -> Query:
             return Query.boost_query(translate(inner, searcher), factor)
         case ConstantScore(inner, score):
             return Query.const_score_query(translate(inner, searcher), score)
+        case Or(clauses, 1):
+            return Query.boolean_query(each(Occur.Should, _alternatives(clauses, searcher)), 1)
         case Or(clauses, at_least):
             return Query.boolean_query(each(Occur.Should, clauses), at_least)
         case And(clauses, bonuses, excluded):
-            return Query.boolean_query(
-                each(Occur.Must, clauses) + each(Occur.Should, bonuses) + each(Occur.MustNot, excluded)
-            )
+            optional = each(Occur.Should, _alternatives(bonuses, searcher))
+            return Query.boolean_query(each(Occur.Must, clauses) + optional + each(Occur.MustNot, excluded))
     assert_never(clause)
+
+
+def _alternatives(clauses: tuple[Clause, ...], searcher: Searcher) -> tuple[Clause, ...]:
+    """A union is much quicker with no union inside it, and no term that no page has."""
+    found: list[Clause] = []
+    for clause in clauses:
+        match clause:
+            case Or(inner, 1):
+                found += _alternatives(inner, searcher)
+            case Term(field, token) | Boost(Term(field, token)) | ConstantScore(Term(field, token)):
+                found += [clause] if searcher.doc_freq(field, token) else []
+            case _:
+                found.append(clause)
+    return tuple(found)
 
 
 def _range(clause: Range, searcher: Searcher) -> Query:

@@ -4,6 +4,7 @@ import ctypes
 import sys
 
 import tantivy
+import zstandard
 
 from searchcrawler.index.embedded.engine import SCHEMA
 from searchcrawler.index.schema import FIELDS, Kind, Values
@@ -22,6 +23,7 @@ class EngineWriter:
         self._engine = engine
         # One thread: more would make more segments, and merging those takes the time saved.
         self._writer = engine.writer(_HEAP_BYTES, 1)
+        self._compress = zstandard.ZstdCompressor(1).compress  # Tantivy's own leaves twice as much
         self._uncommitted = 0
 
     @property
@@ -29,7 +31,7 @@ class EngineWriter:
         return self._uncommitted > _MOST_UNCOMMITTED
 
     def add(self, id_: int, values: Values, has_duplicate: bool = False) -> None:
-        stored = {name: str(values[name]).encode() for name in _STORED}
+        stored = {name: self._compress(str(values[name]).encode()) for name in _STORED}
         document = {"id": id_, "has_duplicate": has_duplicate, **values, **stored}
         self._writer.add_document(tantivy.Document.from_dict(document, SCHEMA))
         self._uncommitted += sum(len(value) for value in values.values() if isinstance(value, str))
