@@ -83,6 +83,17 @@ def test_a_machine_that_only_searches_downloads_the_model_when_told_to(model, us
     assert all(model.name in path for path in mirror.paths)
 
 
+def test_a_model_without_onnx_weights_is_refused(user, serve):
+    answers = {"/api/models/a/b/revision/main": {"id": "a/b", "sha": "1" * 40}}
+
+    def answer(request):
+        found = [] if "/tree/" in request.path else answers.get(request.path.partition("?")[0])
+        return None if found is None else Reply(json.dumps(found), type="application/json")
+
+    env = {"HF_ENDPOINT": serve({"*": answer}).origin, "HF_HUB_CACHE": str(user.folder / "cache")}
+    assert "a/b has no model.onnx" in user.crawl(serve({}).url, semantic_model="a/b", env=env, status=2)
+
+
 def test_embedding_follows_a_slow_crawl_and_resumes_however_it_is_ended(model, user, serve):
     pages, passages = 40, 24
     is_held = True

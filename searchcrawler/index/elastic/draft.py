@@ -27,8 +27,10 @@ class Draft:
     def catch_up(self) -> None:
         """Copy what differs, indexing each page anew. After a crash it goes on where it was."""
         self._server.call("indices.refresh", index=f"{self._old.index},{self._alias}")
+        # Asked for everything, Elasticsearch 9.2 fails on the vectors that `_source` leaves out.
+        fields = ["*"] if self._old.format == 1 else [*layout.WHOLE_PAGE, "store.*"]
         for batch in batches(self._differences(), _BATCH):
-            found = self._server.documents(self._old.index, [key for key, _ in batch], ["*"])
+            found = self._server.documents(self._old.index, [key for key, _ in batch], fields)
             actions: list[Json] = [
                 {"_id": key, "_op_type": operation, "_source": source}
                 if key in found and (source := self._converted(found[key]["_source"]))

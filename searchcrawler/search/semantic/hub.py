@@ -34,7 +34,7 @@ def cached(name: str, revision: str) -> Path:
 def download(name: str, revision: str, weights: tuple[str, ...]) -> Path:
     """The first of `weights` that it has comes last, so a folder that holds one is complete."""
     from huggingface_hub import hf_hub_download, snapshot_download
-    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub.errors import EntryNotFoundError
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # a failure is raised too
@@ -43,9 +43,13 @@ def download(name: str, revision: str, weights: tuple[str, ...]) -> Path:
     try:
         folder = Path(snapshot_download(name, revision=revision or None, allow_patterns=list(SMALL_FILES)))
         for file in weights:
-            with suppress(RemoteEntryNotFoundError):
+            try:
                 hf_hub_download(name, file, revision=folder.name)
                 break
+            except EntryNotFoundError as error:  # also when the network fails
+                response = getattr(error.__cause__ or error, "response", None)
+                if response is None or response.status_code != 404:
+                    raise
     except Exception as error:  # the library passes on its HTTP client's errors too
         cause = str(error.__cause__ or error).strip().partition("\n")[0][:200].rstrip(".")
         raise SearchcrawlerError(
