@@ -9,7 +9,7 @@ from searchcrawler.extract.page import Page
 
 LENGTH = 700  # characters
 _LEEWAY = 200  # to reach a good place to cut
-_SHORTEST = 100  # less, such as a heading alone, joins the next section
+_SHORTEST = 10  # characters besides headings; less joins the next section
 _OPENING = 300
 # The best first: after a line, after a sentence, after a word.
 _CUTS = tuple(map(re.compile, (r"\n", r"[.!?] |[。！？]", r"\s", r"\W")))
@@ -28,16 +28,17 @@ def passages_of(page: Page) -> list[Passage]:
     starts = [section.start for section in page.sections]
     passages: list[Passage] = []
     spans: tuple[tuple[int, int], ...]
-    size = LENGTH
+    size, headings = LENGTH, 0
     for start, end in page.main or [(0, len(page.text))]:
         while start < end:
             following = bisect_right(starts, start)
             section = page.sections[following - 1] if following else None
             opens_section = section is not None and section.start == start
-            if size >= LENGTH - _LEEWAY or (opens_section and size >= _SHORTEST):
-                spans, size = (), 0
+            if size >= LENGTH - _LEEWAY or (opens_section and size - headings >= _SHORTEST):
+                spans, size, headings = (), 0, 0
             else:
                 spans = passages.pop().spans
+            headings += len(section.heading) + 1 if section and opens_section and section.level else 0
             stop = min([end, *starts[following : following + 1]])
             if size + stop - start > LENGTH + _LEEWAY:
                 stop = _cut(page.text, start + LENGTH - size)

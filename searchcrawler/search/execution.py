@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -42,10 +43,7 @@ def run(
         near = meaning.other_candidates(clause, best) if meaning and best else []
         best += near[:_NEAR_RESCORED]
         rescored = _rescored(index, plan, best) + near[_NEAR_RESCORED:]
-        gains = {}
-        if meaning and rescored:
-            first = max(rescored, key=lambda match: match.score).url
-            gains = meaning.shares(rescored, _missing(index, plan, [first])[first])
+        gains = meaning.shares(rescored, partial(_missing, index, plan)) if meaning and rescored else {}
         shown = _merged(rescored, gains, ranking.matches)[places.start : places.stop]
         urls = [match.url for match in shown]
         missing = _missing(index, plan, urls)

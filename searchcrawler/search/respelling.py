@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from searchcrawler.analysis import variants, words
 from searchcrawler.analysis.analyzer import Analyzer, analyzer_named
+from searchcrawler.analysis.frequency import zipf
 from searchcrawler.analysis.stopwords import is_stop_word
 from searchcrawler.index.clauses import Term
 from searchcrawler.index.interface import Index
@@ -18,6 +19,7 @@ from searchcrawler.search.vocabulary import Forms
 _MAX_RESPELLED = 4  # words of one query
 _SHORTEST_HALF, _LONGEST_SPLIT = 2, 40
 _SHORTEST_PREFIX, _SHORTEST_PREFIX_IN_A_QUESTION = 3, 4
+_EVERYDAY = 4.0  # on the Zipf scale: "plane" is above it, and "admin" below
 _AFTER_A_VERB = ("in", "on")  # the stop words that end a word such as "login"
 
 _Readings = dict[tuple[str, Unit], list[Unit]]  # for each stemmer's units
@@ -71,7 +73,11 @@ def _is_plain(unit: Unit) -> bool:
 
 
 def _readings(unit: Unit, analyzed: AnalyzedQuery, analyzer: Analyzer) -> Iterator[Unit]:
-    if len(unit.typed) >= (_SHORTEST_PREFIX_IN_A_QUESTION if analyzed.is_question else _SHORTEST_PREFIX):
+    is_short = len(unit.typed) < (
+        _SHORTEST_PREFIX_IN_A_QUESTION if analyzed.is_question else _SHORTEST_PREFIX
+    )
+    # Among other words, an everyday one is finished: "plane tickets" are not about planets.
+    if not is_short and (len(analyzed.forms) == 1 or zipf(unit.typed, "en") < _EVERYDAY):
         yield replace(unit, is_prefix=True)
     if parts := variants.camel_case_parts(unit.typed):
         yield of_words(analyzer, *parts)

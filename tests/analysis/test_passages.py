@@ -25,3 +25,8 @@ def test_a_section_starts_a_passage_and_a_bare_heading_joins_the_next():
 def test_text_with_no_break_is_cut_all_the_same():
     page = page_of(f"<p>{'あ' * 3 * LENGTH}</p>")
     assert [len(passage.text_in(page)) for passage in passages_of(page)] == [LENGTH] * 3
+
+
+def test_a_short_answer_is_a_passage_of_its_own():
+    page = page_of("<h2>Refunds</h2><p>Within 30 days.</p><h2>Hours</h2><p>From nine to five.</p>")
+    assert [passage.heading for passage in passages_of(page)] == ["Refunds", "Hours"]

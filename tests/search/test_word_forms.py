@@ -120,6 +120,8 @@ def marks(results):
         ("get_user_id", {"digits": "getUserID"}),
         ("h264 usa", {"digits": "H.264 U.S.A"}),
         ("bean", {}),
+        ("brow zebra", {"script": "browser"}),
+        ("print zebra", {}),
         ("1 2", {}),
         ("won't", {"contracted": "won't"}),
         ("what is kube", {"cluster": "Kubernetes"}),

@@ -1,6 +1,5 @@
 """The switch, through the real commands."""
 
-import json
 import re
 import signal
 
@@ -13,7 +12,7 @@ from tests.support.servers import free_port
 from tests.support.site import Reply, word
 from tests.support.user import wait_until
 
-READY = "Search by meaning is ready"
+READY = "every page is embedded"
 
 
 def embedded_in(output):
@@ -52,22 +51,18 @@ def test_the_collection_remembers_the_switch_until_it_is_turned_off(model, any_u
     assert mirror.seen == []
 
 
+def hub_with(model, revision, files):
+    return {
+        f"/{model}/resolve/{at}/{name}": Reply(body, headers={"ETag": f"{n:040}", "X-Repo-Commit": revision})
+        for n, (name, body) in enumerate(files.items())
+        for at in (revision, "main")
+    }
+
+
 def test_a_machine_that_only_searches_downloads_the_model_when_told_to(model, user, serve):
     files = hub.cached(model.name, model.revision)
-    listing = [
-        {"type": "file", "path": name, "size": (files / name).stat().st_size, "oid": f"{n:040}"}
-        for n, name in enumerate(["tokenizer.json", model.weights])
-    ]
-    mirror = serve(
-        {
-            f"/{model.name}/resolve/{model.revision}/{one['path']}": Reply(
-                (files / one["path"]).read_bytes(),
-                headers={"ETag": one["oid"], "X-Repo-Commit": model.revision},
-            )
-            for one in listing
-        }
-        | {"*": Reply(json.dumps(listing), type="application/json")}
-    )
+    served = {name: (files / name).read_bytes() for name in ("tokenizer.json", model.weights)}
+    mirror = serve(hub_with(model.name, model.revision, served))
     user.crawl(serve({"/leave": LEAVE}).url, semantic="true")
     user.env |= {
         "HF_ENDPOINT": mirror.origin,
@@ -81,16 +76,14 @@ def test_a_machine_that_only_searches_downloads_the_model_when_told_to(model, us
     assert "Annual leave" in user.run("searchq", "holiday allowance")
     assert len(mirror.seen) == asked
     assert all(model.name in path for path in mirror.paths)
+    next((user.folder / "cache").glob("*/snapshots/*/tokenizer.json")).unlink()
+    user.run("searchcrawler", "model")
+    assert "Annual leave" in user.run("searchq", "holiday allowance")
 
 
 def test_a_model_without_onnx_weights_is_refused(user, serve):
-    answers = {"/api/models/a/b/revision/main": {"id": "a/b", "sha": "1" * 40}}
-
-    def answer(request):
-        found = [] if "/tree/" in request.path else answers.get(request.path.partition("?")[0])
-        return None if found is None else Reply(json.dumps(found), type="application/json")
-
-    env = {"HF_ENDPOINT": serve({"*": answer}).origin, "HF_HUB_CACHE": str(user.folder / "cache")}
+    mirror = serve(hub_with("a/b", "1" * 40, {"tokenizer.json": b"{}"}))
+    env = {"HF_ENDPOINT": mirror.origin, "HF_HUB_CACHE": str(user.folder / "cache")}
     assert "a/b has no model.onnx" in user.crawl(serve({}).url, semantic_model="a/b", env=env, status=2)
 
 

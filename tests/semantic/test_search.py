@@ -137,6 +137,17 @@ def test_a_query_in_a_language_that_the_model_lacks_ranks_by_words(searcher, que
     assert found(searcher, query) == by_words(searcher, query) != []
 
 
+@pytest.mark.parametrize("query", ["do I tell my manager about a holiday", "holiday request manager"])
+def test_a_stray_word_does_not_lift_a_page_in_another_language(searcher, query):
+    assert found(searcher, query)[:2] == ["/leave", "/de/urlaub"]
+
+
+def test_a_code_is_not_found_by_a_like_one(small):
+    small.index.put([page("/vpn", "<title>Error E4012</title><p>E4012 means that the VPN is down.</p>")])
+    Embedder(small.index, pytest.fail).embed_all(lambda *progress: None)
+    assert (found(small, "E4012"), found(small, "E4013")) == (["/vpn"], [])
+
+
 def test_a_page_without_vectors_keeps_the_place_that_its_words_give_it(small):
     small.index.put([page("/new", "<title>Holiday allowance</title><p>The holiday allowance for staff.</p>")])
     small.index.publish()

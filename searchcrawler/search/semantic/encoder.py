@@ -37,7 +37,9 @@ class Encoder:
         return self._tokenizer.get_vocab_size()
 
     def knows(self, word: str) -> bool:
-        """A model cuts nonsense and foreign words into short pieces."""
+        """A model cuts nonsense and foreign words into short pieces. Nor can it tell one code from the next."""
+        if any(map(str.isdigit, word)):
+            return False
         letters = "".join(char if char.isalpha() else " " for char in word).split()
         tokens = self._tokenizer.encode(
             " ".join(letters), add_special_tokens=False, padding=None, truncation=None

@@ -1,6 +1,6 @@
 """What a query means: the pages near it, and what that adds to their scores."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import log10
 from typing import NamedTuple
 
@@ -63,13 +63,16 @@ class Meaning:
         firsts = {match.group: match for match in reversed(found)}
         return [firsts[group] for group in self._groups if group in firsts]
 
-    def shares(self, matches: Sequence[Match], missing: Sequence[str]) -> dict[str, float]:
-        """What each page gains, in the units of its words' score. `matches` are the best by either.
-
-        `missing` is what the best by words lacks. The more that is, the less the words can be trusted.
-        """
-        weight = self._weight * (1 + _DOUBT * min(1, len(missing) / self._words))
+    def shares(
+        self, matches: Sequence[Match], missing_in: Callable[[list[str]], Mapping[str, Sequence[str]]]
+    ) -> dict[str, float]:
+        """What each page gains, in the units of its words' score. `matches` are the best by either."""
         evidence = self._evidence_of([match.url for match in matches])
+        unread = [match for match in matches if match.url not in evidence]
+        first = max(matches, key=lambda match: match.score)
+        missing = missing_in(list({match.url for match in (first, *unread)}))
+        lacks = {url: min(1, len(words) / self._words) for url, words in missing.items()}
+        weight = self._weight * (1 + _DOUBT * lacks[first.url])
         last_word, best_word = _range((match.score for match in matches), 0, 0)
         last, best = _range((one.similarity for one in evidence.values()), _FAINT, _CONVINCING)
         shares = {}
@@ -82,8 +85,11 @@ class Meaning:
                 shares[match.url] = nearness * (behind + weight * (best_word - last_word or 1))
                 if shares[match.url] > lead:
                     self._led.add(match.url)
-            else:  # in another language, or not embedded yet: its words speak for it
-                shares[match.url] = weight * lead
+        # In another language, or not embedded yet. As far as it has the words, they speak for its meaning,
+        # though no louder than meaning does for the other pages that have some.
+        most = max((shares[one.url] for one in matches if one.url in shares and one.score), default=0)
+        for match in unread:
+            shares[match.url] = min(most, weight * max(0, match.score - last_word)) * (1 - lacks[match.url])
         return shares
 
     def passages(

@@ -58,7 +58,7 @@ def load_encoder(model: Model, say: Say | None = None) -> "Encoder":
     from searchcrawler.search.semantic import hub
 
     folder = hub.cached(model.name, model.revision) if model.revision else Path(model.name)
-    if not (folder / model.weights).is_file():
+    if not (folder / model.weights).is_file() or (model.revision and not hub.is_whole(folder)):
         if not model.revision:
             raise SearchcrawlerError(
                 f"The collection's model is not in {folder}. "
@@ -88,7 +88,7 @@ def _describe(name: str, say: Say) -> Model:
         name = str(folder)
     elif _HUB_NAME.fullmatch(name):
         folder = hub.cached(name, "")
-        folder = folder if hub.weights_in(folder) else _download(name, "", hub.WEIGHTS, say)
+        folder = folder if hub.is_whole(folder) else _download(name, "", hub.WEIGHTS, say)
         revision = folder.name
     else:
         raise SearchcrawlerError(

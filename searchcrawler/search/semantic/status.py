@@ -17,7 +17,7 @@ class EmbeddingStatus(Struct, frozen=True):
 
     def __str__(self) -> str:
         if self.embedded == self.pages:
-            return f"Search by meaning is ready, with {self.model}."
+            return f"Search by meaning: every page is embedded, with {self.model}."
         return (
             f"Search by meaning: {self.embedded:,} of {counted(self.pages, 'page')} embedded, and the first "
             f"passages of {self.begun - self.embedded:,} more. A crawl or `searchcrawler reindex` goes on with it."
