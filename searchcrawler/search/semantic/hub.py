@@ -39,7 +39,7 @@ def download(name: str, revision: str, weights: tuple[str, ...]) -> Path:
 
     File by file, as the library lists a repository with no time limit.
     """
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.errors import EntryNotFoundError
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
@@ -57,6 +57,10 @@ def download(name: str, revision: str, weights: tuple[str, ...]) -> Path:
             return False
 
     try:
+        # Asked once first, as a download tries a silent hub again for many minutes.
+        get_hf_file_metadata(
+            hf_hub_url(name, TOKENIZER, revision=revision or None), timeout=constants.HF_HUB_ETAG_TIMEOUT
+        )
         folder = Path(hf_hub_download(name, TOKENIZER, revision=revision or None)).parent
         for file in (POOLING, PROMPTS, CARD):
             fetched(file)
