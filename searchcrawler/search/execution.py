@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from searchcrawler.index.clauses import And, Clause, ConstantScore, Range, TermSet, within
 from searchcrawler.index.interface import Index, Match, Ranking, Sort
+from searchcrawler.index.schema import BITS
 from searchcrawler.search.folding import folded, rank_groups
 from searchcrawler.search.hits import hits_for
 from searchcrawler.search.nearness import nearness
@@ -43,10 +43,11 @@ def run(
         near = meaning.other_candidates(clause, best) if meaning and best else []
         best += near[:_NEAR_RESCORED]
         rescored = _rescored(index, plan, best) + near[_NEAR_RESCORED:]
-        gains = meaning.shares(rescored, partial(_missing, index, plan)) if meaning and rescored else {}
+        missing = _missing(index, plan, [match.url for match in rescored]) if meaning else {}
+        gains = meaning.shares(rescored, missing) if meaning and rescored else {}
         shown = _merged(rescored, gains, ranking.matches)[places.start : places.stop]
         urls = [match.url for match in shown]
-        missing = _missing(index, plan, urls)
+        missing |= _missing(index, plan, [url for url in urls if url not in missing])
         passages = meaning.passages(shown, missing) if meaning else {}
         hits = hits_for(index, shown, lambda stemmer: plan.branch_for(stemmer).analyzed, passages)
         if not (lost := set(urls) - {hit.url for hit in hits}):
@@ -94,13 +95,14 @@ def _rescored(index: Index, plan: QueryPlan, matches: list[Match]) -> list[Match
     urls = [match.url for match in matches]
     gains = Counter({url: sum(of.values()) for url, of in nearness(index, plan, urls).items()})
     gains.update(_scores(index, phrase_of(plan), urls))
+    gains.update(_scores(index, plan.late_priors, [match.url for match in matches if match.score]))
     return [Match(one.url, one.score + gains[one.url], one.group) for one in matches]
 
 
 def _missing(index: Index, plan: QueryPlan, urls: list[str]) -> dict[str, tuple[str, ...]]:
     """The words that each page lacks. Each word is one bit of a score, so one request tells of many."""
     missing: dict[str, tuple[str, ...]] = dict.fromkeys(urls, ())
-    for branch in plan.branches if plan.need is Need.ANY else ():
+    for branch in plan.branches if urls and plan.need is Need.ANY else ():
         for units in batches(branch.analyzed.loose, _BITS_IN_A_SCORE):
             bits = tuple(ConstantScore(branch.having(unit), 2**bit) for bit, unit in enumerate(units))
             having = And((TermSet("stemmer", branch.stemmers),), bits)
@@ -117,7 +119,11 @@ def _explain(
     """Each signal's score for each page, by running it alone."""
     tried = [url for url in urls if url in rescored]
     by_words = [url for url, score in _scores(index, plan.clause, urls).items() if score]
-    scores = {name: _scores(index, share_of(name, plan), by_words) for name in WEIGHTS}
+    with_priors = [url for url in by_words if url in rescored or not plan.late_priors]
+    scores = {
+        name: _scores(index, share_of(name, plan), with_priors if name in BITS else by_words)
+        for name in WEIGHTS
+    }
     scores |= {"phrase": _scores(index, phrase_of(plan), tried), "meaning": gains}
     near = nearness(index, plan, tried)
     shares = {url: {name: of.get(url, 0) for name, of in scores.items()} | near.get(url, {}) for url in urls}

@@ -57,6 +57,9 @@ class QueryPlan(Struct, frozen=True):
     conditions: Clause  # what is strict: all but the loose words. It scores 0.
     branches: tuple[Branch, ...]
     need: Need
+    # Where any word matches, popularity and prose cost more than the words do, and decide less.
+    # So they are left out of `clause`, for the best matches alone.
+    late_priors: Clause | None
     sort: Sort | None
 
     def branch_for(self, stemmer: str) -> Branch:
@@ -78,17 +81,19 @@ def plan(query: Query, analyses: Analyses, rarities: Rarities, need: Need) -> Qu
     strict = Or(
         tuple(And((_its_pages(one.stemmers), *_required(one)), (), _unwanted(one)) for one in branches)
     )
+    priors = tuple(prior for _, prior in _priors())
     return QueryPlan(
-        And((within(matching, *required),), tuple(prior for _, prior in _priors()), excluded),
+        And((within(matching, *required),), priors if need is Need.STRICT else (), excluded),
         ConstantScore(And((strict, *required), (), excluded), 0),
         tuple(branches),
         need,
+        None if need is Need.STRICT else Or(priors),
         Sort("date", descending=True) if query.newest_first else None,
     )
 
 
 def share_of(name: str, used: QueryPlan) -> Clause:
-    """On a matching page, the scores of these for every signal add up to that of the plan's clause."""
+    """On a matching page, the scores of these for every signal add up to its clause's and its priors'."""
 
     def in_branch(branch: Branch) -> Clause:
         bonuses = (clause for signal, clause in _bonuses(branch) if signal == name)

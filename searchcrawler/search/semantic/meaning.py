@@ -1,6 +1,6 @@
 """What a query means: the pages near it, and what that adds to their scores."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import log10
 from typing import NamedTuple
 
@@ -63,14 +63,11 @@ class Meaning:
         firsts = {match.group: match for match in reversed(found)}
         return [firsts[group] for group in self._groups if group in firsts]
 
-    def shares(
-        self, matches: Sequence[Match], missing_in: Callable[[list[str]], Mapping[str, Sequence[str]]]
-    ) -> dict[str, float]:
+    def shares(self, matches: Sequence[Match], missing: Mapping[str, Sequence[str]]) -> dict[str, float]:
         """What each page gains, in the units of its words' score. `matches` are the best by either."""
         evidence = self._evidence_of([match.url for match in matches])
         unread = [match for match in matches if match.url not in evidence]
         first = max(matches, key=lambda match: match.score)
-        missing = missing_in(list({match.url for match in (first, *unread)}))
         lacks = {url: min(1, len(words) / self._words) for url, words in missing.items()}
         weight = self._weight * (1 + _DOUBT * lacks[first.url])
         last_word, best_word = _range((match.score for match in matches), 0, 0)
