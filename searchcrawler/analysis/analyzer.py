@@ -102,7 +102,7 @@ class Analyzer(dict[str, Tokens]):
             tokens = self._of_word(chunk.lower())
         else:
             tokens = self._analyze(words.lower(chunk).strip("'"))
-        if not chunk[1:].islower() and (parts := variants.parts_of(chunk)):
+        if not chunk[1:].islower() and not chunk.isupper() and (parts := variants.parts_of(chunk)):
             tokens = (*tokens[:4], f"{self.stems(' '.join(parts))} {VARIANTS(tokens)}".strip())
         if len(chunk) <= _LONGEST_CACHED:
             self[chunk] = tokens
@@ -116,19 +116,23 @@ class Analyzer(dict[str, Tokens]):
         if len(parts) == 1 and not names:
             return parts[0]
         stems, forms, _, terms, shorter = zip(*parts, strict=True)
-        hyphenated, shortened = (
-            [
-                stem
-                for word in kind.findall(lowered)
-                if (stem := self.stems(variants.joined(word))) not in stems
-            ]
-            for kind in (variants.HYPHENATED, variants.SHORTENED)
-        )
-        others = " ".join(filter(None, (*shorter, *shortened)))
-        return " ".join(stems), " ".join(forms), names, " ".join((*terms, *hyphenated)), others
+        if "-" in lowered or "‐" in lowered:  # the patterns are slow, and most chunks have no use for them
+            terms += self._joined(variants.HYPHENATED, lowered, stems)
+        if "." in lowered[:2] or "'" in lowered or not lowered.isascii():
+            shorter += self._joined(variants.SHORTENED, lowered, stems)
+        return " ".join(stems), " ".join(forms), names, " ".join(terms), " ".join(filter(None, shorter))
+
+    def _joined(self, kind: re.Pattern[str], lowered: str, stems: tuple[str, ...]) -> tuple[str, ...]:
+        found = [STEMS(self[variants.joined(word)]) for word in kind.findall(lowered)]
+        return tuple(stem for stem in found if stem not in stems)
 
     def _of_word(self, lowered: str) -> Tokens:
-        if not (tokens := self.get(lowered)):
+        if tokens := self.get(lowered):
+            return tokens
+        if lowered.isascii():  # as below, but quicker
+            stem = stemmers.stem(lowered, self.stemmer) or lowered
+            tokens = self[lowered] = stem, lowered, "", stem, ""
+        else:
             word = self.word(lowered)
             terms = " ".join((word.stem, *word.other_stems, *word.accented))
             form = word.forms[0]

@@ -1,7 +1,8 @@
 """The further tokens by which a word is found: its parts, and the word without its prefixes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 # Stemmers of the languages that write a compound as one word.
 COMPOUNDING = frozenset(
@@ -12,6 +13,7 @@ _SHORTEST_FIRST_PART = 3  # fewer letters are most often a prefix, as in "gester
 
 _NAME = re.compile(r"[^\W_]{4,64}")
 _CAMEL_CASE = re.compile(r"(?<=a)(?=A)|(?<=A)(?=Aaa)")  # of a name's shape; `URLs` is one part
+_SHAPES = {code: "A" if chr(code).isupper() else "a" for code in range(0x590)}  # Latin, Greek and Cyrillic
 _MAX_PARTS = 8
 _HALF_SPACE = "\u200c"  # between the parts of a Persian word
 HYPHENATED = re.compile(r"(?<![\w‐-])[^\W\d_][^\W_]{0,20}(?:[-‐][^\W_]{1,20}){1,2}(?![\w‐-])")
@@ -28,20 +30,20 @@ SHORTEST_UNPREFIXED = 3
 
 def camel_case_parts(chunk: str) -> list[str]:
     """`parseHTTPHeader` has "parse", "HTTP" and "Header". A plain word has none."""
-    parts = []
+    return [part for parts in _camel_case_names(chunk) for part in parts]
+
+
+def _camel_case_names(chunk: str) -> Iterator[list[str]]:
     for name in _NAME.findall(chunk):
-        if not name[1:].islower() and not name.isupper():
-            shape = "".join("A" if letter.isupper() else "a" for letter in name)
-            cuts = [cut.start() for cut in _CAMEL_CASE.finditer(shape)]
-            parts += [name[a:b] for a, b in zip([0, *cuts], [*cuts, None], strict=True) if cuts]
-    return parts
+        is_mixed = not name[1:].islower() and not name.isupper()
+        if is_mixed and (cuts := [cut.start() for cut in _CAMEL_CASE.finditer(name.translate(_SHAPES))]):
+            yield [name[start:end] for start, end in pairwise([0, *cuts, len(name)])]
 
 
 def parts_of(chunk: str) -> list[str]:
     """The parts of its words in lower case. Those of camelCase also come in every shorter run, as "httpheader"."""
     found = chunk.split(_HALF_SPACE) if _HALF_SPACE in chunk else []
-    for name in _NAME.findall(chunk):
-        parts = camel_case_parts(name)
+    for parts in _camel_case_names(chunk):
         for length in range(1, len(parts) if len(parts) <= _MAX_PARTS else 2):
             found += [
                 "".join(parts[start : start + length]).lower() for start in range(len(parts) - length + 1)
