@@ -48,7 +48,9 @@ class Kind(Enum):
     # Whole values, which ranges, sorting and facets need.
     KEYWORD = "keyword"  # a string, or a list of them
     INTEGER = "integer"
-    STORED = "stored"  # a string that is read back, and never searched
+    # A string that is read back, and never searched. A server reads a short one much faster from a column.
+    STORED = "stored"
+    STORED_SHORT = "stored short"
 
 
 class PageField(Struct, frozen=True):
@@ -80,7 +82,7 @@ FIELDS: dict[str, PageField | LinkField] = {
     "compounds": PageField(Kind.PRESENCE, lambda p: _compounds(p)),
     "identifiers": PageField(Kind.FREQUENCIES, lambda p: " ".join(filter(None, map(IDENTIFIERS, p.everything))), 200),
     "passages": PageField(Kind.STORED, lambda p: _passages(p)),
-    "stored_lang": PageField(Kind.STORED, lambda p: p.lang),  # detecting it again for each hit is slow
+    "stored_lang": PageField(Kind.STORED_SHORT, lambda p: p.lang),  # detecting it again for each hit is slow
     "title_labels": PageField(Kind.PRESENCE, lambda p: " ".join(labels.of_title(p.page.title, p.analyzer))),
     "heading_labels": PageField(Kind.PRESENCE, lambda p: " ".join(p.heading_labels)),
     "term_labels": PageField(Kind.PRESENCE, lambda p: " ".join(_term_labels(p))),
@@ -105,6 +107,9 @@ FIELDS: dict[str, PageField | LinkField] = {
     "exact_anchors": LinkField(Kind.FREQUENCIES, lambda s, a: _voted(s.anchors, labels.verbatim)),
     "popularity": LinkField(Kind.PRESENCE, lambda s, a: _bits(s.popularity)),
 }  # fmt: skip
+
+
+STORED_FIELDS = [name for name, field in FIELDS.items() if field.kind in (Kind.STORED, Kind.STORED_SHORT)]
 
 
 def values_of(page: Page, signals: Signals) -> Values:

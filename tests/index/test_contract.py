@@ -291,3 +291,6 @@ def test_frequencies_and_stored_fields_are_read_for_several_at_once(index):
         C: ["english", "empti"],
     }
     assert index.stored([], "passages") == {}
+    index.put([page("/b", '<html lang="de">Eule')])
+    index.publish()
+    assert index.stored([A, B], "stored_lang") == {A: "", B: "de"}

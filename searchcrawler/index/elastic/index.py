@@ -31,6 +31,7 @@ from searchcrawler.index.interface import (
     Sort,
     Visit,
 )
+from searchcrawler.index.schema import FIELDS, Kind
 from searchcrawler.utils.batching import batches
 
 _PAGES_AT_ONCE = 100
@@ -187,13 +188,13 @@ class ElasticIndex(Index):
         return self.count(terms)
 
     def stored(self, urls: Sequence[str], field: str) -> dict[str, str]:
-        path = path_of(field)
+        path, is_short = path_of(field), FIELDS[field].kind is Kind.STORED_SHORT
         body = {
             "query": self._query(TermSet("url", tuple(urls))),
             "size": len(urls),
             "_source": False,
-            "stored_fields": [path],
-            "docvalue_fields": [_URL],
+            "stored_fields": "_none_" if is_short else [path],
+            "docvalue_fields": [_URL, path] if is_short else [_URL],
         }
         hits = self._server.search(self._all, body)["hits"]["hits"]
         return {hit["fields"][_URL][0]: "".join(hit["fields"].get(path, ())) for hit in hits}

@@ -66,6 +66,7 @@ _MAPPING_OF: dict[Kind, Json] = {
     Kind.KEYWORD: {"type": "keyword"},
     Kind.INTEGER: {"type": "long"},
     Kind.STORED: {"type": "text", "index": False, "store": True},
+    Kind.STORED_SHORT: {"type": "keyword", "index": False},
 }
 
 

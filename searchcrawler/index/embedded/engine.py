@@ -10,7 +10,7 @@ from zstandard import ZstdError
 
 from searchcrawler.analysis import analyzer as analysis
 from searchcrawler.errors import StoreError
-from searchcrawler.index.schema import FIELDS, Kind
+from searchcrawler.index.schema import FIELDS, STORED_FIELDS, Kind
 
 _INDEX_OPTIONS = {Kind.POSITIONS: "position", Kind.FREQUENCIES: "freq", Kind.PRESENCE: "basic"}
 
@@ -24,7 +24,7 @@ def _schema() -> tantivy.Schema:
             builder.add_integer_field(name, indexed=True, fast=True)
         elif field.kind is Kind.KEYWORD:
             builder.add_text_field(name, tokenizer_name="raw", index_option="basic", fast=True)
-        elif field.kind is Kind.STORED:
+        elif name in STORED_FIELDS:
             builder.add_bytes_field(name, stored=True)  # a text field is always indexed
         else:
             builder.add_text_field(name, tokenizer_name="whitespace", index_option=_INDEX_OPTIONS[field.kind])

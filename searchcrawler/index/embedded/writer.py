@@ -7,11 +7,10 @@ import tantivy
 import zstandard
 
 from searchcrawler.index.embedded.engine import SCHEMA
-from searchcrawler.index.schema import FIELDS, Kind, Values
+from searchcrawler.index.schema import STORED_FIELDS, Values
 
 _HEAP_BYTES = 48_000_000
 _MOST_UNCOMMITTED = 40_000_000  # characters
-_STORED = [name for name, field in FIELDS.items() if field.kind is Kind.STORED]
 # glibc keeps what each of Tantivy's threads has freed for that thread, which adds up to more than is in use.
 _return_free_memory = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
 
@@ -31,7 +30,7 @@ class EngineWriter:
         return self._uncommitted > _MOST_UNCOMMITTED
 
     def add(self, id_: int, values: Values, has_duplicate: bool = False) -> None:
-        stored = {name: self._compress(str(values[name]).encode()) for name in _STORED}
+        stored = {name: self._compress(str(values[name]).encode()) for name in STORED_FIELDS}
         document = {"id": id_, "has_duplicate": has_duplicate, **values, **stored}
         self._writer.add_document(tantivy.Document.from_dict(document, SCHEMA))
         self._uncommitted += sum(len(value) for value in values.values() if isinstance(value, str))
