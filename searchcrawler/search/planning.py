@@ -61,9 +61,12 @@ def _fitted(index: Index, query: Query, stemmers: Sequence[str], exact: bool) ->
 
 
 def _plan(index: Index, query: Query, analyses: Analyses, rarities: Rarities) -> QueryPlan | None:
-    """A short query lists the pages that have all of it, if there are any."""
+    """A short query lists the pages that have all of it, if there are any.
+
+    So does one in the order of dates, where no score would put the weak matches last.
+    """
     commonest = next(iter(analyses.values()), None)
-    if not commonest or not commonest.is_question:
+    if not commonest or not commonest.is_question or query.newest_first:
         strict = plan(query, analyses, rarities, Need.STRICT)
         has_one_word = all(len(analyzed.units) <= 1 for analyzed in analyses.values())
         if not strict or has_one_word or index.count([strict.clause])[0]:

@@ -71,6 +71,12 @@ def test_listing_every_match_stays_strict(searcher):
     assert list(searcher.matching_urls("restore a database from a broken dump")) == [f"{SITE}/backups"]
 
 
+def test_a_question_in_the_order_of_dates_lists_no_weak_match(searcher):
+    question = "how do I restore a database from a dump"
+    assert searcher.search(question).total > 1
+    assert names(searcher.search(f"{question} sort:date")) == ["backups"]
+
+
 def test_words_in_one_passage_beat_the_same_words_apart(searcher_of):
     apart = "Some words stand between each two here."
     searcher = searcher_of(
