@@ -30,7 +30,9 @@ class EngineWriter:
         return self._uncommitted > _MOST_UNCOMMITTED
 
     def add(self, id_: int, values: Values, has_duplicate: bool = False) -> None:
-        stored = {name: self._compress(str(values[name]).encode()) for name in STORED_FIELDS}
+        stored = {
+            name: self._compress(str(values[name]).encode()) for name in STORED_FIELDS if name in values
+        }
         document = {"id": id_, "has_duplicate": has_duplicate, **values, **stored}
         self._writer.add_document(tantivy.Document.from_dict(document, SCHEMA))
         self._uncommitted += sum(len(value) for value in values.values() if isinstance(value, str))
