@@ -9,6 +9,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Coroutine, Generator
 from contextlib import suppress
 from importlib import import_module
@@ -100,9 +101,9 @@ def _crawl(command: ScrapyCommand, spider: type[Spider], arguments: dict[str, st
         extension.parts.worker.stop()
         threading.Thread(target=_exit_if_stuck, args=(extension,), daemon=True).start()
 
-    crawler = None
+    crawler, loop = None, asyncio.get_event_loop()
     try:
-        asyncio.get_event_loop().set_task_factory(_create_task)
+        loop.set_task_factory(_create_task)
         crawler = process.create_crawler(spider)
         crawling = process.crawl(crawler, **arguments)
         for number in _SIGNALS:
@@ -113,6 +114,7 @@ def _crawl(command: ScrapyCommand, spider: type[Spider], arguments: dict[str, st
         extension = _extension_if_built(crawler)
         assert extension
     except BaseException as raised:  # even sys.exit(0) in a component has not done the crawl's job
+        _silence_abandoned_tasks(loop)
         error = raised.error if isinstance(raised, _Abort) else raised
         if not ((extension := _extension_if_built(crawler)) and extension.has_started):
             command.exitcode = _report_failed_start(error)
@@ -144,11 +146,19 @@ def _create_task(
         except (Exception, asyncio.CancelledError, GeneratorExit, SystemExit, KeyboardInterrupt):
             raise
         except BaseException as error:
+            _silence_abandoned_tasks(loop)
             raise _Abort(error) from None
 
     task = asyncio.Task(abort_on_panic(), loop=loop, **options)
     task.add_done_callback(lambda _: work.close())  # a task that is cancelled early never starts it
     return task
+
+
+def _silence_abandoned_tasks(loop: asyncio.AbstractEventLoop) -> None:
+    """After a crash, what they say as they are collected would bury the one error that matters."""
+    loop.set_exception_handler(lambda *_: None)
+    sys.unraisablehook = lambda _: None
+    warnings.filterwarnings("ignore", "coroutine .* was never awaited")
 
 
 def _extension_if_built(crawler: Crawler | None) -> "CrawlExtension | None":

@@ -149,8 +149,9 @@ class CrawlExtension:
 
     def report_crash(self, error: BaseException) -> None:
         """For an exception that has ended the worker or the event loop."""
+        is_a_second = self._has_crashed and self.parts and self.parts.worker.has_shown_failure
         self._has_crashed = True
-        if not self._has_reported:
+        if not self._has_reported and not is_a_second:
             self._has_reported = True
             print(f"Error: {_describe_crash(error)}", file=sys.stderr)
 

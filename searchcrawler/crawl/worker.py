@@ -53,6 +53,7 @@ class Worker:
             fetcher,
         )
         self._index = index = collection.open_index(create=True)
+        self.has_shown_failure = False
         self._console, self._meter = Console(), ProgressMeter(frontier)
         self._model = choose_model(
             index.vectors.model(), options.semantic, options.semantic_model, self._console.say
@@ -176,6 +177,7 @@ class Worker:
             broke_off = self._plan.version and isinstance(self._failure, StoreUnavailable | WaitAbandoned)
             resume = " Nothing is lost: the same command resumes." if broke_off else ""
             self._console.say(f"Error: {self._failure}{resume}")
+            self.has_shown_failure = True
 
     def _publish(self) -> None:
         try:
