@@ -8,6 +8,15 @@ OPTIONS = {
     "allow": ("REGEX", "Follow only URLs that match."),
     "deny": ("REGEX", "Never follow URLs that match, and remove those that are indexed."),
     "max_depth": ("N", "Most links away from a seed. 0 means seeds only."),
+    "follow_only": ("REGEX", "Follow the links of pages that match, and do not store those pages."),
+    "remove": ("SELECTORS", "CSS selectors of the parts of a page to leave out."),
+    "main": ("SELECTORS", "CSS selectors of a page's main part."),
+    "ignore_robots_meta": (
+        "",
+        "For a site of your own: pass over noindex and nofollow, but never robots.txt.",
+    ),
+    "render": ("WHEN", "true: run JavaScript in a browser, for the pages that need it. Or always, false."),
+    "base_url": ("URL", "Where the folder that is given as the seed is published."),
     "max_pages": ("N", "Most pages to fetch in this run."),
     "delay": (
         "SECONDS",

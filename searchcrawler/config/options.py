@@ -60,7 +60,15 @@ def parse_options(given: Mapping[str, object]) -> Options:
     return Options(
         seeds=tuple(dict.fromkeys(seeds)),
         rules=parsed(
-            scope=(_scope, "path"), allow=(_pattern, ""), deny=(_pattern, ""), max_depth=(_count(0), None)
+            scope=(_scope, "path"),
+            allow=(_pattern, ""),
+            deny=(_pattern, ""),
+            max_depth=(_count(0), None),
+            follow_only=(_pattern, ""),
+            remove=(_selectors, ""),
+            main=(_selectors, ""),
+            ignore_robots_meta=(_flag, False),
+            render=(_render, ""),
         ),
         run=parsed(
             max_pages=(_count(1), None),
@@ -124,6 +132,22 @@ def _pattern(name: str, value: str) -> str:
     except (re.error, OverflowError) as error:
         raise _wrong(name, value, f"a regular expression ({error})") from None
     return value
+
+
+def _selectors(name: str, value: str) -> str:
+    from searchcrawler.extract.selectors import check_selector
+
+    try:
+        check_selector(value)
+    except ValueError as error:
+        raise _wrong(name, value, f"CSS selectors ({error})") from None
+    return value
+
+
+def _render(name: str, value: str) -> str:
+    if value.lower() != "always" and value.lower() not in _FLAGS:
+        raise _wrong(name, value, "true, false or always")
+    return "always" if value.lower() == "always" else "true" if _FLAGS[value.lower()] else ""
 
 
 def _count(least: int) -> Callable[[str, str], int]:

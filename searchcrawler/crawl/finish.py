@@ -33,7 +33,9 @@ def finish_run(frontier: Frontier, index: Index, folder: Path, exhausted: bool, 
     """`exhausted`: nothing more is due."""
     plan = Plan.load(frontier)
     done = revisited_seeds(frontier, plan) if exhausted else {}
-    denied = (entry for entry in frontier.entries([Status.SKIPPED]) if entry.reason == "deny")
+    denied = (
+        entry for entry in frontier.entries([Status.SKIPPED]) if entry.reason in ("deny", "follow_only")
+    )
     remove_pages(frontier, index, [entry.url for entry, _ in stored_entries(denied, index)])
     if exhausted:
         _forget_soft_errors(frontier, index, done)

@@ -8,12 +8,13 @@ from searchcrawler.extract.page import Page
 from searchcrawler.fetch.result import FetchError, FetchResult
 from searchcrawler.frontier.records import Lease, Outcome
 from searchcrawler.index.interface import Visit
-from searchcrawler.urls.scope import Refusal
+from searchcrawler.urls.scope import Refusal, Rules
 
 
 @dataclass(eq=False, slots=True)
 class Job:
     lease: Lease
+    rules: Rules = field(default_factory=Rules)  # of its seed
     stored: Visit | None = None  # what the index holds for the URL
     recheck: Recheck | None = None
     refusal: Refusal | None = None  # out of scope: it is fetched only to see if a redirect led to a login

@@ -1,18 +1,21 @@
 """What a response means for its URL. Pure functions: `responses.py` acts on their results."""
 
+import re
 from dataclasses import dataclass
 from urllib.parse import parse_qs, parse_qsl, urlsplit
 
 from searchcrawler.crawl.parser_process import ParseResult
+from searchcrawler.extract.directives import header_directives
 from searchcrawler.extract.document import Document
 from searchcrawler.extract.page import Page
 from searchcrawler.fetch.result import FetchError, FetchResult
-from searchcrawler.fetch.robots import header_directives
 from searchcrawler.fetch.sitemaps import USUAL_SITEMAP, Sitemap
 from searchcrawler.frontier.records import Lease, Status
 from searchcrawler.urls.normalize import normalize, path_of
+from searchcrawler.urls.scope import Rules
 from searchcrawler.urls.traps import Fingerprint
 
+_NO_RULES = Rules()
 _FILE_ERRORS = ("broken_file", "encrypted")  # the parser's other reasons are limits
 
 
@@ -77,9 +80,12 @@ def meaning_of_response(
     stored_digest: str | None = None,
     conditional: bool = False,
     in_scope: bool = True,
+    rules: Rules = _NO_RULES,
 ) -> Meaning:
     """`parsed` comes with a response that has content. `conditional` means that validators were sent."""
-    noindex, nofollow = header_directives(result.headers.get("x-robots-tag", ()))
+    noindex, nofollow = header_directives(
+        () if rules.ignore_robots_meta else result.headers.get("x-robots-tag", ())
+    )
     if parsed is None:
         if result.status == 304 and conditional:
             return NotModified(nofollow, _NOINDEX_HEADER if noindex else None)
@@ -97,6 +103,8 @@ def meaning_of_response(
     if document.refresh_to:
         return Redirect(document.refresh_to, permanent=True)
     exclusion = _NOINDEX_HEADER if noindex else _exclusion(document)
+    if rules.follow_only and re.search(rules.follow_only, lease.url):
+        exclusion = Ended(Status.SKIPPED, "follow_only", rules.follow_only)
     fingerprint = parsed.fingerprint if stored_digest != document.page.digest else None
     return Content(document.page, fingerprint, nofollow or document.nofollow, exclusion)
 

@@ -9,7 +9,10 @@ from pathlib import Path
 from msgspec import Struct, msgpack
 
 from searchcrawler.extract.document import Document, Unreadable
+from searchcrawler.extract.options import DEFAULTS, ReadOptions
+from searchcrawler.fetch.result import FetchResult
 from searchcrawler.fetch.sitemaps import Sitemap, read_sitemap
+from searchcrawler.urls.scope import Rules
 from searchcrawler.urls.traps import Fingerprint, fingerprint_of
 from searchcrawler.utils.frames import frame, frames_in, take_stdout
 
@@ -21,6 +24,7 @@ class Body(Struct, frozen=True, array_like=True):
     content_type: str
     data: bytes
     may_be_sitemap: bool
+    options: ReadOptions = DEFAULTS
 
 
 class ParseResult(Struct, frozen=True, omit_defaults=True):
@@ -33,13 +37,25 @@ class ParseResult(Struct, frozen=True, omit_defaults=True):
     detail: str = ""
 
 
+def read_options(rules: Rules, result: FetchResult) -> ReadOptions:
+    return ReadOptions(
+        rules.remove,
+        rules.main,
+        rules.fields,
+        rules.ignore_robots_meta,
+        bool(rules.render),
+        result.header("content-disposition"),
+        tuple(result.headers.get("x-robots-tag", ())),
+    )
+
+
 def parse_body(body: Body) -> ParseResult:
     from searchcrawler.extract import read
 
     try:
         if body.may_be_sitemap and (sitemap := read_sitemap(body.url, body.data)):
             return ParseResult(sitemap=sitemap)
-        document = read(body.url, body.content_type, body.data)
+        document = read(body.url, body.content_type, body.data, body.options)
     except Unreadable as error:
         return ParseResult(reason=error.code, detail=error.detail)
     except Exception as error:

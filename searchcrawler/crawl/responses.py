@@ -66,6 +66,7 @@ class ResponseHandler:
             stored_digest=job.stored.digest if job.stored else None,
             conditional=bool(job.validators),
             in_scope=not lease.sitemap or not self._plan.seeds[lease.seed].refusal(lease.url, 1),
+            rules=job.rules,
         )
         if isinstance(meaning, Content):
             meaning = await self._comparison.with_stored_copy(job, meaning)

@@ -73,7 +73,9 @@ class Callbacks:
         if isinstance(stored, Refusal):
             return stored
         request_digest = xxh3_64_hexdigest(lease.request.encode()) if lease.request else ""
-        job.extractor_version = f"{self._extractor_version} {request_digest}".rstrip()
+        job.extractor_version = " ".join(
+            filter(None, (self._extractor_version, request_digest, job.rules.content_digest))
+        )
         job.wants_any_type = spider.wants_any_type(stored.callback, stored.meta.get("rule"))
         ours = {
             "depth": lease.depth,

@@ -7,10 +7,11 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response, TextResponse
 
 from searchcrawler.crawl.job import Job
-from searchcrawler.crawl.parser_process import Body, ParseResult, parse_body
+from searchcrawler.crawl.parser_process import Body, ParseResult, parse_body, read_options
 from searchcrawler.fetch.client import FetchOptions
 from searchcrawler.fetch.result import FetchError, FetchResult
 from searchcrawler.urls.normalize import normalize
+from searchcrawler.urls.scope import Rules
 
 
 class CheckRequest:
@@ -45,7 +46,9 @@ def body_of(response: Response, *, may_be_sitemap: bool = False) -> Body:
     if isinstance(response, TextResponse) and response not in DOWNLOADED:  # its maker chose the encoding
         declared = "text/html" if isinstance(response, HtmlResponse) else "text/plain"
         content_type = f"{content_type.partition(';')[0] or declared}; charset={response.encoding}"
-    return Body(url_of(response), content_type, response.body, may_be_sitemap)
+    job = job_of(response)
+    options = read_options(job.rules if job else Rules(), result_of(response))
+    return Body(url_of(response), content_type, response.body, may_be_sitemap, options)
 
 
 def parsed(response: Response) -> ParseResult:

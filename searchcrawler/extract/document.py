@@ -11,6 +11,7 @@ class Document(Struct, frozen=True):
     nofollow: bool = False
     refresh_to: str = ""  # where an instant meta refresh leads
     needs_javascript: bool = False
+    sitemaps: tuple[str, ...] = ()  # that `link rel=sitemap` names
 
 
 class Unreadable(Exception):

@@ -7,9 +7,11 @@ from resiliparse.parse.html import ElementNode
 
 from searchcrawler.extract.characters import one_line
 from searchcrawler.extract.cleaning import select
+from searchcrawler.extract.directives import meta_directives
 from searchcrawler.extract.limits import MAX_TITLE
 from searchcrawler.extract.links import Resolver
-from searchcrawler.fetch.robots import PRODUCT, meta_directives
+from searchcrawler.extract.options import ReadOptions
+from searchcrawler.fetch.robots import PRODUCT
 from searchcrawler.urls.normalize import normalize
 
 _TELLING = (
@@ -30,7 +32,7 @@ class Head(NamedTuple):
     refresh_is_instant: bool
 
 
-def read_head(root: ElementNode, url: str, encoding: str) -> Head:
+def read_head(root: ElementNode, url: str, encoding: str, options: ReadOptions) -> Head:
     """Browsers heed these elements wherever they stand, and the first of a kind wins."""
     said: dict[str, str] = {}
     rules: list[str] = []
@@ -44,11 +46,15 @@ def read_head(root: ElementNode, url: str, encoding: str) -> Head:
             rules.append(_value(element, "content"))
         elif not element.closest("noscript"):
             said.setdefault(f"meta {_value(element, 'http-equiv').lower()}", _value(element, "content"))
-    resolve = Resolver((said.get("base") and normalize(said["base"], url)) or url, encoding)
+    resolve = Resolver(
+        (said.get("base") and normalize(said["base"], url)) or url,
+        encoding,
+        keeps_routes=options.keeps_routes,
+    )
     language = _value(root, "lang") or _value(root, "xml:lang") or said.get("meta content-language", "")
     refresh = _REFRESH.match(said.get("meta refresh", ""))
     refresh_to = (refresh and resolve(_unquoted(refresh[2]))) or ""
-    noindex, nofollow = meta_directives(rules)
+    noindex, nofollow = meta_directives(() if options.ignore_robots_meta else rules)
     return Head(
         title=one_line(said.get("title", ""), MAX_TITLE),
         lang=primary_language(language),

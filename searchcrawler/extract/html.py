@@ -14,6 +14,7 @@ from searchcrawler.extract.links import links_in
 from searchcrawler.extract.main_text import main_spans, mark_landmark
 from searchcrawler.extract.markup import serialize
 from searchcrawler.extract.media import XHTML
+from searchcrawler.extract.options import ReadOptions
 from searchcrawler.extract.page import Link, Page
 from searchcrawler.extract.shape import check_shape
 from searchcrawler.extract.source import lighten, spell_out_xml
@@ -30,7 +31,7 @@ _PLACEHOLDER = re.compile(
 )
 
 
-def read_html(url: str, content_type: str, body: bytes, media_type: str) -> Document:
+def read_html(url: str, content_type: str, body: bytes, media_type: str, options: ReadOptions) -> Document:
     encoding, source = html_to_unicode(content_type, body, url=url)
     source = lighten(spell_out_xml(source, served_as_xml=media_type == XHTML))
     check_shape(source)
@@ -41,7 +42,7 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str) -> Docu
     if content is None or content.tag != "body":
         content = root
 
-    head = read_head(root, url, encoding)
+    head = read_head(root, url, encoding, options)
     scripted = root.query_selector(_SCRIPT) is not None
     drop_code(tree, root)
     with_hidden = None

@@ -26,7 +26,8 @@ _LONGEST_CACHED = 500
 class Resolver:
     """Turns the addresses written in one page into normalized URLs."""
 
-    def __init__(self, base: str, encoding: str = "utf-8") -> None:
+    def __init__(self, base: str, encoding: str = "utf-8", *, keeps_routes: bool = False) -> None:
+        self._keeps_routes = keeps_routes
         self._base = base
         self._characters = 0
         self._folder = base.partition("?")[0].rpartition("/")[0] + "/"

@@ -1,8 +1,7 @@
-"""What a site allows: robots.txt by RFC 9309, and the directives of meta tags and X-Robots-Tag."""
+"""What a site allows: robots.txt by RFC 9309."""
 
 import math
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import NamedTuple
@@ -20,11 +19,6 @@ _RECORD = re.compile(
 _PRODUCT_TOKEN = re.compile(r"\*(?!\S)|[a-z0-9_-]*")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _DELIMITERS = "/?&"  # and so not the same as their escapes
-_DIRECTIVE_SEPARATOR = re.compile(r"[\s,;]+")
-_ADDRESSEE = re.compile(r"\s*([\w.-]+)\s*:(.*)", re.DOTALL)
-_DIRECTIVES_WITH_VALUES = frozenset(
-    {"max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"}
-)
 
 
 class _Rule(NamedTuple):
@@ -115,25 +109,3 @@ def _comparable(path: str) -> str:
 
 def _respelled(escape: re.Match[str]) -> str:
     return quote(bytes.fromhex(escape[0][1:]), safe="=:;,@+")
-
-
-def meta_directives(values: Iterable[str]) -> tuple[bool, bool]:
-    """(noindex, nofollow) from lists of directives that are meant for us."""
-    # The "none" of "max-image-preview: none" is a value, not the directive.
-    joined = re.sub(r":\s*", ":", ",".join(values).lower())
-    words = set(_DIRECTIVE_SEPARATOR.split(joined))
-    return bool(words & {"noindex", "none"}), bool(words & {"nofollow", "none"})
-
-
-def header_directives(values: Iterable[str]) -> tuple[bool, bool]:
-    """(noindex, nofollow) from X-Robots-Tag headers. `name:` addresses what follows to one crawler."""
-    ours: list[str] = []
-    for value in values:
-        for_us = True
-        for part in value.lower().split(","):
-            named = _ADDRESSEE.match(part)
-            if named and named[1] not in _DIRECTIVES_WITH_VALUES:
-                for_us, part = named[1] in (PRODUCT, "robots"), named[2]
-            if for_us:
-                ours.append(part)
-    return meta_directives(ours)

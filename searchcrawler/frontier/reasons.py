@@ -11,6 +11,7 @@ _TEXTS = {
     "scope": ("outside the scope", "It is outside the crawl's scope: {}."),
     "allow": ("not matched by allow", "It does not match allow={}."),
     "deny": ("matched by deny", "It matches deny={}."),
+    "follow_only": ("matched by follow_only", "It matches follow_only={}, so only its links are used."),
     "depth": ("past max_depth", "It is more than max_depth={} links away from the seed."),
     "url_length": ("URL too long", "The URL is longer than {} characters."),
     "trap": (
@@ -51,11 +52,12 @@ _TEXTS = {
     "too_large": ("too large", "It is too large: {}."),
     "too_deep": ("nested too deep", "Its markup is nested too deep: {}."),
     "too_many_links": ("too many links", "It has too many links: {}."),
-    "file_type": ("not a readable type", "It is not HTML, PDF or plain text: {}."),
+    "file_type": ("not a readable type", "It is not of a type that can be read: {}."),
     "encrypted": ("encrypted file", "It is encrypted: {}."),
     "broken_file": ("unreadable file", "It cannot be read: {}."),
     "no_text": ("no text", "It holds no text: {}."),
-    "javascript": ("needs JavaScript", "It is empty without JavaScript, which the crawler does not run."),
+    "javascript": ("needs JavaScript", "It is empty without JavaScript. To run that, give -a render=true."),
+    "render": ("could not be rendered", "The browser could not render it: {}."),
     "refused": ("refused by the index", "The index refused it: {}."),
     "crash": ("error in a component", "Handling it raised an error: {}."),
     # Not pages
@@ -78,7 +80,9 @@ def label(code: str) -> str:
 
 def sentence(code: str, detail: str) -> str:
     return (
-        _TEXTS[code][1].format(detail.rstrip(".") if code != "deny" else detail) if code in _TEXTS else detail
+        _TEXTS[code][1].format(detail.rstrip(".") if code not in ("deny", "follow_only") else detail)
+        if code in _TEXTS
+        else detail
     )
 
 

@@ -4,7 +4,8 @@ import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
+from xxhash import xxh3_64_hexdigest
 
 from searchcrawler.urls.normalize import MAX_URL_LENGTH, host_of, hostname_of, path_of
 
@@ -25,6 +26,20 @@ class Rules(Struct, frozen=True, omit_defaults=True):
     deny: str = ""
     max_depth: int | None = None
     spider: str = "web"  # its name, as it may have rules of its own
+    folder: str = ""  # that is read in place of the server
+    # These change what is stored of a response.
+    remove: str = ""
+    main: str = ""
+    fields: tuple[tuple[str, str], ...] = ()
+    follow_only: str = ""
+    ignore_robots_meta: bool = False
+    render: str = ""  # "true" for the pages that need it, or "always"
+
+    @property
+    def content_digest(self) -> str:
+        """Of the rules that change what is stored. Empty if none is set."""
+        rules = (self.remove, self.main, self.fields, self.follow_only, self.ignore_robots_meta, self.render)
+        return xxh3_64_hexdigest(msgpack.encode(rules)) if any(rules) else ""
 
 
 class Seed(Struct, frozen=True, omit_defaults=True):

@@ -1,6 +1,7 @@
 import pytest
 
-from searchcrawler.fetch.robots import MAX_ROBOTS_BYTES, Robots, decode_robots, header_directives
+from searchcrawler.extract.directives import header_directives
+from searchcrawler.fetch.robots import MAX_ROBOTS_BYTES, Robots, decode_robots
 
 
 def refusal(text, path):
