@@ -2,6 +2,8 @@
 
 import re
 
+from searchcrawler.extract.formats import BY_EXTENSION
+
 HTML = "text/html"
 XHTML = "application/xhtml+xml"
 PLAIN = "text/plain"
@@ -18,6 +20,13 @@ _HTML_START = re.compile(
 )
 _BINARY_BYTE = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+
+
+def type_for_name(name: str) -> str | None:
+    """The media type that a file's name or path stands for, or None if such files are not read."""
+    _, dot, extension = name.rpartition(".")
+    format_ = BY_EXTENSION.get(extension.lower()) if dot else None
+    return format_.media_type if format_ else None
 
 
 def served_type(content_type: str, url: str) -> str:
