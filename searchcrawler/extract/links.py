@@ -9,7 +9,7 @@ from searchcrawler.extract.characters import one_line
 from searchcrawler.extract.limits import MAX_LINK_TEXT, check_link_count, check_link_size
 from searchcrawler.extract.markup import ANY_TAG, BLOCK_TAG, attribute, unescape
 from searchcrawler.extract.page import Link
-from searchcrawler.urls.normalize import normalize
+from searchcrawler.urls.normalize import is_route, normalize, without_route
 
 _ANCHOR = re.compile(rf"<a(?={attribute('href')})([^>]*+)>((?:[^<]++|<(?!/?a[ >]))*+)")
 _AREA = re.compile(rf"<area(?={attribute('href')})([^>]*+)>")
@@ -27,30 +27,42 @@ class Resolver:
     """Turns the addresses written in one page into normalized URLs."""
 
     def __init__(self, base: str, encoding: str = "utf-8", *, keeps_routes: bool = False) -> None:
-        self._keeps_routes = keeps_routes
+        self.keeps_routes = keeps_routes
         self._base = base
         self._characters = 0
-        self._folder = base.partition("?")[0].rpartition("/")[0] + "/"
+        self._folder = without_route(base).partition("?")[0].rpartition("/")[0] + "/"
         self._query_encoding = None if encoding.startswith("utf") else encoding
 
     def __call__(self, href: str) -> str | None:
-        href = _without_fragment(href).strip(_IGNORED_AT_ENDS)
+        href, mark, fragment = href.strip(_IGNORED_AT_ENDS).partition("#")
+        if self.keeps_routes and mark:
+            if is_route(fragment):
+                self._count(len(fragment))
+                target = self(f"{href}#")
+                return target and normalize(f"#{fragment}", target, keeps_route=True)
+            if not href:  # a place in this page, whatever its route
+                self._count(len(self._base))
+                return self._base
+        href += mark  # which makes a space before it part of the address
         if self._query_encoding and not href.isascii():  # browsers send a query in the page's encoding
             path, mark, query = href.partition("?")
             href = path + mark + quote(query, _ASCII, self._query_encoding, "replace")
         length = len(self._base) + len(href)
-        self._characters += length  # a long base is repeated in every link
-        check_link_size(self._characters)
+        self._count(length)  # a long base is repeated in every link
         if length > _LONGEST_CACHED or _NO_PATH.match(href):
             return normalize(href, self._base)
         return _normalize_cached(href, self._folder)  # the pages of a folder share most of their links
+
+    def _count(self, characters: int) -> None:
+        self._characters += characters
+        check_link_size(self._characters)
 
 
 _normalize_cached = lru_cache(maxsize=20_000)(normalize)
 
 
 def _without_fragment(href: str) -> str:
-    """The sign stays, since it makes a space before it part of the address."""
+    """Many links of a page differ only in this."""
     return href[: href.find("#") + 1] or href
 
 
@@ -59,7 +71,11 @@ def links_in(markup: str, url: str, resolve: Resolver) -> tuple[Link, ...]:
     found += [(href, attributes, "") for href, attributes in _AREA.findall(markup) + _FRAME.findall(markup)]
     check_link_count(len(found))
     written = dict.fromkeys(
-        (_without_fragment(href), content, "" if content and "<" not in content else attributes)
+        (
+            href if resolve.keeps_routes else _without_fragment(href),
+            content,
+            "" if content and "<" not in content else attributes,
+        )
         for href, attributes, content in found
         if ' rel="' not in attributes or not _NOFOLLOW.search(attributes)
     )

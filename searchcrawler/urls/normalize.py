@@ -2,12 +2,14 @@
 
 import re
 import string
+from urllib.parse import quote
 
 import ada_url
 
 MAX_URL_LENGTH = 4096
 
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+_IN_FRAGMENT = "/?:@!$&'()*+,;="
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _STRAY_PERCENT = re.compile(r"%(?![0-9a-fA-F]{2})")
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
@@ -19,11 +21,12 @@ _NOISE_PARAMETER = re.compile(
 )
 
 
-def normalize(url: str, base: str = "") -> str | None:
+def normalize(url: str, base: str = "", *, keeps_route: bool = False) -> str | None:
     """Resolve a link as a browser does. None unless it is a well-formed http or https URL.
 
     The fragment, credentials, and tracking and session parameters go. The rest of the query
     keeps its order and form, because servers may care.
+    With `keeps_route`, a fragment such as `#/guide` or `#!/guide` stays: to a browser it names a page.
     """
     try:
         absolute: str = ada_url.join_url(base, url) if base else ada_url.normalize_url(url)
@@ -31,16 +34,37 @@ def normalize(url: str, base: str = "") -> str | None:
         return None
     if not absolute.startswith(("http://", "https://")):
         return None
-    address, _, query = absolute.partition("#")[0].partition("?")
+    absolute, _, fragment = absolute.partition("#")
+    return _normalize_resource(absolute) + (_normalize_route(fragment) if keeps_route else "")
+
+
+def _normalize_resource(absolute: str) -> str:
+    address, _, query = absolute.partition("?")
     scheme, _, authority, path = address.split("/", 3)
     path = _respell(path)
     if ";" in path:
         bare = _PATH_SESSION.sub("", path)
         if bare != path:  # what is left may be a dot segment
-            return normalize(f"{scheme}//{authority}/{bare}?{query}")
-    if query:
-        query = "&".join(part for part in _respell(query).split("&") if not _NOISE_PARAMETER.match(part))
-    return f"{scheme}//{authority.rpartition('@')[2]}/{path}{'?' if query else ''}{query}"
+            return _normalize_resource(ada_url.normalize_url(f"{scheme}//{authority}/{bare}?{query}"))
+    return f"{scheme}//{authority.rpartition('@')[2]}/{path}{query and _normalize_query(query)}"
+
+
+def _normalize_query(query: str) -> str:
+    kept = "&".join(part for part in _respell(query).split("&") if not _NOISE_PARAMETER.match(part))
+    return kept and f"?{kept}"
+
+
+def _normalize_route(fragment: str) -> str:
+    """A route may have a fragment of its own. The root route is the page itself."""
+    if not is_route(fragment):
+        return ""
+    path, _, query = fragment.partition("#")[0].partition("?")
+    route = _respell(path) + _normalize_query(query)
+    return "" if route in ("/", "!/") else f"#{route}"
+
+
+def is_route(fragment: str) -> bool:
+    return fragment.startswith(("/", "!/"))
 
 
 def _respell(part: str) -> str:
@@ -84,4 +108,27 @@ def origin_of(url: str) -> str:
 
 
 def path_of(url: str) -> str:
-    return url[url.index("/", 8) :].partition("?")[0]
+    return without_route(url)[url.index("/", 8) :].partition("?")[0]
+
+
+def without_route(url: str) -> str:
+    """What the server is asked for."""
+    return url.partition("#")[0]
+
+
+def route_of(url: str) -> str:
+    return url.partition("#")[2]
+
+
+def redirect_target(location: str, url: str, *, keeps_route: bool) -> str | None:
+    """As in a browser, a location with no fragment inherits the route."""
+    if "#" not in location and "#" in url:
+        location = f"{location}#{route_of(url)}"
+    return normalize(location, url, keeps_route=keeps_route)
+
+
+def link_to(url: str, anchor: str) -> str:
+    """The address of a place in a page. Under a route, only an anchor that is a route itself leads to one."""
+    if is_route(anchor):
+        return f"{without_route(url)}#{quote(anchor, safe=_IN_FRAGMENT + '#%')}"
+    return f"{url}#{quote(anchor, safe=_IN_FRAGMENT)}" if anchor and "#" not in url else url
