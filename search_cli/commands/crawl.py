@@ -32,6 +32,6 @@ def crawl(urls: tuple[str, ...], settings: tuple[str, ...], **options: str | boo
         if value is not None and (value is not False or name == "semantic")
     }
     if urls:
-        given["seed"] = " ".join(urls)
+        given["seed"] = "\n".join(urls)  # a folder's name may have spaces
     arguments = [part for name, value in given.items() for part in ("-a", f"{name}={value}")]
     run_crawl([*arguments, *(part for pair in settings for part in ("-s", pair))])

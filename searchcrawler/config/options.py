@@ -12,7 +12,7 @@ from typing import Any
 from w3lib.encoding import html_to_unicode
 
 from searchcrawler.config.option_help import OPTIONS
-from searchcrawler.config.seeds import parse_seed, parse_seeds_file
+from searchcrawler.config.seeds import parse_seeds, parse_seeds_file
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.fetch.credentials import Logins, parse_logins
 from searchcrawler.urls.scope import SCOPES
@@ -24,7 +24,8 @@ _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 @dataclass(frozen=True)
 class Options:
     seeds: tuple[str, ...]
-    rules: Mapping[str, Any]  # the fields of Rules that were given
+    rules: Mapping[str, Any]  # the fields of Rules that were given for all seeds
+    folders: Mapping[str, str]  # by seed
     run: Mapping[str, Any]  # the fields of RunOptions that were given
     logins: Logins
     tls: ssl.SSLContext
@@ -35,6 +36,10 @@ class Options:
     semantic_model: str
     spider: str = "web"
     extractor_version: str = ""
+
+    def rules_for(self, url: str) -> dict[str, Any]:
+        """The fields of Rules to set for a seed that is named. It keeps the others."""
+        return {**self.rules, "folder": self.folders.get(url, ""), "spider": self.spider}
 
 
 def parse_options(given: Mapping[str, object]) -> Options:
@@ -52,13 +57,18 @@ def parse_options(given: Mapping[str, object]) -> Options:
     logins: Logins = {}
     if file := values.get("credentials"):
         logins = parse_logins(_read_text("credentials", file), file)
-    seeds = [parse_seed(word, logins) for word in values.get("seed", "").split()]
+    typed = given.get("seed", "")
+    named = parse_seeds(
+        typed if isinstance(typed, list | tuple) else str(typed), values.get("base_url", ""), logins
+    )
+    seeds = list(named)
     if file := values.get("seeds"):
         seeds += parse_seeds_file(_read_text("seeds", file), file, logins)
     if "seed" in values and not seeds:
         raise SearchcrawlerError("seed is empty. Give a URL: -a seed=https://example.com/")
     return Options(
         seeds=tuple(dict.fromkeys(seeds)),
+        folders={url: folder for url, folder in named.items() if folder},
         rules=parsed(
             scope=(_scope, "path"),
             allow=(_pattern, ""),

@@ -1,10 +1,18 @@
 """Seeds as people type them, and as editors and spreadsheets save them."""
 
+# ruff: noqa: PTH100, PTH110, PTH111, PTH112
+# os.path takes any typed word, where pathlib raises for a long one or an unknown ~user
+
+import os
 import re
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import unquote
 
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.fetch.credentials import Logins, login_in
 from searchcrawler.urls.normalize import MAX_URL_LENGTH, normalize, origin_of, with_scheme
+from searchcrawler.utils.redaction import without_secrets
 
 # A space, /, ? or # in a password ends the host early, and what is left may even be a valid URL.
 _BROKEN_LOGIN = re.compile(
@@ -35,6 +43,77 @@ def parse_seed(typed: str, logins: Logins) -> str:
     if login := login_in(full):
         logins.setdefault(origin_of(url), {}).update(login)
     return url
+
+
+def parse_seeds(
+    typed: str | Sequence[str], base_url: str, logins: Logins, start: Path = Path()
+) -> dict[str, str]:
+    """Each seed's URL, with the folder that is read in place of its server, or "". Paths begin at `start`."""
+    if isinstance(typed, str):
+        lines = (line.strip() for line in typed.splitlines())
+        typed = [
+            word
+            for line in filter(None, lines)
+            for word in ([line] if _means_folder(line, base_url, start) else line.split())
+        ]
+    folders = [word for word in typed if _means_folder(word, base_url, start)]
+    seeds = {parse_seed(word.replace(" ", "%20"), logins): "" for word in typed if word not in folders}
+    if folders[1:]:
+        raise SearchcrawlerError(
+            f"{folders[0]} and {folders[1]} are two folders, and each needs a base_url of its own. "
+            "Crawl them one after the other, or give each a [[site]] in searchcrawler.toml."
+        )
+    if folders:
+        folder = _existing_folder(folders[0], start)
+        seeds[_parse_base_url(base_url, folders[0])] = folder
+    elif base_url:
+        raise SearchcrawlerError(
+            "base_url says where a folder is published, and no seed is an existing folder. "
+            "Give one, as in -a seed=./public, or leave out base_url."
+        )
+    return seeds
+
+
+def _path(typed: str, start: Path) -> Path:
+    path = unquote(typed.removeprefix("file://")) if typed.startswith("file://") else typed
+    return start / os.path.expanduser(path)
+
+
+def _means_folder(typed: str, base_url: str, start: Path) -> bool:
+    """Without base_url, example.com is a site even if a folder has that name."""
+    if "://" in typed.removeprefix("file://"):
+        return False
+    if typed.startswith(("/", ".", "~", "file://")):
+        return True
+    return os.path.isdir(_path(typed, start)) and bool(base_url or not _NAMES_A_SITE.match(typed))
+
+
+def _existing_folder(typed: str, start: Path) -> str:
+    path = _path(typed, start)
+    if not os.path.isdir(path):
+        fault = "a file" if os.path.exists(path) else f"not there (as {os.path.abspath(path)})"
+        raise SearchcrawlerError(
+            f"The seed {typed[:200]!r} is not an http or https URL, and is {fault}. "
+            "Give a URL or a folder. For a file that lists seeds, use seeds= instead."
+        )
+    if not os.access(path, os.R_OK | os.X_OK):
+        raise SearchcrawlerError(f"Cannot read the folder {typed}. Give this user the right to.")
+    return str(path.resolve())
+
+
+def _parse_base_url(typed: str, folder: str) -> str:
+    if not typed:
+        raise SearchcrawlerError(
+            f"The seed {folder} is a folder. Say where it is published, so that hits can link there: "
+            "base_url=https://example.com/docs/. For a host of that name, write its https:// too."
+        )
+    url = None if typed.startswith(("/", ".", "~")) else normalize(with_scheme(typed))
+    if not url or "?" in url or "#" in url or len(url) >= MAX_URL_LENGTH:
+        raise SearchcrawlerError(
+            f"base_url={without_secrets(typed)[:200]!r} is not valid. "
+            "Give an http or https URL with no query, such as https://example.com/docs/."
+        )
+    return url.removesuffix("/") + "/"
 
 
 def parse_seeds_file(text: str, file: str, logins: Logins) -> list[str]:

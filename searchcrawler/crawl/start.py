@@ -67,7 +67,7 @@ def start_run(
     if not seeds:
         _resume(frontier, plan, options, plan.active_seeds() if joining else plan.seeds.values(), say)
         return
-    _add_seeds(frontier, plan, seeds, _rules(options), say)
+    _add_seeds(frontier, plan, seeds, options.rules_for, say)
     if logins and not options.logins.keys() & map(origin_of, seeds):
         say(f"The credentials are for {', '.join(logins)}, and no seed has that scheme, host and port.")
 
@@ -76,7 +76,7 @@ def add_seeds(frontier: Frontier, options: Options, seeds: Seeds, say: Say) -> N
     """To a run that has started."""
     if seeds and state.has_ended(frontier):
         state.reset_run(frontier)
-    _add_seeds(frontier, Plan.load(frontier), seeds, _rules(options), say)
+    _add_seeds(frontier, Plan.load(frontier), seeds, options.rules_for, say)
 
 
 def take_pushed_seeds(frontier: Frontier, options: Options, say: Say) -> None:
@@ -97,10 +97,6 @@ def take_pushed_seeds(frontier: Frontier, options: Options, say: Say) -> None:
             urls.append(url)
         add_seeds(frontier, options, dict.fromkeys(urls, ""), say)
         frontier.drop_pushed(pushed)
-
-
-def _rules(options: Options) -> dict[str, Any]:
-    return {**options.rules, "spider": options.spider}
 
 
 def _check_worker(run: RunOptions, options: Options) -> None:
@@ -138,7 +134,7 @@ def _resume(frontier: Frontier, plan: Plan, options: Options, seeds: Iterable[Se
         )
     if is_idle and options.rules:
         raise SearchcrawlerError(f"{min(options.rules)} belongs to a seed. Name it too: -a seed=URL")
-    _add_seeds(frontier, plan, ours, {} if options.wait else options.rules, say)
+    _add_seeds(frontier, plan, ours, lambda _: {} if options.wait else options.rules, say)
     if is_idle:
         say("Nothing is left to crawl. Name a seed to refresh it.")
 
@@ -179,7 +175,9 @@ def _check_index(
         state.save_index_identity(frontier, index)
 
 
-def _add_seeds(frontier: Frontier, plan: Plan, urls: Seeds, rules: Mapping[str, Any], say: Say) -> None:
+def _add_seeds(
+    frontier: Frontier, plan: Plan, urls: Seeds, rules_for: Callable[[str], Mapping[str, Any]], say: Say
+) -> None:
     known = {seed.url: seed for seed in plan.seeds.values()}
     next_id = (
         max((int(key[5:]) for key in frontier.read_state(PLAN)[0] if key.startswith("seed:")), default=0) + 1
@@ -187,7 +185,7 @@ def _add_seeds(frontier: Frontier, plan: Plan, urls: Seeds, rules: Mapping[str, 
     seeds: list[Seed] = []
     for url, request in urls.items():
         old = known.get(url) or Seed(next_id + len(seeds), (url,))
-        seed = replace(old, rules=replace(old.rules, **rules), run=plan.run.number, request=request)
+        seed = replace(old, rules=replace(old.rules, **rules_for(url)), run=plan.run.number, request=request)
         if url in known and seed.rules != old.rules:  # links that the old rules dropped must be seen again
             former_deny = old.rules.deny if old.former_deny is None else old.former_deny
             seed = replace(seed, finished=True, former_roots=(), former_deny=former_deny)

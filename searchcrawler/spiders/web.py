@@ -54,8 +54,6 @@ class WebSpider(CrawlSpider):
         given = {name: value for name in OPTIONS if (value := getattr(self, name, None)) is not None}
         if self.start_urls and not given.keys() & {"seed", "seeds"}:
             given["seed"] = self.start_urls
-        if isinstance(given.get("seed"), list | tuple):
-            given["seed"] = " ".join(url.replace(" ", "%20") for url in given["seed"])
         return parse_options(given)
 
     @cached_property
