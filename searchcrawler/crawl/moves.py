@@ -15,7 +15,7 @@ from searchcrawler.frontier.reasons import NEW
 from searchcrawler.frontier.records import Discovery, Entry, Status
 from searchcrawler.index.interface import Index
 from searchcrawler.urls.normalize import host_of
-from searchcrawler.urls.scope import Seed, area_of
+from searchcrawler.urls.scope import Seed
 
 _MOST_FORMER_ROOTS = 8
 
@@ -27,7 +27,7 @@ def moved(seed: Seed, source: str, target: str, *, keeps_root: bool) -> Seed:
     trail = walked[: walked.index(target) + 1] if target in walked else (*walked, target)
     if trail == seed.trail or seed.trail[here + 1 : here + 2] == (target,):
         return seed
-    former = (seed.root, *seed.former_roots)[:_MOST_FORMER_ROOTS] if keeps_root else seed.former_roots
+    former = (seed.base, *seed.former_roots)[:_MOST_FORMER_ROOTS] if keeps_root else seed.former_roots
     return replace(seed, trail=trail, former_roots=former)
 
 
@@ -41,9 +41,10 @@ def follows_at_once(
         is_stored = seed.root in index.visits([seed.root])
     if not permanent and (is_stored or has_return_address(source, target)):
         return False
-    if _widens(seed, target):
+    after = moved(seed, source, target, keeps_root=False)
+    if _widens(seed, after):
         return not index.count([area_clause(seed)])[0]
-    return not (is_stored and _leaves(seed, target))
+    return not (is_stored and _leaves(seed, after))
 
 
 def follow_moved_sites(frontier: Frontier, index: Index, plan: Plan, seeds: Collection[int]) -> list[Seed]:
@@ -52,13 +53,14 @@ def follow_moved_sites(frontier: Frontier, index: Index, plan: Plan, seeds: Coll
     for seed in (plan.seeds[key] for key in seeds):
         entries = filter(None, map(frontier.entry, seed.trail))
         front = next((e for e in entries if e.reason == "moved" and e.detail not in seed.trail), None)
-        if not front:
+        if not front or seed.rules.folder:
             continue
         visited = (e for e in frontier.entries(list(Status)) if e.seed == seed.id and e.url != front.url)
         pages = [entry for entry, _ in stored_entries(visited, index)]
-        if plan.run.confirm_removal or _has_moved(seed, front.detail, pages):
+        after = moved(seed, front.url, front.detail, keeps_root=True)
+        if plan.run.confirm_removal or _has_moved(seed, after, pages):
             redirects = [front.url, *(page.url for page in pages if page.status == Status.REDIRECT)]
-            frontier.write_state(PLAN, plan_entries([moved(seed, front.url, front.detail, keeps_root=True)]))
+            frontier.write_state(PLAN, plan_entries([after]))
             frontier.admit([Discovery(redirects, seed.id, 1, known="again")])
             before.append(seed)
     return before
@@ -75,25 +77,18 @@ def undo_moves_in_trouble(frontier: Frontier, index: Index, before: Collection[S
             take_back_pages(frontier, index, foreign)
 
 
-def _has_moved(seed: Seed, target: str, pages: Collection[Entry]) -> bool:
+def _has_moved(seed: Seed, after: Seed, pages: Collection[Entry]) -> bool:
     """Most pages have moved or are missing. A wider scope takes more: most lead to addresses of their own there."""
-    if not _widens(seed, target):
+    if not _widens(seed, after):
         return not pages or 2 * sum(page.reason in ("moved", "missing") for page in pages) > len(pages)
     targets = (page.detail for page in pages if page.reason == "moved")
-    own = {url.partition("?")[0] for url in targets if not seed.refusal(url, 0, target)}
-    return 2 * len(own - {target.partition("?")[0]}) > len(pages)
+    own = {url.partition("?")[0] for url in targets if not seed.refusal(url, 0, after.base)}
+    return 2 * len(own - {after.root.partition("?")[0]}) > len(pages)
 
 
-def _areas(seed: Seed, target: str) -> tuple[str, str]:
-    old, new = (area_of(url, seed.rules.scope).removeprefix("www.") for url in (seed.root, target))
-    return old, new
+def _widens(seed: Seed, after: Seed) -> bool:
+    return _leaves(seed, after) and not _leaves(after, seed)
 
 
-def _widens(seed: Seed, target: str) -> bool:
-    old, new = _areas(seed, target)
-    return old != new and old.startswith(new)
-
-
-def _leaves(seed: Seed, target: str) -> bool:
-    old, new = _areas(seed, target)
-    return not new.startswith(old)
+def _leaves(seed: Seed, after: Seed) -> bool:
+    return not after.area.removeprefix("www.").startswith(seed.area.removeprefix("www."))

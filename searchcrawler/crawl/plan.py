@@ -1,7 +1,8 @@
 """What all workers agree on: the seeds with their rules, and the options of the run."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Literal
 
 from msgspec import Struct, json
@@ -11,7 +12,7 @@ from searchcrawler.fetch.guard import Guard
 from searchcrawler.frontier.interface import PLAN, Frontier
 from searchcrawler.frontier.records import Lease
 from searchcrawler.urls.normalize import host_of
-from searchcrawler.urls.scope import Refusal, Rules, Seed, area_of
+from searchcrawler.urls.scope import Refusal, Rules, Seed
 
 
 class RunOptions(Struct, frozen=True, omit_defaults=True):
@@ -58,6 +59,7 @@ class Plan:
         self._guard = guard or Guard()
         # Seeds with the same area and rules decide alike, so one of them stands for all.
         self._representatives: dict[str, dict[tuple[str, Rules], int]] = defaultdict(dict)
+        self._hosts_with_folders: set[str] = set()
 
     @classmethod
     def load(cls, frontier: Frontier) -> "Plan":
@@ -93,10 +95,11 @@ class Plan:
     def set_seed(self, seed: Seed) -> None:
         self.seeds[seed.id] = seed
         if seed.run == self.run.number:
-            self._guard.name(seed.url, with_subdomains=seed.rules.scope == "domain")
-            self._representatives[host_of(seed.root)][area_of(seed.root, seed.rules.scope), seed.rules] = (
-                seed.id
-            )
+            if seed.rules.folder:
+                self._hosts_with_folders.add(host_of(seed.url))
+            else:
+                self._guard.name(seed.url, with_subdomains=seed.scope == "domain")
+            self._representatives[host_of(seed.root)][seed.area, seed.rules] = seed.id
 
     def active_seeds(self) -> list[Seed]:
         return [seed for seed in self.seeds.values() if seed.run == self.run.number]
@@ -104,13 +107,24 @@ class Plan:
     def seed_for(self, url: str, depth: int, found_by: Seed) -> Seed | Refusal:
         """The seed whose crawl takes a link: the one that found it, else another of the link's host."""
         refusal = found_by.refusal(url, depth)
-        if not refusal:
+        if not refusal and not self._hosts_with_folders:
             return found_by
-        for other in self._representatives.get(host_of(url), {}).values():
-            seed = self.seeds.get(other)
-            if seed and seed is not found_by and not seed.refusal(url, depth):
-                return seed
-        return refusal
+        others = (seed for seed in self._seeds_of(host_of(url)) if seed is not found_by)
+        takers = chain(() if refusal else (found_by,), (s for s in others if not s.refusal(url, depth)))
+        if (
+            host_of(url) in self._hosts_with_folders
+        ):  # the seeds have different files, so the innermost counts
+            owner = max(takers, key=lambda seed: (len(seed.area), bool(seed.rules.folder)), default=None)
+        else:
+            owner = next(takers, None)
+        return owner or refusal or found_by
+
+    def asks_server_of(self, host: str) -> bool:
+        """Whether a seed of the run fetches from this host, and not from a folder."""
+        return any(not seed.rules.folder for seed in self._seeds_of(host))
+
+    def _seeds_of(self, host: str) -> Iterator[Seed]:
+        return filter(None, map(self.seeds.get, self._representatives.get(host, {}).values()))
 
     def refusal(self, lease: Lease) -> Refusal | None:
         """The rules may have changed since the URL was queued."""

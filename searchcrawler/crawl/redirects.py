@@ -76,7 +76,7 @@ class Redirects:
             self.add_sitemaps(job, [target])
             return Outcome(lease.id, Status.SKIPPED, "no_sitemap", f"it redirects to {target}")
         reason, seed = reason_of_redirect(target, permanent=permanent), self._plan.seeds[lease.seed]
-        if lease.url in seed.trail and reason != "login":
+        if lease.url in seed.trail and reason != "login" and not seed.rules.folder:
             follows = partial(follows_at_once, permanent=permanent, is_stored=job.stored is not None)
             if await self._retry.call(follows, self._index, seed, lease.url, target):
                 await self._move_seed(seed, job, target)
@@ -99,7 +99,7 @@ class Redirects:
     def _may_lead_to_login(self, job: Job, target: str, *, permanent: bool) -> bool:
         """Whether to look at a target outside the scope, since a login there would change what happens to the page."""
         url, seed = job.lease.url, self._plan.seeds[job.lease.seed]
-        if host_of(target) != host_of(seed.root):
+        if host_of(target) != host_of(seed.root) or seed.rules.folder:
             return False
         if job.stored:
             return not permanent or job.stored.authenticated
@@ -114,7 +114,7 @@ class Redirects:
     async def arrived(self, job: Job) -> None:
         """A URL has answered with a page. If it is a seed, its scope is now known, and its sitemaps are due."""
         seed, url = self._plan.seeds[job.lease.seed], job.lease.url
-        if url not in seed.trail:
+        if url not in seed.trail or seed.rules.folder:
             return
         await self._move_seed(seed, job, url)
         if seed.rules.max_depth != 0:

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import Struct, msgpack
 from xxhash import xxh3_64_hexdigest
 
-from searchcrawler.urls.normalize import MAX_URL_LENGTH, host_of, hostname_of, path_of
+from searchcrawler.urls.normalize import MAX_URL_LENGTH, host_of, hostname_of, origin_of, path_of
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
 SCOPES = ("path", "host", "domain", "web")
+_EXTENSION = re.compile(r"\.[a-z]\w*$", re.IGNORECASE)  # the end of /3.12 is none
 
 
 class Refusal(NamedTuple):
@@ -52,6 +53,7 @@ class Seed(Struct, frozen=True, omit_defaults=True):
     finished: bool = False  # the next run that names it is a refresh
     refreshed: bool = False  # its first crawl is over
     request: str = ""  # as in Discovery
+    home: str = ""  # if it is a feed: the folder of the site that the feed belongs to
 
     @property
     def url(self) -> str:
@@ -61,15 +63,30 @@ class Seed(Struct, frozen=True, omit_defaults=True):
     def root(self) -> str:
         return self.trail[-1]
 
+    @property
+    def base(self) -> str:
+        """A URL in the folder that `scope=path` keeps to."""
+        if self.rules.folder:
+            return self.url
+        return self.home if self.home and self.root.startswith(self.home) else _base_of(self.trail)
+
+    @property
+    def scope(self) -> str:
+        return "path" if self.rules.folder else self.rules.scope
+
+    @property
+    def area(self) -> str:
+        return area_of(self.base, self.scope)
+
     def refusal(self, url: str, depth: int, root: str = "") -> Refusal | None:
         """The rule that keeps a URL out, if any."""
         if url in self.trail:
             return None
-        rules, area = self.rules, area_of(root or self.root, self.rules.scope)
+        rules, area = self.rules, area_of(root or self.base, self.scope)
         if rules.deny and re.search(rules.deny, url):
             return Refusal("deny", rules.deny)
-        if not _is_within(url, area, rules.scope):
-            return Refusal("scope", f"scope={rules.scope} keeps it to {area}")
+        if not _is_within(url, area, self.scope):
+            return Refusal("scope", f"scope={self.scope} keeps it to {area}")
         if rules.allow and not re.search(rules.allow, url):
             return Refusal("allow", rules.allow)
         if rules.max_depth is not None and depth > rules.max_depth:
@@ -77,6 +94,23 @@ class Seed(Struct, frozen=True, omit_defaults=True):
         if len(url) > MAX_URL_LENGTH:
             return Refusal("url_length", str(MAX_URL_LENGTH))
         return None
+
+
+@lru_cache(maxsize=4096)
+def _base_of(trail: tuple[str, ...]) -> str:
+    """A redirect deeper into a folder does not shrink the scope: the first folder that holds the last URL counts."""
+    root = trail[-1]
+    for url in trail[:-1]:
+        folder, _, name = path_of(url).rpartition("/")
+        if name and (not _EXTENSION.search(name) or path_of(root).startswith(f"{folder}/{name}/")):
+            folder += f"/{name}"  # /docs means /docs/
+        elif name and "?" in url:
+            continue  # a script that forwards, wherever it lies
+        # All of docs.example.com may have become one folder of example.com.
+        is_same_site = host_of(url).removeprefix("www.") == host_of(root).removeprefix("www.")
+        if (folder or is_same_site) and path_of(root).startswith(f"{folder}/"):
+            return f"{origin_of(root)}{folder}/"
+    return root
 
 
 @lru_cache(maxsize=4096)
