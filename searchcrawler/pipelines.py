@@ -52,7 +52,8 @@ class CleanPipeline:
         if not is_item(item):
             raise ValueError(f"a pipeline returned {type(item).__name__}. Return the item, or raise DropItem")
         given, extracted = ItemAdapter(item), _extracted(response)
-        if given.get("url") != extracted.url and normalize(str(given.get("url"))) != extracted.url:
+        url = str(given.get("url"))
+        if url != extracted.url and normalize(url, keeps_route="#" in extracted.url) != extracted.url:
             raise ValueError(
                 "the item's url is not its response's. It is the page's key, so leave it as it is"
             )

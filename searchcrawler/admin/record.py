@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from searchcrawler.extract.page import Link, Mark, Section
 
-FORMAT = 2  # 1 had no description, date, type or fields, and its readers would drop them
+FORMAT = 2  # 1 had no metadata or robots directives, and its readers would drop them
 MAX_ALIASES = 10_000
 
 
@@ -23,12 +23,16 @@ class Record(Struct, frozen=True, kw_only=True):
     date: str | None = None
     type: str | None = None
     fields: dict[str, Any] | None = None
+    site_name: str | None = None
+    file_name: str | None = None
+    unavailable_after: float | None = None
     media_type: str | None = None
     fetched_at: float | None = None
     authenticated: bool | None = None
     canonical: str | None = None
     aliases: tuple[str, ...] | None = None
     main: tuple[tuple[int, int], ...] | None = None
+    nosnippet: tuple[tuple[int, int], ...] | None = None
     sections: tuple[Section, ...] | None = None
     terms: tuple[Mark, ...] | None = None
     ids: tuple[Mark, ...] | None = None

@@ -29,13 +29,13 @@ class BadLine(Exception):
 
 def page_of(record: Record) -> Page:
     _check_sizes(record)
-    url = normalize(record.url)
+    url = normalize(record.url, keeps_route=True)
     if not url or len(url) > MAX_URL_LENGTH:
         raise BadLine(
             f"its url, {record.url[:80]!r}, is not an http or https URL of at most "
             f"{MAX_URL_LENGTH:,} characters. Fix or remove the line"
         )
-    if record.main is None and not (record.sections or record.terms or record.ids):
+    if record.main is None and not (record.sections or record.terms or record.ids or record.nosnippet):
         text = "\n".join(_lines(record.text))
     else:
         text = printable(record.text)  # one for one, so that the offsets hold
@@ -66,6 +66,10 @@ def page_of(record: Record) -> Page:
         ids=tuple(Mark(mark.start, _name(mark.name)) for mark in record.ids or ()),
         links=tuple(Link(*link) for link in dict.fromkeys(links) if link[0] not in ("", url)),
         canonical=_address(record.canonical or ""),
+        nosnippet=record.nosnippet or (),
+        unavailable_after=max(record.unavailable_after or 0.0, 0.0),
+        site_name=one_line(record.site_name or "", MAX_TITLE),
+        file_name=one_line(record.file_name or "", MAX_TITLE),
         authenticated=bool(record.authenticated),
     )
     return replace(with_digests(page), fetched_at=_plausible(record.fetched_at or 0.0))
@@ -77,7 +81,7 @@ def aliases_of(record: Record) -> list[str]:
 
 def _address(url: str) -> str:
     """Empty for what a crawl would not follow either."""
-    return (len(url) <= MAX_URL_LENGTH and _normalized(url)) or ""
+    return (len(url) <= MAX_URL_LENGTH and _normalized(url, keeps_route=True)) or ""
 
 
 def _name(name: str) -> str:
@@ -101,7 +105,9 @@ def _find_main(text: str, main_text: str | None) -> tuple[tuple[int, int], ...]:
 
 def _check_sizes(record: Record) -> None:
     limits = {"text": MAX_TEXT, "links": MAX_LINKS, "aliases": MAX_ALIASES}
-    for key, limit in (limits | dict.fromkeys(("main", "sections", "terms", "ids"), MAX_TAGS)).items():
+    for key, limit in (
+        limits | dict.fromkeys(("main", "nosnippet", "sections", "terms", "ids"), MAX_TAGS)
+    ).items():
         if len(getattr(record, key) or ()) > limit:
             raise BadLine(f"the length of {key} is over {limit:,}. Shorten it, or remove the line")
 
@@ -114,6 +120,16 @@ def _check_offsets(record: Record, length: int) -> None:
         "ids": [mark.start for mark in record.ids or ()],
     }
     for key, found in offsets.items():
-        bounded = [0, *found, length]
-        if bounded != sorted(bounded):
+        if not _are_in_order(found, length):
             raise BadLine(f"the offsets in {key} are out of order or outside the text. {_OFFSET_ADVICE}")
+    # A page with no text can still forbid snippets, with the span (0, 1).
+    if not _are_in_order([edge for span in record.nosnippet or () for edge in span], max(length, 1)):
+        raise BadLine(
+            "the offsets in nosnippet are out of order or outside the text. "
+            f"Correct them, or write [[0, {max(length, 1)}]] to show none of it"
+        )
+
+
+def _are_in_order(offsets: Sequence[int], length: int) -> bool:
+    bounded = [0, *offsets, length]
+    return bounded == sorted(bounded)

@@ -17,12 +17,26 @@ def select(root: ElementNode, selectors: str) -> list[ElementNode]:
     return root.query_selector_all(selectors).values()
 
 
+def outermost(elements: list[ElementNode]) -> list[ElementNode]:
+    """Of elements in document order, those that lie in no other."""
+    found: list[ElementNode] = []
+    for element in elements:
+        if not found or not found[-1].contains(element):
+            found.append(element)
+    return found
+
+
+def create(tree: HTMLTree, tag: str) -> ElementNode:
+    element = tree.create_element(tag)
+    assert isinstance(element, ElementNode)
+    return element
+
+
 def drop_code(tree: HTMLTree, root: ElementNode) -> None:
     """Drop scripts and the like. No element whose content is written back unescaped remains."""
     for element in select(root, f"{_NEVER_SHOWN},{_FALLBACK_HOLDERS},xmp,plaintext"):
         if element.tag in ("xmp", "plaintext"):
-            block = tree.create_element("pre")
-            assert block is not None
+            block = create(tree, "pre")
             block.text = element.text or ""
             element.replace_with(block)
         elif element.tag in ("iframe", "video", "audio"):

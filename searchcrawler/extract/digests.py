@@ -33,4 +33,5 @@ def with_digests(page: Page) -> Page:
 def packed_metadata(page: Page) -> bytes:
     """Empty if there is none. Pages that differ in it are no duplicates."""
     metadata = (page.description, page.date, page.fields)
-    return msgpack.encode(metadata) if any(metadata) else b""
+    directives = (page.nosnippet, page.unavailable_after)
+    return b"".join(msgpack.encode(values) for values in (metadata, directives) if any(values))

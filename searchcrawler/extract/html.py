@@ -9,13 +9,15 @@ from searchcrawler.extract.cleaning import drop_code, drop_hidden, hidden_in, se
 from searchcrawler.extract.digests import with_digests
 from searchcrawler.extract.document import Document
 from searchcrawler.extract.head import read_head
-from searchcrawler.extract.layout import lay_out
+from searchcrawler.extract.layout import Region, lay_out, mark
 from searchcrawler.extract.links import links_in
 from searchcrawler.extract.main_text import main_spans, mark_landmark
 from searchcrawler.extract.markup import serialize
 from searchcrawler.extract.media import XHTML
 from searchcrawler.extract.options import ReadOptions
 from searchcrawler.extract.page import Link, Page
+from searchcrawler.extract.removal import Removal
+from searchcrawler.extract.selectors import matches, read_fields
 from searchcrawler.extract.shape import check_shape
 from searchcrawler.extract.source import lighten, spell_out_xml
 
@@ -33,7 +35,8 @@ _PLACEHOLDER = re.compile(
 
 def read_html(url: str, content_type: str, body: bytes, media_type: str, options: ReadOptions) -> Document:
     encoding, source = html_to_unicode(content_type, body, url=url)
-    source = lighten(spell_out_xml(source, served_as_xml=media_type == XHTML))
+    source = spell_out_xml(source, served_as_xml=media_type == XHTML)
+    source = lighten(source, keeps_spans=bool(options.remove or options.main or options.fields))
     check_shape(source)
     tree = HTMLTree.parse(source)
     assert tree.document is not None and tree.document.document_element is not None
@@ -44,14 +47,24 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str, options
 
     head = read_head(root, url, encoding, options)
     scripted = root.query_selector(_SCRIPT) is not None
+    fields = read_fields(root, options.fields)
+    named_main = matches(root, options.main) if options.main else []
+    removal = Removal(tree, root, content)
+    if options.remove:
+        removal.remove(matches(root, options.remove))
     drop_code(tree, root)
     with_hidden = None
     if hidden := hidden_in(content):
         with_hidden = serialize(content)  # a closed menu's links are links all the same
         drop_hidden(content, hidden)
     landmark = mark_landmark(tree, content)
+    mark(tree, (content if part == root else part for part in named_main), Region.MAIN)
     markup = serialize(content)
     links = links_in(with_hidden or markup, url, head.resolve)
+    if removed := removal.markup:
+        unnamed = dict.fromkeys(link.url for link in links_in(removed, url, head.resolve))
+        named = {link.url for link in links}
+        links += tuple(Link(target) for target in unnamed if target not in named)
     if head.refresh_to and not head.refresh_is_instant and (onward := Link(head.refresh_to)) not in links:
         links += (onward,)
     layout = lay_out(markup)
@@ -63,6 +76,7 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str, options
         url=url,
         title=head.title or next((section.heading for section in layout.sections if section.level == 1), ""),
         lang=head.lang,
+        fields=fields,
         media_type=media_type,
         text=layout.text,
         main=main_spans(tree, content, landmark, markup, layout, links),

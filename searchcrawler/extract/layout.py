@@ -2,24 +2,42 @@
 
 import re
 from collections.abc import Iterable
+from enum import StrEnum
 from operator import attrgetter
 from typing import NamedTuple
 
+from resiliparse.parse.html import ElementNode, HTMLTree
+
 from searchcrawler.extract.characters import MARKERS, visible, without_markers
+from searchcrawler.extract.cleaning import create
 from searchcrawler.extract.limits import check_text_size
-from searchcrawler.extract.markup import ANY_TAG, BLOCK_TAG, GAP_TAG, unescape
+from searchcrawler.extract.markup import ANY_TAG, BLOCK_TAG, GAP_TAG, SOFT_GAP, serialize, unescape
 from searchcrawler.extract.outline import Outline
 from searchcrawler.extract.page import Mark, Section
 
-# Empty elements that the caller puts around the page's main landmark.
-MAIN_START, MAIN_END = "searchcrawler-start", "searchcrawler-end"
+Spans = tuple[tuple[int, int], ...]
 
+
+class Region(StrEnum):
+    """A kind of part whose place in the text is wanted. `mark` puts empty elements at its ends."""
+
+    LANDMARK = "landmark"
+    MAIN = "main"
+    NOTICE = "notice"
+    NOSNIPPET = "nosnippet"
+
+
+_START, _END = "searchcrawler-start-", "searchcrawler-end-"
 _PLACE, _BREAK = MARKERS
 _PLACE_TAG = re.compile(
-    rf"<(?=(/?+(?:h[1-6]|dt|dfn|section)(?=[ >])|{MAIN_START}|{MAIN_END}"
+    rf"<(?=(/?+(?:h[1-6]|dt|dfn|section)(?=[ >])|(?:{_START}|{_END})[a-z]++"
     r'|[a-z][^ >]*+(?=(?: [^=>]++="[^"]*+")*? (?:id|name)="))([^>]*+)>)'
 )
 _PREFORMATTED = re.compile(r"<(pre|textarea|listing)[ >].*?</\1>", re.DOTALL)
+_CODE = re.compile(r"<(script|style|template|title|rt|rp)[ >].*?(?:</\1>|\Z)", re.DOTALL)
+_SPACED_LETTER = r"[^\W\u0e00-\u0eff\u3000-\u9fff]"  # Thai, Lao, Chinese and Japanese have no spaces
+_GAP_IN_WORD = re.compile(rf"\x03(?<={_SPACED_LETTER}\x03)[\x03{_PLACE}]*+(?={_SPACED_LETTER})")
+_MARKUP_A_CHARACTER = 100
 
 
 class Layout(NamedTuple):
@@ -27,7 +45,23 @@ class Layout(NamedTuple):
     sections: tuple[Section, ...]
     terms: tuple[Mark, ...]
     ids: tuple[Mark, ...]
-    landmark: tuple[int, int]  # the whole text, if the page marks no main part
+    regions: dict[str, Spans]  # of each `Region` that has text
+
+
+def mark(tree: HTMLTree, elements: Iterable[ElementNode], region: Region) -> None:
+    for element in elements:
+        element.prepend(create(tree, _START + region))
+        element.append(create(tree, _END + region))
+
+
+def text_of(element: ElementNode, limit: int) -> str:
+    """The start of an element's text, laid out as a page's is."""
+    markup = serialize(element)[: _MARKUP_A_CHARACTER * limit]
+    return plain_text(markup[: markup.rfind("<")] if markup.rfind("<") > markup.rfind(">") else markup)
+
+
+def plain_text(markup: str) -> str:
+    return _flow(_CODE.sub("", without_markers(markup)).replace("</a><a ", "</a> <a "))[0]
 
 
 def lay_out(markup: str) -> Layout:
@@ -40,14 +74,14 @@ def lay_out(markup: str) -> Layout:
     check_text_size(len(text))
 
     outline = Outline(text, markup)
-    landmark = {MAIN_START: 0, MAIN_END: len(text)}
+    edges: list[tuple[str, int]] = []
     position = -1
     for before, name, written, offset in zip(pieces[:-1], names, attributes, offsets, strict=True):
         position += len(before) + 1  # of the tag's `<`, which the split took out
         if name[0] == "/":
             outline.close(name[1:], offset, position)
-        elif name in landmark:
-            landmark[name] = offset
+        elif name.startswith((_START, _END)):
+            edges.append((name, offset))
         else:
             outline.open(name, written, offset, position)
     return Layout(
@@ -55,8 +89,32 @@ def lay_out(markup: str) -> Layout:
         tuple(sorted(outline.sections, key=attrgetter("start"))),
         tuple(sorted(outline.terms, key=attrgetter("start"))),
         tuple(map(Mark, outline.ids.values(), outline.ids)),
-        (landmark[MAIN_START], landmark[MAIN_END]),
+        {region: spans for region in Region if edges and (spans := _spans(text, edges, region))},
     )
+
+
+def _spans(text: str, edges: list[tuple[str, int]], region: Region) -> Spans:
+    spans, starts = [], []
+    for name, offset in edges:
+        if name == _START + region:
+            starts.append(offset)
+        elif name == _END + region and starts:
+            spans.append((starts.pop(), offset))
+    return merged(text, spans)
+
+
+def merged(text: str, spans: Iterable[tuple[int, int]]) -> Spans:
+    """In order, none empty, none ending in a space, and joined where at most a space lies between."""
+    out: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        end -= text[end - 1 : end].isspace()
+        if start >= end:
+            continue
+        if out and start <= out[-1][1] + text[start - 1].isspace():
+            start, last_end = out.pop()
+            end = max(end, last_end)
+        out.append((start, end))
+    return tuple(out)
 
 
 def spans_of(start: int, lines: list[str], kept: Iterable[bool]) -> tuple[tuple[int, int], ...]:
@@ -76,7 +134,10 @@ def _keep_line_ends(preformatted: re.Match[str]) -> str:
 
 def _flow(markup: str) -> tuple[str, list[int]]:
     """The text, and for each place marker the offset of the first character after it."""
-    bare = ANY_TAG.sub("", GAP_TAG.sub(" ", BLOCK_TAG.sub(_BREAK, markup)))
+    gapped = markup.replace(f"</{SOFT_GAP}>", "\x03")  # `visible` takes out those that stay
+    bare = ANY_TAG.sub("", GAP_TAG.sub(" ", BLOCK_TAG.sub(_BREAK, gapped)))
+    if len(gapped) != len(markup):
+        bare = _GAP_IN_WORD.sub(r" \g<0>", bare)
     spaced = " ".join(visible(unescape(bare), sparing_markers=True).split())
     pieces = "\n".join(filter(None, map(str.strip, spaced.split(_BREAK)))).split(_PLACE)
     out: list[str] = []

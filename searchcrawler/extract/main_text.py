@@ -9,8 +9,8 @@ from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import ElementNode, HTMLTree
 
 from searchcrawler.extract.characters import visible
-from searchcrawler.extract.cleaning import select
-from searchcrawler.extract.layout import MAIN_END, MAIN_START, Layout, spans_of
+from searchcrawler.extract.cleaning import create, select
+from searchcrawler.extract.layout import Layout, Region, Spans, mark, merged, spans_of
 from searchcrawler.extract.markup import PERMALINK_SIGNS
 from searchcrawler.extract.page import Link
 
@@ -35,10 +35,7 @@ def mark_landmark(tree: HTMLTree, body: ElementNode) -> ElementNode | None:
     landmark = found[0]
     if 10 * len((landmark.text or "").strip()) < len((body.text or "").strip()):
         return None
-    start, end = tree.create_element(MAIN_START), tree.create_element(MAIN_END)
-    assert start is not None and end is not None
-    landmark.before(start)
-    landmark.after(end)
+    mark(tree, [landmark], Region.LANDMARK)
     return landmark
 
 
@@ -49,12 +46,12 @@ def main_spans(
     markup: str,
     layout: Layout,
     links: Iterable[Link],
-) -> tuple[tuple[int, int], ...]:
+) -> Spans:
     """This uses the tree up."""
-    start, end = layout.landmark
-    first = layout.text.rfind("\n", 0, start) + 1
-    last = layout.text.find("\n", max(end - 1, first))
-    text = layout.text[first : len(layout.text) if last < 0 else last]
+    if named := layout.regions.get(Region.MAIN):
+        return merged(layout.text, (_whole_lines(layout.text, *span) for span in named))
+    first, last = _whole_lines(layout.text, *layout.regions.get(Region.LANDMARK, [(0, len(layout.text))])[0])
+    text = layout.text[first:last]
     whole = ((first, first + len(text)),) if text else ()
     if _is_deeply_boxed(markup):
         return whole
@@ -73,12 +70,16 @@ def main_spans(
     return spans_of(first, lines, kept) or whole
 
 
+def _whole_lines(text: str, start: int, end: int) -> tuple[int, int]:
+    last = text.find("\n", end)
+    return text.rfind("\n", 0, start) + 1, len(text) if last < 0 else last
+
+
 def _sink_lists(tree: HTMLTree, body: ElementNode) -> None:
     """The extractor takes any list near the top of the tree for a menu. Deeper ones it judges by their links."""
     for element in select(body, _SHALLOW_LISTS):
         for _ in range(3):
-            wrapper = tree.create_element("span")
-            assert wrapper is not None
+            wrapper = create(tree, "span")
             element.before(wrapper)
             wrapper.append_child(element)
 

@@ -43,6 +43,7 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     nosnippet: tuple[tuple[int, int], ...] = ()  # spans that can be found, but may not be shown
     unavailable_after: float = 0.0  # the Unix time from which it may not be listed, if it names one
     site_name: str = ""  # as the page's metadata gives it
+    file_name: str = ""  # that Content-Disposition gives
     digest: str = ""  # of everything above but `url`: equal when a revisit finds no change
     text_digest: str = ""  # of the title, text and metadata: equal for exact duplicates
     etag: str = ""
