@@ -88,7 +88,7 @@ class Confirmation:
             for url, (reason, detail) in (await self._failures(urls, "anonymous")).items():
                 # A redirect to itself only sets a cookie.
                 if reason in _CLOSED and not (
-                    reason in ("moved", "detour") and normalize(detail, url) == url
+                    reason in ("moved", "detour") and normalize(detail, url, keeps_route=True) == url
                 ):
                     return not await self._failures([url], "control")
         return False

@@ -27,22 +27,17 @@ class FolderSeeds:
         self._frontier, self._plan, self._dispatcher, self._retry = frontier, plan, dispatcher, retry
         self._announced: dict[int, int] = {}  # by seed, how many workers there were
 
-    def of(self, job: Job) -> Folder | None:
-        """The folder that answers for the job in place of a server."""
-        seed = self._plan.seeds[job.lease.seed]
-        return Folder(seed.rules.folder, seed.url) if seed.rules.folder else None
-
     async def allow(self, job: Job, folder: Folder) -> bool:
         """Whether the URL may be read now. If not, the job is finished."""
-        lease, seed = job.lease, self._plan.seeds[job.lease.seed]
+        lease, seed = job.lease, self._plan.owner_of(job.lease)
         if not self._plan.asks_server_of(host_of(lease.url)):  # else that crawl sets the host's pace
             job.delay, job.concurrency = 0.0, _FILES_AT_ONCE
         if refusal := self._plan.refusal(lease):
             self._dispatcher.skip(job, *refusal)
             return False
         is_there = folder.has(lease.url)
-        if not is_there and (problem := await asyncio.to_thread(self._problem, folder)):
-            await self._leave_unread(job, problem)
+        if not is_there and (problem := await asyncio.to_thread(self._problem, seed, folder)):
+            await self._leave_unread(job, seed, problem)
             return False
         await self._announce(seed)
         if lease.url == seed.url and not (job.recheck and is_there):
@@ -52,8 +47,8 @@ class FolderSeeds:
                 self._dispatcher.skip(job, "folder", counted(len(urls), "readable file"))
         return self._dispatcher.holds(job)
 
-    def _problem(self, folder: Folder) -> str:
-        may_be_empty = self._plan.run.confirm_removal and os.access(folder.path, os.R_OK | os.X_OK)
+    def _problem(self, seed: Seed, folder: Folder) -> str:
+        may_be_empty = self._plan.confirms_removal([seed.id]) and os.access(folder.path, os.R_OK | os.X_OK)
         return "" if may_be_empty else folder.problem()
 
     def _queue(self, job: Job, seed: Seed, urls: list[str]) -> None:
@@ -71,12 +66,12 @@ class FolderSeeds:
             reader = {str(seed.id): self._dispatcher.worker}
             await self._retry.call(self._frontier.write_state, _READERS, reader)
 
-    async def _leave_unread(self, job: Job, problem: str) -> None:
+    async def _leave_unread(self, job: Job, seed: Seed, problem: str) -> None:
         """Another worker may have the folder. If none has, the URL fails, which keeps its stored copy."""
         lease, tries = job.lease, job.lease.tries
         if self._dispatcher.grant.workers == 1:
             tries = _MOST_OFFERS
-        elif not await self._retry.call(self._has_other_reader, lease.seed):
+        elif not await self._retry.call(self._has_other_reader, seed.id):
             tries += 1
         status = Status.QUEUED if tries < _MOST_OFFERS else Status.FAILED
         self._dispatcher.finish(job, Outcome(lease.id, status, "disk", problem, tries, _OFFER_SECONDS))

@@ -19,6 +19,7 @@ from searchcrawler.crawl.losses import (
     find_losses,
     new_pages_showing,
     sites_to_judge,
+    stored_despite_noindex,
 )
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.rechecks import Rechecker
@@ -45,6 +46,8 @@ async def judge_sites(
     is_idle: Callable[[], Awaitable[bool]],
 ) -> None:
     """Store or remove what the revisit of these seeds held back, and save a verdict on each site that keeps it."""
+    no_longer_ignored = await retry.call(stored_despite_noindex, frontier, index, plan, seeds)
+    await retry.call(remove_pages, frontier, index, no_longer_ignored)
     sites = await retry.call(sites_to_judge, frontier, index, seeds)
     earlier = await retry.call(state.load_verdicts, frontier)
     stale = await retry.call(state.load_stale, frontier) if sites else {}
@@ -80,6 +83,10 @@ class _Judgement:
     site: Site
     earlier: Trouble | None
     lost_earlier: Container[str]
+
+    @property
+    def _is_confirmed(self) -> bool:
+        return self.plan.confirms_removal(self.site.pages[url] for url in self.site.missed)
 
     async def run(self) -> Verdict | None:
         found, trouble = await self._find(), None
@@ -127,7 +134,7 @@ class _Judgement:
             seeds = {seed.id: seed for seed in self.plan.active_seeds()}
             return trouble_of(self.site, losses, seeds, self.earlier, self.lost_earlier)
 
-        if self.plan.run.confirm_removal or not among(found.losses):
+        if self._is_confirmed or not among(found.losses):
             return None
         moved = await self.retry.call(at_new_addresses, self.index, self.site, found.losses)
         return among([loss for loss in found.losses if loss.url not in moved])
@@ -180,7 +187,7 @@ class _Judgement:
     async def _other_controls(self, losses: Sequence[Loss]) -> Controls:
         """For a host with no good page. A crawl of the web holds many of which it stored only a page or two."""
         site = self.site
-        if self.plan.run.confirm_removal:
+        if self._is_confirmed:
             return Controls([])
         if site.elsewhere and len(losses) == len(site.pages) and not has_front_page(losses, self.plan.seeds):
             return Controls([site.elsewhere])
@@ -194,7 +201,7 @@ class _Judgement:
     async def _unproven_locks(self, losses: Sequence[Loss], found: Findings) -> list[Loss]:
         """Credentials that have expired look like pages that were locked."""
         unproven, good = [], (*self.site.good, *found.good, *self.site.new)
-        for origin in () if self.plan.run.confirm_removal else self.plan.run.login_origins:
+        for origin in () if self._is_confirmed else self.plan.run.login_origins:
             if locked := [
                 loss for loss in losses if loss.reason in REFUSALS and origin_of(loss.url) == origin
             ]:

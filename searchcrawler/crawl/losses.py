@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from searchcrawler.crawl.outcome import has_return_address
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.similarity import (
@@ -24,9 +26,10 @@ from searchcrawler.urls.normalize import host_of, origin_of
 from searchcrawler.utils.batching import batches
 
 NOT_INDEXED = (Status.GONE, Status.REDIRECT, Status.SKIPPED, Status.FAILED)
+_UNWANTED = ("deny", "follow_only")  # the user's own rules, which say nothing of the site
 # Why a redirect's target will never be stored, so that the page that moved there need not wait for it.
 _EXCLUDED = frozenset(
-    {"missing", "scope", "allow", "deny", "depth", "rules", "robots", "noindex", "dropped", "file_type"}
+    {"missing", "scope", "allow", "depth", "rules", "robots", "noindex", "dropped", "file_type", *_UNWANTED}
 )
 _BLANK = frozenset({"no_text", "javascript"})
 _PAGES_AT_ONCE = 50
@@ -92,7 +95,7 @@ def sites_to_judge(frontier: Frontier, index: Index, seeds: Collection[int]) -> 
     kept = [
         entry
         for entry, _ in stored_entries(frontier.entries([*NOT_INDEXED, Status.QUEUED]), index)
-        if entry.reason != "deny"
+        if entry.reason not in _UNWANTED
     ]
     for entry in kept:
         if entry.seed in seeds and (entry.reason in LOSSES | _BLANK or entry.status == Status.REDIRECT):
@@ -115,6 +118,17 @@ def sites_to_judge(frontier: Frontier, index: Index, seeds: Collection[int]) -> 
         site.new = [url for seed in set(site.pages.values()) for url in new[seed]]
         site.elsewhere = elsewhere
     return list(sites.values())
+
+
+def stored_despite_noindex(frontier: Frontier, index: Index, plan: Plan, seeds: Collection[int]) -> list[str]:
+    """Pages that only `ignore_robots_meta` let in. If it is off now, the user withdrew them, and not the site."""
+    before = {key: replace(plan.seeds[key].rules, ignore_robots_meta=True).content_digest for key in seeds}
+    marked = (e for e in frontier.entries([Status.SKIPPED]) if e.reason == "noindex" and e.seed in seeds)
+    return [
+        entry.url
+        for entry, visit in stored_entries(marked, index)
+        if visit.extractor_version.endswith(before[entry.seed])
+    ]
 
 
 def lacks_credentials(plan: Plan, url: str, visit: Visit) -> bool:

@@ -58,7 +58,7 @@ def follow_moved_sites(frontier: Frontier, index: Index, plan: Plan, seeds: Coll
         visited = (e for e in frontier.entries(list(Status)) if e.seed == seed.id and e.url != front.url)
         pages = [entry for entry, _ in stored_entries(visited, index)]
         after = moved(seed, front.url, front.detail, keeps_root=True)
-        if plan.run.confirm_removal or _has_moved(seed, after, pages):
+        if plan.confirms_removal([seed.id]) or _has_moved(seed, after, pages):
             redirects = [front.url, *(page.url for page in pages if page.status == Status.REDIRECT)]
             frontier.write_state(PLAN, plan_entries([after]))
             frontier.admit([Discovery(redirects, seed.id, 1, known="again")])

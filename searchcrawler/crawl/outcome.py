@@ -1,17 +1,20 @@
 """What a response means for its URL. Pure functions: `responses.py` acts on their results."""
 
 import re
+import string
+import time
 from dataclasses import dataclass
-from urllib.parse import parse_qs, parse_qsl, urlsplit
+from urllib.parse import parse_qs, parse_qsl, quote, urlsplit
 
 from searchcrawler.crawl.parser_process import ParseResult
 from searchcrawler.extract.directives import header_directives
 from searchcrawler.extract.document import Document
 from searchcrawler.extract.page import Page
+from searchcrawler.fetch.refresh import Refresh, parse_refresh
 from searchcrawler.fetch.result import FetchError, FetchResult
 from searchcrawler.fetch.sitemaps import USUAL_SITEMAP, Sitemap
 from searchcrawler.frontier.records import Lease, Status
-from searchcrawler.urls.normalize import normalize, path_of
+from searchcrawler.urls.normalize import normalize, path_of, without_route
 from searchcrawler.urls.scope import Rules
 from searchcrawler.urls.traps import Fingerprint
 
@@ -54,6 +57,7 @@ class Content:
     nofollow: bool = False
     exclusion: Ended | None = None  # why it may not be stored
     unreadable: Ended | None = None  # a callback may still make a page of it
+    onward: str = ""  # where a Refresh header leads after a while
 
 
 Meaning = Ended | Retry | Redirect | NotModified | Sitemap | Content
@@ -96,17 +100,21 @@ def meaning_of_response(
     # An HTML "sitemap", or a page that a missing one redirects to, is a page like any other.
     if lease.sitemap and (not document or not in_scope or is_guessed_sitemap(lease)):
         return Ended(Status.SKIPPED, "no_sitemap", parsed.detail or "it lists no URLs")
+    refresh = _refresh_of(result, lease.url, rules)
+    if refresh and (refresh.is_instant or not result.body.strip()):
+        return Redirect(refresh.location, permanent=refresh.is_instant)
+    onward = refresh.location if refresh else ""
+    only_followed = _only_followed(lease.url, rules)
     if not document:
         status = Status.FAILED if parsed.reason in _FILE_ERRORS else Status.SKIPPED
         unreadable = Ended(status, parsed.reason, parsed.detail)
-        return Content(None, None, nofollow, _NOINDEX_HEADER if noindex else None, unreadable)
+        exclusion = only_followed or (_NOINDEX_HEADER if noindex else None)
+        return Content(None, None, nofollow, exclusion, unreadable, onward)
     if document.refresh_to:
         return Redirect(document.refresh_to, permanent=True)
-    exclusion = _NOINDEX_HEADER if noindex else _exclusion(document)
-    if rules.follow_only and re.search(rules.follow_only, lease.url):
-        exclusion = Ended(Status.SKIPPED, "follow_only", rules.follow_only)
+    exclusion = only_followed or (_NOINDEX_HEADER if noindex else _exclusion(document))
     fingerprint = parsed.fingerprint if stored_digest != document.page.digest else None
-    return Content(document.page, fingerprint, nofollow or document.nofollow, exclusion)
+    return Content(document.page, fingerprint, nofollow or document.nofollow, exclusion, onward=onward)
 
 
 def meaning_of_replacement(download: FetchResult | FetchError | None, other_url: str) -> Meaning:
@@ -147,7 +155,23 @@ def has_return_address(source: str, target: str) -> bool:
 
 
 def is_guessed_sitemap(lease: Lease) -> bool:
-    return lease.sitemap and path_of(lease.url) == USUAL_SITEMAP
+    """Also once a redirect has given it a slash or a capital."""
+    return lease.sitemap and path_of(lease.url).lower().rstrip("/").endswith(f"/{USUAL_SITEMAP}")
+
+
+def _refresh_of(result: FetchResult, url: str, rules: Rules) -> Refresh | None:
+    """Resolved. None if the page only reloads itself."""
+    if refresh := parse_refresh(result.header("refresh")):
+        location = quote(refresh.location.strip().encode("latin-1"), safe=string.punctuation)
+        target = normalize(location, url, keeps_route=bool(rules.render))
+        if target and target not in (url, without_route(url)):
+            return refresh._replace(location=target)
+    return None
+
+
+def _only_followed(url: str, rules: Rules) -> Ended | None:
+    is_matched = rules.follow_only and re.search(rules.follow_only, url)
+    return Ended(Status.SKIPPED, "follow_only", rules.follow_only) if is_matched else None
 
 
 def _meaning_of_status(lease: Lease, result: FetchResult) -> Meaning:
@@ -166,6 +190,8 @@ def _exclusion(document: Document) -> Ended | None:
     page = document.page
     if document.noindex:
         return Ended(Status.SKIPPED, "noindex", "a robots meta tag")
+    if 0 < page.unavailable_after <= time.time():
+        return Ended(Status.SKIPPED, "noindex", "an unavailable_after date that has passed")
     if document.needs_javascript:
         return Ended(Status.SKIPPED, "javascript")
     return None if page.text or page.title or page.links else Ended(Status.SKIPPED, "no_text", "it is empty")

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Literal
 
 from msgspec import Struct, json
@@ -59,7 +58,8 @@ class Plan:
         self._guard = guard or Guard()
         # Seeds with the same area and rules decide alike, so one of them stands for all.
         self._representatives: dict[str, dict[tuple[str, Rules], int]] = defaultdict(dict)
-        self._hosts_with_folders: set[str] = set()
+        self._rules_in_use: set[Rules] = set()
+        self._paced: dict[str, set[int]] = defaultdict(set)  # by host, the seeds with a pace of their own
 
     @classmethod
     def load(cls, frontier: Frontier) -> "Plan":
@@ -95,29 +95,57 @@ class Plan:
     def set_seed(self, seed: Seed) -> None:
         self.seeds[seed.id] = seed
         if seed.run == self.run.number:
-            if seed.rules.folder:
-                self._hosts_with_folders.add(host_of(seed.url))
-            else:
+            self._rules_in_use.add(seed.rules)
+            if not seed.rules.folder:
                 self._guard.name(seed.url, with_subdomains=seed.scope == "domain")
             self._representatives[host_of(seed.root)][seed.area, seed.rules] = seed.id
+            if seed.options.delay is not None or seed.options.concurrency:
+                for url in (seed.url, seed.root):
+                    self._paced[host_of(url)].add(seed.id)
+
+    def pace(self, lease: Lease) -> tuple[float | None, int | None]:
+        """The delay and concurrency that the user chose. Politeness belongs to the host, so its slowest site counts."""
+        paced = filter(None, map(self.seeds.get, self._paced.get(host_of(lease.url), ())))
+        sites = [seed.options for seed in paced if seed.run == self.run.number]
+        own = self.seeds[lease.seed].options
+        delay = max((site.delay for site in sites if site.delay is not None), default=own.delay)
+        concurrency = min((site.concurrency for site in sites if site.concurrency), default=own.concurrency)
+        return delay if self.run.delay is None else self.run.delay, self.run.concurrency or concurrency
+
+    def confirms_removal(self, seeds: Iterable[int]) -> bool:
+        """Whether the user has confirmed it for each of these seeds."""
+        confirmed = {key in self.seeds and self.seeds[key].options.confirm_removal for key in seeds}
+        return self.run.confirm_removal or confirmed == {True}
 
     def active_seeds(self) -> list[Seed]:
         return [seed for seed in self.seeds.values() if seed.run == self.run.number]
 
     def seed_for(self, url: str, depth: int, found_by: Seed) -> Seed | Refusal:
-        """The seed whose crawl takes a link: the one that found it, else another of the link's host."""
-        refusal = found_by.refusal(url, depth)
-        if not refusal and not self._hosts_with_folders:
+        """The seed whose crawl takes a link: the one that found it, else another of the link's host.
+
+        Where seeds with different rules overlap, the innermost decides, whichever page gave the link.
+        """
+        if len(self._rules_in_use) > 1 and url not in found_by.trail:
+            innermost = self._innermost(url, found_by)
+            refusals = [seed.refusal(url, depth) for seed in innermost]
+            if None in refusals:
+                return innermost[refusals.index(None)]
+            if refused := next((one for one in refusals if one and one.reason != "depth"), None):
+                return refused
+        if not (refusal := found_by.refusal(url, depth)):
             return found_by
-        others = (seed for seed in self._seeds_of(host_of(url)) if seed is not found_by)
-        takers = chain(() if refusal else (found_by,), (s for s in others if not s.refusal(url, depth)))
-        if (
-            host_of(url) in self._hosts_with_folders
-        ):  # the seeds have different files, so the innermost counts
-            owner = max(takers, key=lambda seed: (len(seed.area), bool(seed.rules.folder)), default=None)
-        else:
-            owner = next(takers, None)
-        return owner or refusal or found_by
+        return next((seed for seed in self._seeds_of(host_of(url)) if not seed.refusal(url, depth)), refusal)
+
+    def owner_of(self, lease: Lease) -> Seed:
+        """The seed whose rules hold for the URL. An earlier run may have queued it for a wider one."""
+        seed = self.seeds[lease.seed]
+        owner = self.seed_for(lease.url, lease.depth, seed) if len(self._rules_in_use) > 1 else seed
+        return owner if isinstance(owner, Seed) else seed
+
+    def _innermost(self, url: str, found_by: Seed) -> list[Seed]:
+        around = [seed for seed in (found_by, *self._seeds_of(host_of(url))) if seed.covers(url)]
+        longest = max((len(seed.area) for seed in around), default=0)
+        return [seed for seed in around if len(seed.area) == longest]
 
     def asks_server_of(self, host: str) -> bool:
         """Whether a seed of the run fetches from this host, and not from a folder."""

@@ -8,7 +8,9 @@ import re
 from functools import partial
 
 from searchcrawler.crawl.dispatcher import Dispatcher
+from searchcrawler.crawl.folder import Folder
 from searchcrawler.crawl.job import Job
+from searchcrawler.crawl.outcome import is_guessed_sitemap
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.robots_cache import RobotsCache
 from searchcrawler.fetch.client import Download, FetchOptions
@@ -37,6 +39,11 @@ class PrefetchChecks:
         """The longest that the host's http and https twins are known to ask for."""
         return max(self._crawl_delays.get(f"{scheme}://{host_of(url)}", 0.0) for scheme in ("http", "https"))
 
+    def folder_of(self, job: Job) -> Folder | None:
+        """The folder that answers for the job in place of a server. `FolderSeeds` checks such a job."""
+        seed = self._plan.owner_of(job.lease)
+        return Folder(seed.rules.folder, seed.url) if seed.rules.folder else None
+
     async def allow(self, job: Job, download: Download) -> bool:
         """Whether the URL may be fetched now. If not, the job is finished."""
         lease = job.lease
@@ -47,7 +54,7 @@ class PrefetchChecks:
             is_own_host = host_of(lease.url) == host_of(self._plan.seeds[lease.seed].root)
             job.refusal = refusal if is_own_host else None
         if refusal and not job.refusal:
-            self._dispatcher.skip(job, *refusal)
+            self._skip(job, *refusal)
         elif origin_of(lease.url) in self._plan.run.login_origins and _LOGOUT.search(lease.url):
             self._dispatcher.skip(job, "logout")
         elif not job.stored and self._traps.has_become_trap(lease.url):
@@ -55,17 +62,23 @@ class PrefetchChecks:
         elif not robots:
             await self._read_robots(job, download)
         elif line := robots.refusal(lease.url):
-            self._dispatcher.skip(job, "robots", line[:300])
+            self._skip(job, "robots", line[:300])
         elif lease.consecutive_failures >= policy.SUSPECT_AT:
             await self._probe(job, robots, download)
         return self._dispatcher.holds(job)
 
+    def _skip(self, job: Job, reason: str, detail: str) -> None:
+        """Nothing led to a guessed sitemap, so it is not reported as left out."""
+        if is_guessed_sitemap(job.lease):
+            reason, detail = "no_sitemap", f"a rule keeps it out ({detail})"
+        self._dispatcher.skip(job, reason, detail)
+
     def _set_pace(self, job: Job, robots: Robots | None) -> None:
-        url, run = job.lease.url, self._plan.run
+        url, (delay, concurrency) = job.lease.url, self._plan.pace(job.lease)
         if robots and (robots.crawl_delay or origin_of(url) in self._crawl_delays):
             self._crawl_delays[origin_of(url)] = robots.crawl_delay
-        job.delay = policy.delay_for(url, run.delay, self.crawl_delay(url))
-        job.concurrency = (run.concurrency or policy.DEFAULT_CONCURRENCY) if robots else 1
+        job.delay = policy.delay_for(url, delay, self.crawl_delay(url))
+        job.concurrency = (concurrency or policy.DEFAULT_CONCURRENCY) if robots else 1
 
     async def _read_robots(self, job: Job, download: Download) -> None:
         lease = job.lease

@@ -1,15 +1,18 @@
 """Follows redirects. Where a seed's redirects end, its scope is known and its sitemaps are looked for."""
 
+import re
 from collections.abc import Iterable
 from functools import partial
 
 import ada_url
+from cachetools import LRUCache
 from msgspec.structs import replace
 
 from searchcrawler.crawl.dispatcher import Dispatcher
 from searchcrawler.crawl.job import Job
 from searchcrawler.crawl.moves import follows_at_once, moved
-from searchcrawler.crawl.outcome import has_return_address, reason_of_redirect
+from searchcrawler.crawl.outcome import has_return_address, is_guessed_sitemap, reason_of_redirect
+from searchcrawler.crawl.parser_process import ParseResult
 from searchcrawler.crawl.plan import Plan, plan_entries
 from searchcrawler.crawl.robots_cache import RobotsCache
 from searchcrawler.crawl.state import load_cookies, save_cookies
@@ -21,10 +24,18 @@ from searchcrawler.frontier.interface import MAX_TRIES, PLAN, Frontier
 from searchcrawler.frontier.policy import MAX_REDIRECTS
 from searchcrawler.frontier.records import Discovery, Outcome, Status
 from searchcrawler.index.interface import Index
-from searchcrawler.urls.normalize import MAX_URL_LENGTH, host_of, hostname_of, normalize, origin_of
+from searchcrawler.urls.normalize import (
+    MAX_URL_LENGTH,
+    host_of,
+    hostname_of,
+    normalize,
+    origin_of,
+    redirect_target,
+)
 from searchcrawler.urls.scope import Seed, domain_of
 
 _MOST_SITEMAP_HOPS = 5  # redirects and indexes inside indexes
+_SITEMAP_NAME = re.compile(r"site-?map|\.xml|feed|rss|atom", re.IGNORECASE)
 
 
 class Redirects:
@@ -40,6 +51,7 @@ class Redirects:
     ) -> None:
         self._frontier, self._index, self._plan, self._dispatcher = frontier, index, plan, dispatcher
         self._robots, self._cookies, self._retry = robots, cookies, retry
+        self._linked_sitemaps: LRUCache[tuple[object, ...], bool] = LRUCache(1000)  # every page may name one
 
     async def share_cookies(self, job: Job, result: FetchResult) -> None:
         """Another worker may get the next hop. A login's cookies are credentials, and stay here."""
@@ -59,7 +71,7 @@ class Redirects:
     async def follow(self, job: Job, location: str, *, permanent: bool) -> Outcome:
         """The target is queued like any URL, so each hop meets the scope, robots.txt and the guard."""
         lease, tries = job.lease, job.lease.tries + 1
-        target = normalize(location, lease.url)
+        target = redirect_target(location, lease.url, keeps_route=bool(job.rules.render))
         if not target or len(target) > MAX_URL_LENGTH:
             return _unfollowed(job, "it does not lead to an http or https URL of a sane length")
         if lease.hops >= MAX_REDIRECTS:
@@ -69,11 +81,14 @@ class Redirects:
             if has_cookies and tries < MAX_TRIES:
                 return Outcome(lease.id, Status.QUEUED, tries=tries)
             # The site may insist on a parameter that we took for noise.
-            target = target.partition("?")[0] + ada_url.URL(ada_url.join_url(lease.url, location)).search
+            address, mark, route = target.partition("#")
+            query = ada_url.URL(ada_url.join_url(lease.url, location)).search
+            target = address.partition("?")[0] + query + mark + route
             if target == lease.url:
                 return _unfollowed(job, "it leads to itself")
         if lease.sitemap:
-            self.add_sitemaps(job, [target])
+            if await self._may_be_sitemap(job, target):
+                self.add_sitemaps(job, [target])
             return Outcome(lease.id, Status.SKIPPED, "no_sitemap", f"it redirects to {target}")
         reason, seed = reason_of_redirect(target, permanent=permanent), self._plan.seeds[lease.seed]
         if lease.url in seed.trail and reason != "login" and not seed.rules.folder:
@@ -95,6 +110,15 @@ class Redirects:
         elif owner.reason == "scope" and self._may_lead_to_login(job, target, permanent=permanent):
             self._dispatcher.found(job, found)
         return Outcome(lease.id, Status.REDIRECT, reason, target, tries)
+
+    async def _may_be_sitemap(self, job: Job, target: str) -> bool:
+        """A site may send every unknown address to an error page or a login, which a guess must not bring in."""
+        url = job.lease.url
+        robots = await self._robots.known(origin_of(url))
+        if not is_guessed_sitemap(job.lease) or (robots and url in map(normalize, robots.sitemaps)):
+            return True
+        path = target[len(origin_of(target)) :]
+        return bool(_SITEMAP_NAME.search(path)) and not has_return_address(url, target)
 
     def _may_lead_to_login(self, job: Job, target: str, *, permanent: bool) -> bool:
         """Whether to look at a target outside the scope, since a login there would change what happens to the page."""
@@ -119,8 +143,28 @@ class Redirects:
         await self._move_seed(seed, job, url)
         if seed.rules.max_depth != 0:
             robots = await self._robots.known(origin_of(url))
-            listed = [*(robots.sitemaps if robots else ()), USUAL_SITEMAP]
-            self.add_sitemaps(job, filter(None, (normalize(sitemap, url) for sitemap in listed)))
+            listed = (normalize(sitemap, url) for sitemap in (robots.sitemaps if robots else ()))
+            places = (f"{origin_of(url)}/", self._plan.seeds[seed.id].base, url)
+            guessed = (normalize(USUAL_SITEMAP, place) for place in places)
+            self.add_sitemaps(job, filter(None, (*listed, *guessed)))
+
+    async def follow_pointers(self, job: Job, parsed: ParseResult) -> None:
+        """What a body points to besides its links: a later Refresh, sitemaps, and the site of a seed that is a feed."""
+        seed, content = self._plan.seeds[job.lease.seed], job.content
+        if parsed.sitemap and job.lease.url == seed.root and not job.is_control:
+            home = parsed.sitemap.home.partition("?")[0].partition("//")[2].rstrip("/")
+            home = f"{seed.root.partition('//')[0]}//{home}/"
+            if home != seed.home and seed.root.startswith(home):  # no post lies under /feed/
+                await self._save(replace(seed, home=home))
+        if not content or content.nofollow:
+            return
+        if content.onward:
+            job.links.setdefault(content.onward, "")
+        named = parsed.document.sitemaps if parsed.document else ()
+        key = (self._dispatcher.generation, self._plan.version, seed.id, named)
+        if named and seed.rules.max_depth != 0 and not seed.rules.folder and key not in self._linked_sitemaps:
+            self._linked_sitemaps[key] = True
+            self.add_sitemaps(job, named)
 
     def add_sitemaps(self, job: Job, urls: Iterable[str]) -> None:
         """A sitemap may lie outside the scope, but not outside the site's domain."""

@@ -15,7 +15,7 @@ from twisted.internet.defer import Deferred
 from searchcrawler.crawl.job import Job
 from searchcrawler.crawl.outcome import Ended, meaning_of_replacement
 from searchcrawler.engine.callbacks import NothingForSpider
-from searchcrawler.engine.context import CHECKS, JOBS, CheckRequest, result_of
+from searchcrawler.engine.context import CHECKS, JOBS, PARSED, CheckRequest, result_of
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.extensions import parts_of
 from searchcrawler.fetch.client import FetchOptions
@@ -71,8 +71,10 @@ class LeaseDownloader(Downloader):
         for _ in range(_MOST_REPLACEMENTS):
             result = await self._watched(request)
             if isinstance(result, Response):
+                if parsed := PARSED.get(result):
+                    await self._redirects.follow_pointers(job, parsed)
                 return result
-            is_same_url = normalize(result.url) == job.lease.url
+            is_same_url = normalize(result.url, keeps_route=bool(job.rules.render)) == job.lease.url
             result.meta.update(
                 request.meta | result.meta
             )  # a middleware may have left out what the job needs

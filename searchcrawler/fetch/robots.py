@@ -7,6 +7,8 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 from urllib.parse import quote
 
+from searchcrawler.urls.normalize import without_route
+
 PRODUCT = "searchcrawler"
 MAX_ROBOTS_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB
 
@@ -87,7 +89,7 @@ class Robots:
         """The line that forbids a normalized URL, or None if it may be fetched."""
         if not self._beginnings:
             return None
-        path = _comparable(url[url.index("/", 8) :]).replace("*", "%2A").replace("$", "%24")
+        path = _comparable(without_route(url)[url.index("/", 8) :]).replace("*", "%2A").replace("$", "%24")
         if path == "/robots.txt" or not path.startswith(self._beginnings):
             return None
         rule = next((rule for rule in self._rules if rule.matches(path)), None)

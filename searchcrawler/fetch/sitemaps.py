@@ -1,27 +1,25 @@
-"""Reads sitemaps: XML lists and indexes, plain lists, and either one gzipped."""
+"""Reads sitemaps: XML lists and indexes, plain lists, and RSS and Atom feeds, each gzipped or not."""
 
 import re
 from collections.abc import Iterable, Iterator
-from html import unescape
 from itertools import islice
 
 from msgspec import Struct
 
 from searchcrawler.fetch.codings import GZIP_MAGIC, unpack_gzip
+from searchcrawler.fetch.feeds import feed_links
 from searchcrawler.fetch.result import FetchError
+from searchcrawler.fetch.xml_text import text_of
 from searchcrawler.urls.normalize import normalize
 
-USUAL_SITEMAP = "/sitemap.xml"
+USUAL_SITEMAP = "sitemap.xml"
 # The limits of the sitemaps protocol. What lies past them is ignored.
 MAX_SITEMAP_BYTES = 50 * 1024 * 1024
 MAX_SITEMAP_URLS = 50_000
 
-_ROOT = re.compile(r"<((?:[\w.-]++:)?)(urlset|sitemapindex)[\s/>]", re.IGNORECASE)
+_ROOT = re.compile(r"<((?:[\w.-]++:)?)(urlset|sitemapindex|rss|feed|rdf)[\s/>]", re.IGNORECASE)
 _HTML = re.compile(r"<(?:!doctype\s+html|html|body|div|p|pre|code|textarea)[\s>]", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_CDATA = re.compile(r"<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
-# Only with its semicolon, so that a raw "&copy=1" stays a parameter.
-_REFERENCE = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-f]{1,6});", re.IGNORECASE)
 _LINE = re.compile(r"\S[^\r\n]*")
 _ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 _LONGEST_PROLOG = 10_000
@@ -30,9 +28,10 @@ _LONGEST_PROLOG = 10_000
 class Sitemap(Struct, frozen=True):
     pages: tuple[str, ...]
     sitemaps: tuple[str, ...]
+    home: str = ""  # the site that a feed says it belongs to
 
 
-def read_sitemap(url: str, body: bytes) -> Sitemap | None:
+def read_sitemap(url: str, body: bytes, *, keeps_routes: bool = False) -> Sitemap | None:
     """None if the body is not a sitemap.
 
     Served sitemaps are often not well-formed, and an XML parser that recovers drops the raw
@@ -49,11 +48,24 @@ def read_sitemap(url: str, body: bytes) -> Sitemap | None:
     prolog = _COMMENT.sub("", text[:_LONGEST_PROLOG])
     root = _ROOT.search(prolog)
     if root is None:
-        return _read_list(url, text if len(body) < MAX_SITEMAP_BYTES else text.rpartition("\n")[0])
+        lines = _listed(text if len(body) < MAX_SITEMAP_BYTES else text.rpartition("\n")[0])
+        return Sitemap(_normalized(url, lines, keeps_routes), ()) if lines else None
     if _HTML.search(prolog, 0, root.start()) or not prolog.lstrip().startswith("<"):
         return None  # a page or a text about sitemaps
-    urls = _normalized(url, _locations(_COMMENT.sub("", text), re.escape(root[1])))
-    return Sitemap(urls, ()) if root[2].lower() == "urlset" else Sitemap((), urls)
+    prefix, kind = root[1].lower(), root[2].lower()
+    if kind not in ("urlset", "sitemapindex"):
+        feed = _read_feed(url, text, prefix, keeps_routes)
+        return feed if feed.pages or kind != "rdf" else None  # RDF has other uses than RSS 1.0
+    addresses = _locations(_COMMENT.sub("", text), re.escape(prefix))
+    if kind == "urlset":
+        return Sitemap(_normalized(url, addresses, keeps_routes), ())
+    return Sitemap((), _normalized(url, addresses, keeps_routes=False))
+
+
+def _read_feed(url: str, text: str, prefix: str, keeps_routes: bool) -> Sitemap:
+    links = list(islice(feed_links(url, text, prefix, keeps_routes=keeps_routes), MAX_SITEMAP_URLS))
+    pages = tuple(dict.fromkeys(link.url for link in links if link.is_entry))
+    return Sitemap(pages, (), next((link.url for link in links if not link.is_entry), ""))
 
 
 def _locations(text: str, prefix: str) -> Iterator[str]:
@@ -68,16 +80,10 @@ def _locations(text: str, prefix: str) -> Iterator[str]:
         if token[2] is None:
             in_extension = not token[1]
         elif not in_extension:
-            yield _value(token[2])
+            yield text_of(token[2])
 
 
-def _value(content: str) -> str:
-    parts = _CDATA.split(content)
-    parts[::2] = [_REFERENCE.sub(lambda found: unescape(found[0].lower()), part) for part in parts[::2]]
-    return "".join(parts).strip()
-
-
-def _read_list(url: str, text: str) -> Sitemap | None:
+def _listed(text: str) -> list[str]:
     """A list is URLs, one a line. A few stray lines are forgiven; prose that cites URLs is no list."""
     addresses: list[str] = []
     strays = spaced = 0
@@ -90,11 +96,10 @@ def _read_list(url: str, text: str) -> Sitemap | None:
             strays += 1
         if len(addresses) == MAX_SITEMAP_URLS or strays > 100 + len(addresses):
             break
-    if not addresses or 5 * strays > len(addresses) or 2 * spaced > len(addresses):
-        return None
-    return Sitemap(_normalized(url, addresses), ())
+    return [] if 5 * strays > len(addresses) or 2 * spaced > len(addresses) else addresses
 
 
-def _normalized(base: str, addresses: Iterable[str]) -> tuple[str, ...]:
-    urls = (normalize(address, base) for address in islice(addresses, MAX_SITEMAP_URLS) if address)
+def _normalized(base: str, addresses: Iterable[str], keeps_routes: bool) -> tuple[str, ...]:
+    given = filter(None, islice(addresses, MAX_SITEMAP_URLS))
+    urls = (normalize(address, base, keeps_route=keeps_routes) for address in given)
     return tuple(url for url in dict.fromkeys(urls) if url)

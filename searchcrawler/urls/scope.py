@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import Struct, msgpack
 from xxhash import xxh3_64_hexdigest
 
-from searchcrawler.urls.normalize import MAX_URL_LENGTH, host_of, hostname_of, origin_of, path_of
+from searchcrawler.urls.normalize import (
+    MAX_URL_LENGTH,
+    host_of,
+    hostname_of,
+    origin_of,
+    path_of,
+    without_route,
+)
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
@@ -43,6 +50,15 @@ class Rules(Struct, frozen=True, omit_defaults=True):
         return xxh3_64_hexdigest(msgpack.encode(rules)) if any(rules) else ""
 
 
+class SiteOptions(Struct, frozen=True, omit_defaults=True):
+    """A site's own options for a run, from the settings file. The run's options go before them."""
+
+    delay: float | None = None
+    concurrency: int | None = None
+    max_pages: int | None = None
+    confirm_removal: bool = False
+
+
 class Seed(Struct, frozen=True, omit_defaults=True):
     id: int
     trail: tuple[str, ...]  # the URL that the user named, then its redirects
@@ -53,6 +69,7 @@ class Seed(Struct, frozen=True, omit_defaults=True):
     finished: bool = False  # the next run that names it is a refresh
     refreshed: bool = False  # its first crawl is over
     request: str = ""  # as in Discovery
+    options: SiteOptions = SiteOptions()
     home: str = ""  # if it is a feed: the folder of the site that the feed belongs to
 
     @property
@@ -77,6 +94,10 @@ class Seed(Struct, frozen=True, omit_defaults=True):
     @property
     def area(self) -> str:
         return area_of(self.base, self.scope)
+
+    def covers(self, url: str) -> bool:
+        """By its scope alone."""
+        return _is_within(url, self.area, self.scope)
 
     def refusal(self, url: str, depth: int, root: str = "") -> Refusal | None:
         """The rule that keeps a URL out, if any."""
@@ -104,7 +125,7 @@ def _base_of(trail: tuple[str, ...]) -> str:
         folder, _, name = path_of(url).rpartition("/")
         if name and (not _EXTENSION.search(name) or path_of(root).startswith(f"{folder}/{name}/")):
             folder += f"/{name}"  # /docs means /docs/
-        elif name and "?" in url:
+        elif name and "?" in without_route(url):
             continue  # a script that forwards, wherever it lies
         # All of docs.example.com may have become one folder of example.com.
         is_same_site = host_of(url).removeprefix("www.") == host_of(root).removeprefix("www.")

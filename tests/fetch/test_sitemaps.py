@@ -60,7 +60,7 @@ def test_an_empty_sitemap_is_a_sitemap():
         f"How to write one:\n{CLEAN}",
         f"My notes\n{SITE}/a\n",
         f"{SITE}/a is good\n",
-        f"<rss><link>\n{SITE}/a\n</link></rss>",
+        f"<rdf:RDF><link>\n{SITE}/a\n</link></rdf:RDF>",
     ],
 )
 def test_pages_and_prose_are_not_sitemaps(text):
