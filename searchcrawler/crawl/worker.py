@@ -12,6 +12,7 @@ from searchcrawler.crawl.comparison import Comparison
 from searchcrawler.crawl.coordinator import TICK, Coordinator, Stopped
 from searchcrawler.crawl.dispatcher import Dispatcher
 from searchcrawler.crawl.embedding import BackgroundEmbedding, share_of
+from searchcrawler.crawl.folder_seeds import FolderSeeds
 from searchcrawler.crawl.heartbeat import Heartbeat, reap_dead_workers
 from searchcrawler.crawl.links import LinkFilter
 from searchcrawler.crawl.parser_pool import ParserPool
@@ -70,6 +71,7 @@ class Worker:
             frontier, index, self._heartbeat.name, plan, retry, limits.capacity
         )
         self.checks = PrefetchChecks(plan, dispatcher, robots, traps)
+        self.folders = FolderSeeds(frontier, plan, dispatcher, retry)
         self.redirects = Redirects(frontier, index, plan, dispatcher, robots, fetcher.cookies, retry)
         self.parsers = ParserPool(limits.parse_seconds)
         self.links = LinkFilter(plan, dispatcher, traps)
