@@ -53,13 +53,13 @@ def plan_site(stores: Stores, typed: str) -> Deletion:
 
     def is_inside(url: str) -> bool:
         path = url.partition("://")[2]
-        return path == site or path.startswith((f"{site}/", f"{site}?"))
+        return path == site or path.startswith((f"{site}/", f"{site}?", f"{site}#"))
 
     stored = _stored(stores, is_inside)
     pages = [url for url in stored if is_inside(url)]
     seeds, known = [], []
     if stores.frontier:
-        seeds = [seed for seed in Plan.load(stores.frontier).seeds.values() if is_inside(seed.root)]
+        seeds = [seed for seed in Plan.load(stores.frontier).seeds.values() if is_inside(seed.base)]
         dropped = {seed.id for seed in seeds}
         known = [
             entry.url
@@ -124,7 +124,7 @@ def refuse_while_crawling(stores: Stores) -> None:
 
 
 def _parse_url(typed: str) -> str:
-    if url := normalize(with_scheme(typed)):
+    if url := normalize(with_scheme(typed), keeps_route=True):
         return url
     raise SearchcrawlerError(
         f"{typed!r} is not an http or https address. Give one like example.com/page.html"

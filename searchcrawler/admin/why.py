@@ -11,7 +11,7 @@ from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.policy import MAX_REDIRECTS
 from searchcrawler.frontier.records import Entry, Status
 from searchcrawler.index.interface import Visit
-from searchcrawler.urls.normalize import host_of, normalize, origin_of, with_scheme
+from searchcrawler.urls.normalize import host_of, normalize, origin_of, with_scheme, without_route
 from searchcrawler.utils.terminal import moment
 
 
@@ -29,12 +29,14 @@ class Explanation(Struct, frozen=True):
 
 
 def explain(stores: Stores, typed: str) -> Explanation:
-    url = normalize(with_scheme(typed))
+    url = normalize(with_scheme(typed), keeps_route=True)
     if not url:
         return Explanation(typed, "unknown", "It is not an http or https URL, and only those are fetched.")
     frontier = stores.frontier
     entry = frontier.entry(url) if frontier else None
     visit = stores.index.visits([url]).get(url) if stores.index else None
+    if "#" in url and not (entry or visit) and not (frontier and _renders(frontier, url)):
+        return explain(stores, without_route(url))
     other = None
     if visit and visit.damaged:
         status, reason = "damaged", "Its stored copy cannot be read. Run the crawl again, or import a backup."
@@ -73,6 +75,10 @@ _NEVER_FOUND = (
     "No rule keeps it out, but no followed link or sitemap has led to it. Links marked nofollow, "
     "made by JavaScript or past max_depth are not followed. To crawl it, give it as a seed."
 )
+
+
+def _renders(frontier: Frontier, url: str) -> bool:
+    return any(seed.rules.render and seed.covers(url) for seed in Plan.load(frontier).seeds.values())
 
 
 def _reason_of(frontier: Frontier, entry: Entry) -> str:

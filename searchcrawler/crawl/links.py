@@ -8,7 +8,7 @@ from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.summary import RefusedLinks
 from searchcrawler.frontier.records import Discovery, Status
 from searchcrawler.urls.normalize import host_of, normalize
-from searchcrawler.urls.scope import Seed
+from searchcrawler.urls.scope import Refusal, Seed
 from searchcrawler.urls.traps import TrapDetector
 
 _MOST_REMEMBERED = 100_000
@@ -36,7 +36,7 @@ class LinkFilter:
         if (
             job.outcome
             and job.outcome.status == Status.REDIRECT
-            and (target := normalize(job.outcome.detail))
+            and (target := normalize(job.outcome.detail, keeps_route=True))
         ):
             self._traps.record_redirect(lease.url, target)
         depth = 1 if job.lists_links else lease.depth + 1
@@ -61,6 +61,8 @@ class LinkFilter:
                 self.refused.add(url, owner, same_host=host_of(url) == host_of(lease.url))
             ranks[url + request] = rank
             self._remembered += 1
+        if job.content and job.content.nofollow:
+            self.refused.add(lease.url, Refusal("nofollow", ""), same_host=False)
         traps = self._traps.traps_among(lease.url, owners, has_no_new_content=is_repeat)
         groups: dict[tuple[int, str, str], list[str]] = defaultdict(list)  # by seed, request and refusal
         for url, owner in owners.items():

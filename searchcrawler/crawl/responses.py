@@ -157,6 +157,10 @@ class ResponseHandler:
             job.links.values()
         )
         result = job.download if isinstance(job.download, FetchResult) else FetchResult(200, {})
+        if (
+            page.unavailable_after
+        ):  # with no validators it is read again, and leaves once that date has passed
+            result = FetchResult(result.status, {})
         trusts_date = _trusts_date(job, self._plan.seeds[job.lease.seed])
         return replace(
             page,

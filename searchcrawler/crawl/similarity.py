@@ -36,7 +36,7 @@ class Replacement(NamedTuple):
 
     @classmethod
     def of(cls, new: Page, old: Page) -> Self:
-        added = _shingles(new.title, new.main_text) - _shingles(old.title, old.text)
+        added = _shingles(new.title if new.text else "", new.main_text) - _shingles(old.title, old.text)
         sketch = "".join(nsmallest(_SAMPLE, (_hash(" ".join(shingle)) for shingle in added)))
         return cls(_hash(old.main_text), sketch, str(len(added)), " ".join(new.main_text[:_PREVIEW].split()))
 

@@ -5,27 +5,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from searchcrawler.crawl.losses import redirect_chain
 from searchcrawler.crawl.plan import Plan
+from searchcrawler.crawl.seed_problems import IGNORE_ROBOTS_META, seed_problems
 from searchcrawler.crawl.state import load_kept_private, load_removed, load_stale, load_verdicts
 from searchcrawler.frontier import reasons
 from searchcrawler.frontier.interface import Frontier
-from searchcrawler.frontier.records import Status, Tally, UnhealthyHost
+from searchcrawler.frontier.records import Status, Tally
 from searchcrawler.index.interface import Index
 from searchcrawler.search.semantic.status import embedding_status
 from searchcrawler.urls.normalize import host_of
-from searchcrawler.urls.scope import Refusal, Seed
+from searchcrawler.urls.scope import Refusal
 from searchcrawler.utils.terminal import counted, printable
 
 _FEW_PAGES = 10
 _MOST_LISTED = 5
-_WAS_READ = (
-    "noindex",
-    "sitemap",
-    "javascript",
-    "dropped",
-    "replaced",
-)  # not indexed, but its links were followed
 _FIXES = {
     "scope": "To take them in, use a seed higher up, or -a scope=host or -a scope=domain.",
     "allow": "Widen allow, or clear it with -a allow=.",
@@ -73,12 +66,10 @@ def summarize(frontier: Frontier, index: Index, run: RunResult) -> tuple[str, bo
     held = [verdict.text for verdict in load_verdicts(frontier).values() if verdict.run == plan.run.number]
     cut = sum(row.count for row in tally if row.reason == "trap")
     fetched = counters["new"] + counters["changed"] + counters["unchanged"]
-    problems = {
-        seed.url: text for seed in seeds if (text := _seed_problem(frontier, seed, unhealthy, fetched))
-    }
+    remaining = sum(row.count for row in tally if row.status in (Status.QUEUED, Status.FETCHING))
+    problems = seed_problems(frontier, seeds, unhealthy, fetched, is_over=not remaining)
     failed = bool(seeds) and len(problems) == len(seeds)
     option = "" if run.collection == "default" else f" -c {run.collection}"
-    remaining = sum(row.count for row in tally if row.status in (Status.QUEUED, Status.FETCHING))
     explained = set(map(host_of, problems))
     others_down = [host for name, host in unhealthy.items() if name not in explained]
     lines = [
@@ -111,7 +102,8 @@ def summarize(frontier: Frontier, index: Index, run: RunResult) -> tuple[str, bo
             f"The crawl was cut short at {counted(cut, 'link')}, where a long run of pages led to no new content: "
             "a crawler trap. If pages are missing, give one as a seed or list them in a sitemap."
         )
-    if fetched < _FEW_PAGES and run.ending == Ending.EXHAUSTED and seeds and not (failed or held):
+    was_read = not failed or any(run.refused_links.counts.values())
+    if fetched < _FEW_PAGES and run.ending == Ending.EXHAUSTED and seeds and was_read and not held:
         own_tally = [row for row in frontier.tally(by_host=True) if row.host in hosts]
         lines += _likely_causes(own_tally, run.refused_links)
     if counts.searchable:
@@ -139,25 +131,6 @@ def _headline(ending: Ending, remaining: int, failed: bool, hosts_down: bool, cu
     return f"{cause[ending]}. {left}; the same command resumes."
 
 
-def _seed_problem(frontier: Frontier, seed: Seed, unhealthy: dict[str, UnhealthyHost], fetched: int) -> str:
-    entry = frontier.entry(seed.root)
-    if (host := unhealthy.get(host_of(seed.root))) and not (
-        fetched and entry and entry.status == Status.INDEXED
-    ):
-        return reasons.host_error(host)
-    if (
-        not entry
-        or entry.status in (Status.INDEXED, Status.QUEUED, Status.FETCHING)
-        or entry.reason in _WAS_READ
-    ):
-        return ""
-    redirected = f"It leads to {seed.root}. " if seed.root != seed.url else ""
-    is_login = (
-        entry.status == Status.REDIRECT and redirect_chain(frontier, entry)[-1].reason in reasons.LOCKED
-    )
-    return redirected + reasons.sentence("login" if is_login else entry.reason, entry.detail)
-
-
 def _left_out(tally: Sequence[Tally], option: str) -> Iterator[str]:
     counts: Counter[str] = Counter()
     for row in tally:
@@ -181,8 +154,13 @@ def _likely_causes(tally: Sequence[Tally], refused_links: RefusedLinks) -> list[
         for reason, count in refused_links.counts.most_common()
         if reason in _FIXES
     ]
+    if count := refused_links.counts["nofollow"]:
+        causes.append(
+            f"The links of {counted(count, 'page')} marked nofollow were not followed, such as those of "
+            f"{refused_links.examples['nofollow']} {IGNORE_ROBOTS_META}"
+        )
     if any(row.reason == "javascript" for row in tally):
-        causes.append("The site builds its pages with JavaScript, which the crawler does not run.")
+        causes.append("The site builds its pages with JavaScript. To run that, give -a render=true.")
     if any(row.reason == "robots" for row in tally):
         causes.append("The site's robots.txt keeps crawlers away from some of it.")
     return ["Few pages were found. Likely causes:", *(f"  {cause}" for cause in causes)] if causes else []

@@ -60,15 +60,28 @@ _TEXTS = {
     "render": ("could not be rendered", "The browser could not render it: {}."),
     "refused": ("refused by the index", "The index refused it: {}."),
     "crash": ("error in a component", "Handling it raised an error: {}."),
+    "disk": ("cannot be read from disk", "It cannot be read from disk, so any stored copy was kept: {}."),
     # Not pages
+    "folder": ("folder", "It is a folder with no index.html, and holds {}."),
     "sitemap": ("sitemap", "It is a sitemap that lists {} URLs."),
     "no_sitemap": ("no sitemap", "It was tried as a sitemap, and is none: {}."),
 }
 
-NOT_PAGES = frozenset({"sitemap", "no_sitemap"})
+NOT_PAGES = frozenset({"sitemap", "no_sitemap", "folder"})
 # Answers that would take a stored page's text away. A permanent redirect is one too.
 LOSSES = frozenset(
-    {"missing", "noindex", "robots", "dropped", "denied", "login", "replaced", "file_type", "sitemap"}
+    {
+        "missing",
+        "noindex",
+        "robots",
+        "dropped",
+        "denied",
+        "login",
+        "replaced",
+        "file_type",
+        "sitemap",
+        "folder",
+    }
 )
 LOCKED = frozenset({"denied", "login"})  # expired credentials give these too
 NEW = "new"  # the detail of an indexed URL whose page this revisit first stored

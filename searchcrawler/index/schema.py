@@ -77,7 +77,7 @@ FIELDS: dict[str, PageField | LinkField] = {
     "opening": PageField(Kind.FREQUENCIES, lambda p: _opening(p), 50),
     "boilerplate": PageField(Kind.FREQUENCIES, lambda p: _terms(p.boilerplate)),
     "headings": PageField(Kind.FREQUENCIES, lambda p: p.analyzer.terms(" ".join(p.headings))),
-    "address": PageField(Kind.FREQUENCIES, lambda p: p.analyzer.stems(unquote(p.path))),
+    "address": PageField(Kind.FREQUENCIES, lambda p: p.analyzer.stems(f"{unquote(p.path)} {p.page.file_name}")),
     "variants": PageField(Kind.PRESENCE, lambda p: " ".join(set(map(VARIANTS, p.everything)))),
     "compounds": PageField(Kind.PRESENCE, lambda p: _compounds(p)),
     "identifiers": PageField(Kind.FREQUENCIES, lambda p: " ".join(filter(None, map(IDENTIFIERS, p.everything))), 200),

@@ -1,7 +1,6 @@
 """From matches to hits that can be shown."""
 
 from collections.abc import Callable, Mapping, Sequence
-from urllib.parse import quote
 
 from msgspec.structs import replace
 
@@ -13,6 +12,7 @@ from searchcrawler.search.analyzed_query import AnalyzedQuery
 from searchcrawler.search.results import Hit
 from searchcrawler.search.semantic.snippets import passage_snippet
 from searchcrawler.search.snippets import highlights_in, snippet_of
+from searchcrawler.urls.normalize import link_to
 
 
 def hits_for(
@@ -32,11 +32,10 @@ def hits_for(
         analyzed = analyzed_for(analyzer_for(page.lang).stemmer)
         passage = passages.get(match.url)
         snippet = passage_snippet(page, passage, analyzed) if passage else snippet_of(page, analyzed)
-        fragment = quote(snippet.anchor, safe="/?:@!$&'()*+,;=")
         hits.append(
             Hit(
                 url=page.url,
-                link=f"{page.url}#{fragment}" if fragment else page.url,
+                link=link_to(page.url, snippet.anchor),
                 title=page.title or page.url,
                 title_highlights=highlights_in(page.title, page.lang, analyzed),
                 section=snippet.section,
