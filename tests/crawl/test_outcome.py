@@ -22,7 +22,9 @@ URL = "https://a.test/page"
 def meaning(status=200, body=None, headers=None, *, url=URL, sitemap=False, hops=0, **facts):
     lease = Lease(1, url, 1, 1, hops, sitemap, 0, False, 0)
     parsed = None if body is None else parse_body(Body(url, "text/html", body.encode(), sitemap))
-    result = FetchResult(status, {name: [value] for name, value in (headers or {}).items()})
+    result = FetchResult(
+        status, {name: [value] for name, value in (headers or {}).items()}, (body or "").encode()
+    )
     return meaning_of_response(lease, result, parsed, **facts)
 
 
@@ -67,3 +69,18 @@ def test_what_was_fetched_as_a_sitemap_is_a_page_only_if_the_site_named_it_and_i
     assert isinstance(meaning(body="<p>Overview</p>", sitemap=True), Content)
     assert meaning(body="<p>Overview</p>", sitemap=True, in_scope=False).reason == "no_sitemap"
     assert meaning(body="<p>Home</p>", sitemap=True, url="https://a.test/sitemap.xml").reason == "no_sitemap"
+
+
+@pytest.mark.parametrize("value", ["0; url=/bé", "0;URL='/bé'", " 0.0 , /bé"])
+def test_an_instant_refresh_header_is_a_redirect(value):
+    header = {"refresh": value.encode().decode("latin-1")}
+    assert meaning(body="<p>Moved", headers=header) == Redirect("https://a.test/b%C3%A9", True)
+
+
+@pytest.mark.parametrize(
+    ("value", "onward"),
+    [("60; url=/b", "https://a.test/b"), ("0", ""), ("0; url=/page", ""), ("0; url=javascript:go()", "")],
+)
+def test_any_other_refresh_header_leaves_the_page_its_text(value, onward):
+    content = meaning(body="<p>Scores", headers={"refresh": value})
+    assert (content.page.text, content.onward) == ("Scores", onward)

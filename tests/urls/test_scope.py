@@ -36,3 +36,28 @@ def test_an_intranet_name_loses_its_www_whatever_it_ends_in():
         "intranet2",
         "10.0.0.2",
     ]
+
+
+@pytest.mark.parametrize(
+    ("trail", "area"),
+    [
+        ("a.test/docs/ a.test/docs/start/welcome", "a.test/docs/"),
+        ("a.test/docs a.test/docs/", "a.test/docs/"),
+        ("a.test/docs a.test/docs/ a.test/docs/start/", "a.test/docs/"),
+        ("a.test/docs a.test/docs/start/welcome", "a.test/docs/"),
+        ("a.test/docs a.test/manual/intro", "a.test/manual/"),
+        ("a.test/docs/index.html a.test/docs/start/welcome", "a.test/docs/"),
+        ("a.test/docs/?lang=en a.test/docs/start/", "a.test/docs/"),
+        ("a.test/node.js a.test/node.js/start/", "a.test/node.js/"),
+        ("a.test/3.12 a.test/3.12.1/", "a.test/3.12.1/"),
+        ("a.test/latest/ a.test/3.2/ a.test/3.2/start/", "a.test/3.2/"),
+        ("a.test/docs/ a.test/check/cookie a.test/docs/start/", "a.test/docs/"),
+        ("a.test/docs/ a.test/go.php?to=1 a.test/manual/", "a.test/manual/"),
+        ("a.test/ www.a.test/en/home", "www.a.test/"),
+        ("a.test/docs/ b.test/docs/start/", "b.test/docs/"),
+        ("docs.a.test/ a.test/docs/start", "a.test/docs/"),
+        ("a.test/docs/old/ a.test/docs/", "a.test/docs/"),
+    ],
+)
+def test_a_redirect_moves_the_scope_unless_it_only_leads_deeper(trail, area):
+    assert Seed(1, tuple(f"https://{place}" for place in trail.split())).area == area
