@@ -31,7 +31,7 @@ class LeaseDownloader(Downloader):
         super().__init__(crawler)
         worker, self._callbacks = parts_of(crawler)
         self._responses, self._watchdog = worker.responses, worker.watchdog
-        self._checks, self._redirects = worker.checks, worker.redirects
+        self._checks, self._folders, self._redirects = worker.checks, worker.folders, worker.redirects
 
     def fetch(self, request: Request, spider: Any = None) -> Deferred[Response | Request]:
         if not (job := JOBS.get(request)):
@@ -61,7 +61,11 @@ class LeaseDownloader(Downloader):
 
     async def _prepare(self, request: Request, job: Job) -> None:
         """Before the middlewares, so that none can skip robots.txt or sees a request that is not made."""
-        if not await self._checks.allow(job, partial(download_check, self.crawler, request)):
+        if folder := self._checks.folder_of(job):
+            is_allowed = await self._folders.allow(job, folder)
+        else:
+            is_allowed = await self._checks.allow(job, partial(download_check, self.crawler, request))
+        if not is_allowed:
             raise NothingForSpider
         await self._redirects.load_shared_cookies(job)
         request.headers.update(job.validators)

@@ -12,6 +12,7 @@ from searchcrawler.fetch.result import FetchError
 from searchcrawler.urls.normalize import normalize
 from tests.support.history import article
 from tests.support.site import links
+from tests.support.user import wait_until
 
 BASE = "https://a.test/docs/"
 
@@ -147,5 +148,37 @@ def test_a_folder_that_has_gone_when_the_crawl_resumes_removes_nothing(user):
     user.crawl("./notes", base_url=BASE)
     user.crawl("./notes", base_url=BASE, max_pages=1)
     shutil.rmtree(notes)
-    assert "cannot be read from disk" in user.start_crawl().finish()
+    assert "cannot be read from disk" in user.crawl(status=1)
     assert len(user.indexed()) == 5
+
+
+def test_a_worker_that_lacks_the_folder_leaves_its_files_to_the_others(user):
+    notes = write(user.folder / "notes", {f"{n}.html": article(n) for n in range(40)})
+    write(
+        user.folder,
+        {
+            "machine.py": (
+                "import os\n"
+                "from searchcrawler.crawl import folder\n"
+                "class Machine:\n"
+                "    async def process_request(self, request):\n"
+                "        while not os.path.exists('go'):\n"
+                "            await folder.asyncio.sleep(0.05)\n"
+                "if os.environ.get('ELSEWHERE'):\n"
+                "    init = folder.Folder.__init__\n"
+                "    def elsewhere(self, path, base_url):\n"
+                "        open('tried', 'w').close()\n"
+                "        init(self, '/absent' + path, base_url)\n"
+                "    folder.Folder.__init__ = elsewhere\n"
+            )
+        },
+    )
+    settings = {"DOWNLOADER_MIDDLEWARES": '{"machine.Machine": 500}', "CONCURRENT_REQUESTS": 2}
+    env = {"PYTHONPATH": str(user.folder)}
+    first = user.start_crawl(notes, base_url=BASE, settings=settings, env=env)
+    wait_until(lambda: "Crawling" in first.output)
+    second = user.start_crawl(settings=settings, env=env | {"ELSEWHERE": "1"})
+    wait_until((user.folder / "tried").exists)
+    (user.folder / "go").touch()
+    assert "Left out" not in first.ends() + second.ends()
+    assert len(user.indexed()) == 40
