@@ -13,8 +13,8 @@ from searchcrawler.utils.batching import batches
 
 def area_clause(seed: Seed) -> Clause:
     """Matches the pages under a seed. With scope=web, those are its own host's."""
-    scope = "host" if seed.rules.scope == "web" else seed.rules.scope
-    area = area_of(seed.root, scope)
+    scope = "host" if seed.scope == "web" else seed.scope
+    area = area_of(seed.base, scope)
     return Term("domains", area) if scope == "domain" else url_prefix(area)
 
 

@@ -171,8 +171,8 @@ class Dispatcher:
         self.grant = grant
         jobs = [Job(lease, recheck=self._plan.rechecks.get(lease.url)) for lease in grant.leases]
         for job in jobs:
-            if seed := self._plan.seeds.get(job.lease.seed):
-                job.rules = seed.rules
+            if job.lease.seed in self._plan.seeds:
+                job.rules = self._plan.owner_of(job.lease).rules
         self._held.update((job.lease.id, job) for job in jobs)
         self.working.update(jobs)
         if any(job.lease.visited for job in jobs) or (jobs and self._plan.run.index_had_pages):

@@ -60,6 +60,11 @@ def tree(size, fan_out=3):
     return {f"/p/{n}" if n else "/": page(n) for n in range(size)}
 
 
+def _is_guess(path):
+    """A crawler asks for these though nothing links to them."""
+    return path == "/robots.txt" or path.endswith("/sitemap.xml")
+
+
 class Site(ThreadingHTTPServer):
     """A page is HTML, a Reply, a list of those to give in turn, or a function of the request.
 
@@ -88,7 +93,7 @@ class Site(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def reply_to(self, seen):
-        fallback = None if seen.path in ("/robots.txt", "/sitemap.xml") else self.pages.get("*")
+        fallback = None if _is_guess(seen.path) else self.pages.get("*")
         page = self.pages.get(seen.path, fallback)
         if isinstance(page, list):
             page = page[min(self.count(seen.path), len(page)) - 1]
@@ -99,7 +104,7 @@ class Site(ThreadingHTTPServer):
     @property
     def paths(self):
         """The pages that were asked for, in order."""
-        return [seen.path for seen in self.seen if seen.path not in ("/robots.txt", "/sitemap.xml")]
+        return [seen.path for seen in self.seen if not _is_guess(seen.path)]
 
     def count(self, path):
         return sum(seen.path == path for seen in self.seen)
