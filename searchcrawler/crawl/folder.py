@@ -85,6 +85,10 @@ class Folder:
             etag = f'"{facts.st_size:x}-{facts.st_mtime_ns:x}-{facts.st_ctime_ns:x}"'
             if headers.get("If-None-Match") == etag:
                 return FetchResult(304, {"etag": [etag]})
+            if options.limit_by_start:
+                start = FetchResult(200, {"content-type": [content_type]}, stream.peek(1))
+                if not (limit := options.limit_by_start(start)):
+                    raise FetchError("file_type", f"{content_type}, judged by its first bytes")
             if facts.st_size > limit and not options.truncate:
                 raise too_large(limit)
             body = stream.read(min(facts.st_size, limit))

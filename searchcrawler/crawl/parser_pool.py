@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import sys
 from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
@@ -10,11 +11,12 @@ from typing import IO
 
 from msgspec import msgpack
 
-from searchcrawler.crawl.parser_process import Body, ParseResult
+from searchcrawler.crawl.parser_process import OUT_OF_MEMORY, Body, ParseResult
 from searchcrawler.extract.characters import one_line
 from searchcrawler.utils.frames import LENGTH_BYTES, frame
 
 _decode = msgpack.Decoder(ParseResult).decode
+_ALLOCATION_FAILED = re.compile(r"memory allocation of \d+ bytes failed")  # Rust aborts with these words
 
 
 class ParserPool:
@@ -39,20 +41,20 @@ class ParserPool:
     async def _parse(self, body: Body) -> ParseResult:
         async with self._slots:
             if self._closed:
-                return ParseResult(reason="broken_file", detail="the crawl ended")
+                return _broken("the crawl ended")
             process = self._idle.pop() if self._idle else await self._start()
             try:
                 async with asyncio.timeout(self._time_limit):
                     parsed = await _ask(process, body)
             except TimeoutError:
-                detail = f"reading it took more than {self._time_limit:g} seconds"
+                failure = _broken(f"reading it took more than {self._time_limit:g} seconds")
             except (asyncio.IncompleteReadError, OSError, RuntimeError):
-                detail = await self._cause_of_crash(process)
+                failure = await self._cause_of_crash(process)
             else:
                 self._idle.append(process)
                 return parsed
             await self._end(process)
-            return ParseResult(reason="broken_file", detail=detail)
+            return failure
 
     async def _start(self) -> Process:
         # In a session of its own, so that Ctrl-C leaves it to finish. It ends when its stdin closes.
@@ -64,16 +66,18 @@ class ParserPool:
         self._running[process] = errors
         return process
 
-    async def _cause_of_crash(self, process: Process) -> str:
+    async def _cause_of_crash(self, process: Process) -> ParseResult:
         with suppress(TimeoutError):
             await asyncio.wait_for(process.wait(), 1)
         said = ""
         if errors := self._running.get(process):
-            errors.seek(max(0, errors.seek(0, os.SEEK_END) - 200))
-            said = one_line(errors.read().decode(errors="replace").strip().rpartition("\n")[2])
-        return f"the parser crashed with status {process.returncode}" + (
-            f", after it printed '{said}'" if said else ""
-        )
+            errors.seek(max(0, errors.seek(0, os.SEEK_END) - 10_000))
+            said = errors.read().decode(errors="replace").strip()
+        if _ALLOCATION_FAILED.search(said):
+            return OUT_OF_MEMORY
+        crash = f"the parser crashed with status {process.returncode}"
+        last_line = one_line(said[-200:].rpartition("\n")[2])
+        return _broken(f"{crash}, after it printed '{last_line}'" if last_line else crash)
 
     async def _end(self, process: Process) -> None:
         if errors := self._running.pop(process, None):
@@ -85,6 +89,10 @@ class ParserPool:
     async def close(self) -> None:
         self._closed = True
         await asyncio.gather(*map(self._end, list(self._running)))
+
+
+def _broken(detail: str) -> ParseResult:
+    return ParseResult(reason="broken_file", detail=detail)
 
 
 async def _ask(process: Process, body: Body) -> ParseResult:

@@ -37,6 +37,11 @@ class ParseResult(Struct, frozen=True, omit_defaults=True):
     detail: str = ""
 
 
+OUT_OF_MEMORY = ParseResult(
+    reason="too_large", detail=f"reading it takes more than {_MEMORY_LIMIT >> 30} GiB of memory"
+)
+
+
 def read_options(rules: Rules, result: FetchResult) -> ReadOptions:
     return ReadOptions(
         rules.remove,
@@ -53,11 +58,15 @@ def parse_body(body: Body) -> ParseResult:
     from searchcrawler.extract import read
 
     try:
-        if body.may_be_sitemap and (sitemap := read_sitemap(body.url, body.data)):
+        if body.may_be_sitemap and (
+            sitemap := read_sitemap(body.url, body.data, keeps_routes=body.options.keeps_routes)
+        ):
             return ParseResult(sitemap=sitemap)
         document = read(body.url, body.content_type, body.data, body.options)
     except Unreadable as error:
         return ParseResult(reason=error.code, detail=error.detail)
+    except MemoryError:
+        return OUT_OF_MEMORY
     except Exception as error:
         place = traceback.extract_tb(error.__traceback__)[-1]
         detail = f"the parser raised {error!r:.200} in {Path(place.filename).name}, line {place.lineno}"

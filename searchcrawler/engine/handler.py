@@ -14,7 +14,8 @@ from scrapy.responsetypes import responsetypes
 from searchcrawler.crawl.job import Job
 from searchcrawler.engine.context import CHECKS, DOWNLOADED, JOBS
 from searchcrawler.extensions import extension_of
-from searchcrawler.extract.media import HTML, is_readable_type, kind_of, served_type
+from searchcrawler.extract.formats import HTML, Format
+from searchcrawler.extract.media import file_name, format_of, may_be_readable
 from searchcrawler.fetch.client import FetchOptions
 from searchcrawler.fetch.result import FetchError, FetchResult
 from searchcrawler.frontier import reasons
@@ -45,8 +46,11 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             retries = 0 if request.meta.get("dont_retry") else request.meta.get("max_retry_times")
             job.max_tries = None if retries is None else retries + 1
         download: FetchResult | FetchError
+        folder = self._parts.worker.checks.folder_of(job) if job and self._parts else None
         try:
-            download = await self._fetcher.fetch(url, _headers_of(request), self._options_for(request, job))
+            download = await (folder or self._fetcher).fetch(
+                url, _headers_of(request), self._options_for(request, job)
+            )
         except FetchError as error:
             download = error
         request.meta["download_latency"] = monotonic() - started
@@ -68,8 +72,13 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             options = check.options
         else:
             on_sent = partial(sent, job) if sent and job else lambda: None
-            size_limit = partial(self._size_limit, job, int(meta.get("download_maxsize") or 0))
-            options = FetchOptions(size_limit, on_sent, anonymous=bool(job and job.is_anonymous))
+            asked = int(meta.get("download_maxsize") or 0)
+            options = FetchOptions(
+                partial(self._size_limit, job, asked),
+                on_sent,
+                anonymous=bool(job and job.is_anonymous),
+                limit_by_start=partial(self._limit_by_start, job, asked),
+            )
         return replace(
             options,
             time_limit=float(meta.get("download_timeout") or 0),
@@ -79,18 +88,32 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         )
 
     def _size_limit(self, job: Job | None, asked: int, content_type: str) -> int:
-        if not job:
+        """At the headers: the most that the first bytes could allow."""
+        if job and not (
+            may_be_readable(content_type, file_name(job.lease.url)) or _takes_any_format(job, content_type)
+        ):
+            return 0
+        return asked or max(self._limits.file_bytes, self._limits.page_bytes)
+
+    def _limit_by_start(self, job: Job | None, asked: int, start: FetchResult) -> int:
+        if not job or job.lease.sitemap:
             return asked or self._limits.file_bytes
-        lease = job.lease
-        kind = served_type(content_type, lease.url).lower()
-        if is_readable_type(kind) and not lease.sitemap:
-            return asked or (self._limits.file_bytes if "pdf" in kind else self._limits.page_bytes)
-        might_list_urls = lease.depth == 0 and (
-            "xml" in kind or "gzip" in kind or lease.url.endswith((".xml", ".gz"))
-        )
-        return (
-            asked or self._limits.file_bytes if lease.sitemap or might_list_urls or job.wants_any_type else 0
-        )
+        if format_ := _format_of(job.lease.url, start):
+            return asked or (self._limits.page_bytes if format_.is_text else self._limits.file_bytes)
+        return asked or self._limits.file_bytes if _takes_any_format(job, start.header("content-type")) else 0
+
+
+def _takes_any_format(job: Job, content_type: str) -> bool:
+    lease, kind = job.lease, content_type.lower()
+    might_list_urls = lease.depth == 0 and (
+        "xml" in kind or "gzip" in kind or lease.url.endswith((".xml", ".gz"))
+    )
+    return lease.sitemap or might_list_urls or job.wants_any_type
+
+
+def _format_of(url: str, result: FetchResult) -> Format | None:
+    name = file_name(url, result.header("content-disposition"))
+    return format_of(result.header("content-type"), name, result.body)
 
 
 def _headers_of(request: Request) -> dict[str, str]:
@@ -109,8 +132,7 @@ def _headers_of(request: Request) -> dict[str, str]:
 def _response_of(url: str, result: FetchResult) -> Response:
     headers = Headers(result.headers, encoding="latin-1")
     headers.pop("Content-Encoding", None)  # the body is decoded
-    content_type = result.header("content-type")
-    is_html = kind_of(content_type, result.body) == HTML
+    is_html = (format_ := _format_of(url, result)) and format_.media_type == HTML
     kind = HtmlResponse if is_html else responsetypes.from_args(headers, url, body=result.body)
     response = kind(url, result.status, headers, result.body)
     DOWNLOADED.add(response)

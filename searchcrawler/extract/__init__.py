@@ -1,7 +1,9 @@
 """From the bytes of a response to a page: pure functions, with no I/O."""
 
+from importlib import import_module
+
 from searchcrawler.extract.document import Document, Unreadable
-from searchcrawler.extract.media import HTML, PDF, XHTML, kind_of, served_type
+from searchcrawler.extract.media import file_name, format_of
 from searchcrawler.extract.options import DEFAULTS, ReadOptions
 
 __all__ = ["VERSION", "read"]
@@ -18,18 +20,15 @@ def read(url: str, content_type: str, body: bytes, options: ReadOptions = DEFAUL
 
 
 def _read(url: str, content_type: str, body: bytes, options: ReadOptions) -> Document:
-    kind = kind_of(served_type(content_type, url), body)
+    name = file_name(url, options.content_disposition)
+    if not (format_ := format_of(content_type, name, body)):
+        raise Unreadable("file_type", "its first bytes are of another kind of file")
     # Each reader loads its libraries on first use, so that importing `Document` stays cheap.
-    if kind in (HTML, XHTML):
+    if format_.reader == "html":
         from searchcrawler.extract.html import read_html
 
-        return read_html(url, content_type, body, kind, options)
-    if kind == PDF:
-        from searchcrawler.extract.pdf import read_pdf
+        return read_html(url, content_type, body, format_.media_type, options)
+    from searchcrawler.extract.files import File
 
-        return read_pdf(url, body)
-    if kind is not None:
-        from searchcrawler.extract.plain import read_plain
-
-        return read_plain(url, content_type, body)
-    raise Unreadable("file_type", "its first bytes are of another kind of file")
+    reader = import_module(f"{__name__}.{format_.reader}")
+    return Document(reader.read(File(url, name, format_, content_type, body)))

@@ -9,6 +9,11 @@ MAX_LINKS = 100_000
 MAX_LINK_CHARACTERS = 20_000_000  # in all of a page's resolved addresses
 MAX_TEXT = 10_000_000  # characters
 MAX_PDF_PAGES = 5_000
+MAX_UNPACKED_BYTES = 256 << 20  # of an office file or an EPUB
+
+# In characters. Longer ones are read as plain text, as their parsers are slow.
+MAX_MARKDOWN = 1_000_000
+MAX_FRONT_MATTER = 50_000
 
 # Longer ones are cut, not refused.
 MAX_TITLE = 300  # also headings and terms

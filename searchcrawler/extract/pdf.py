@@ -1,4 +1,4 @@
-"""Reads a PDF: its title, the text of each page, and its links."""
+"""Reads a PDF: its properties, the text of each page, and its links."""
 
 import ctypes
 import re
@@ -8,68 +8,77 @@ from contextlib import closing
 import pypdfium2
 from pypdfium2 import raw
 
-from searchcrawler.extract.characters import one_line, paragraphs
-from searchcrawler.extract.digests import with_digests
-from searchcrawler.extract.document import Document, Unreadable
-from searchcrawler.extract.limits import MAX_PDF_PAGES, MAX_TITLE, check_link_count, check_text_size
+from searchcrawler.extract.characters import paragraphs
+from searchcrawler.extract.document import Unreadable
+from searchcrawler.extract.files import File, first_line
+from searchcrawler.extract.hyphens import without_breaks
+from searchcrawler.extract.limits import MAX_PDF_PAGES, check_link_count, check_text_size
 from searchcrawler.extract.links import Resolver, distinct_links
-from searchcrawler.extract.media import PDF
 from searchcrawler.extract.page import Page, Section
-from searchcrawler.extract.plain import first_line
+from searchcrawler.extract.pdf_text import page_text
+from searchcrawler.extract.properties import Properties, properties_of
 
-# What programs write when the author gave no title.
-_NO_TITLE = re.compile(r"untitled\b.{0,12}|microsoft word - .*|.*\.(?:docx?|dvi|indd|odt|pdf|rtf|tex)", re.I)
+_DATE = re.compile(r"(?:D:)?(\d{8})(?:(\d{6})(?:([+-]\d\d)'?(\d\d)?)?)?")
 
 
-def read_pdf(url: str, body: bytes) -> Document:
+def read(file: File) -> Page:
     try:
-        with closing(pypdfium2.PdfDocument(body)) as pdf:
-            return Document(with_digests(_read_pages(url, pdf)))
+        with closing(pypdfium2.PdfDocument(file.body)) as pdf:
+            return file.page(_content(file.url, pdf), _properties(pdf))
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise Unreadable("encrypted", "the PDF needs a password") from None
         raise Unreadable("broken_file", f"the PDF is damaged or cut short ({error})") from None
 
 
-def _read_pages(url: str, pdf: pypdfium2.PdfDocument) -> Page:
+def _content(url: str, pdf: pypdfium2.PdfDocument) -> Page:
+    pages, addresses = _read_pages(pdf)
+    texts: list[str] = []
+    sections: list[Section] = []
+    opening, length = "", 0
+    for number, written in enumerate(without_breaks(pages), 1):
+        if text := paragraphs(written):
+            opening = opening or first_line(written)
+            sections.append(Section(length, "", f"page={number}"))
+            texts.append(text)
+            length += len(text) + 1
+    resolve = Resolver(url)
+    links = distinct_links(url, ((resolve(address), "") for address in addresses))
+    return Page(url=url, title=opening, text="\n".join(texts), sections=tuple(sections), links=links)
+
+
+def _read_pages(pdf: pypdfium2.PdfDocument) -> tuple[list[str], list[str]]:
+    """The text of each page, and the addresses of all links."""
     if len(pdf) > MAX_PDF_PAGES:
         raise Unreadable("too_large", f"the PDF has more than {MAX_PDF_PAGES:,} pages")
     texts: list[str] = []
-    sections: list[Section] = []
     addresses: list[str] = []
-    opening, length = "", 0
+    length = 0
     for number in range(len(pdf)):
         with closing(pdf[number]) as page, closing(page.get_textpage()) as characters:
-            check_text_size(length + characters.count_chars())
-            written = characters.get_text_range()
+            check_text_size(length := length + characters.count_chars())
+            texts.append(page_text(characters))
             addresses += _addresses(pdf, page)
         check_link_count(len(addresses))
-        if text := paragraphs(written):
-            opening = opening or first_line(written)
-            sections.append(Section(length, "", f"page={number + 1}"))
-            texts.append(text)
-            length += len(text) + 1
-    if not texts:
-        raise Unreadable("no_text", "the PDF holds no text; it may be a scan")
-    resolve = Resolver(url)
-    return Page(
-        url=url,
-        title=_title(pdf) or opening,
-        type="pdf",
-        media_type=PDF,
-        text="\n".join(texts),
-        main=((0, length - 1),),
-        sections=tuple(sections),
-        links=distinct_links(url, ((resolve(address), "") for address in addresses)),
-    )
+    return texts, addresses
 
 
-def _title(pdf: pypdfium2.PdfDocument) -> str:
-    try:
-        title = one_line(pdf.get_metadata_value("Title"), MAX_TITLE)
-    except UnicodeDecodeError:
+def _properties(pdf: pypdfium2.PdfDocument) -> Properties:
+    def value(key: str) -> str:
+        try:
+            return str(pdf.get_metadata_value(key))
+        except UnicodeDecodeError:
+            return ""
+
+    dates = (_iso_date(value(key)) for key in ("ModDate", "CreationDate"))
+    return properties_of(value("Title"), [value("Subject")], dates)
+
+
+def _iso_date(written: str) -> str:
+    if not (found := _DATE.match(written)):
         return ""
-    return "" if _NO_TITLE.fullmatch(title) else title
+    day, time, hours, minutes = found.groups("")
+    return f"{day}T{time}{hours}{minutes}" if time else day
 
 
 def _addresses(pdf: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -> Iterator[str]:

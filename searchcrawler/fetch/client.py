@@ -17,7 +17,7 @@ import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
-from searchcrawler.fetch.codings import ACCEPT_ENCODING, decode_body, too_large
+from searchcrawler.fetch.codings import ACCEPT_ENCODING, CODING_BLOCK, decode_body, decode_start, too_large
 from searchcrawler.fetch.cookies import Cookies
 from searchcrawler.fetch.credentials import Logins
 from searchcrawler.fetch.framing import MAX_HEAD_BYTES, LenientConnector
@@ -30,7 +30,7 @@ _PRODUCT = f"{PRODUCT}/{version('searchcrawler')}"
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _ERROR_BODY_BYTES = 64 * 1024  # reading a short error page to its end also keeps the connection open
 _ERROR_BODY_SECONDS = 2
-_CODING_BLOCK = 256 * 1024  # a decompressor may need this much input before it gives any output
+_START_BYTES = 1445  # what MIME sniffing looks at
 _PROXY_LOGIN = "Proxy-Authorization"
 
 
@@ -44,6 +44,8 @@ class FetchOptions:
     method: str = "GET"
     body: bytes = b""
     anonymous: bool = False  # send no credentials or cookies, and keep none
+    # Is shown the headers and the body's first bytes, and gives the limit that then holds; 0 refuses the file.
+    limit_by_start: Callable[[FetchResult], int] | None = None
 
 
 Download = Callable[[str, Mapping[str, str], FetchOptions], Awaitable[FetchResult]]
@@ -253,15 +255,37 @@ async def _read_body(response: aiohttp.ClientResponse, result: FetchResult, opti
         raise too_large(limit)
     if declared == 0 or response.status == 204 or response.method == "HEAD":
         return b""  # whatever coding it names
-    chunks, room = [], limit + (_CODING_BLOCK if "content-encoding" in result.headers else 0)
-    async for chunk in response.content.iter_any():
+    chunks = []
+    if options.limit_by_start:
+        received, start = await _read_start(response, result)
+        chunks.append(received)
+        if start:
+            limit = options.limit_by_start(FetchResult(result.status, result.headers, start))
+        if not limit:
+            declared_type = result.header("content-type").partition(";")[0]
+            raise FetchError("file_type", f"{declared_type or 'no type'}, judged by its first bytes")
+        if declared and declared > limit and not options.truncate:
+            raise too_large(limit)
+    room = limit + (CODING_BLOCK if "content-encoding" in result.headers else 0) - sum(map(len, chunks))
+    while room >= 0 and (chunk := await response.content.readany()):
         chunks.append(chunk)
-        if (room := room - len(chunk)) < 0:
-            break
+        room -= len(chunk)
     body = decode_body(FetchResult(result.status, result.headers, b"".join(chunks)), limit)
     if len(body) > limit and not options.truncate:
         raise too_large(limit)
     return body
+
+
+async def _read_start(response: aiohttp.ClientResponse, result: FetchResult) -> tuple[bytes, bytes]:
+    """What was received, and the decoded start of the body. That is empty if it cannot be decoded."""
+    received, wanted = b"", _START_BYTES
+    while True:
+        while len(received) < wanted and (chunk := await response.content.readany()):
+            received += chunk
+        start = decode_start(FetchResult(result.status, result.headers, received), _START_BYTES)
+        if len(start) == _START_BYTES or not wanted <= len(received) <= CODING_BLOCK:
+            return received, start
+        wanted = 2 * len(received)
 
 
 async def _note_sent(_session: object, context: SimpleNamespace, _params: object) -> None:

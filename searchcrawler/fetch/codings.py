@@ -17,6 +17,7 @@ else:
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 GZIP_MAGIC = b"\x1f\x8b"
+CODING_BLOCK = 256 * 1024  # a decompressor may need this much input before it gives any output
 
 _MOST_CODINGS = 5
 _MOST_MEMBERS = 10_000  # empty ones cost time, and never reach the size limit
@@ -35,8 +36,7 @@ _Decoder = Callable[[bytes, int], tuple[bytes, int | None]]
 def decode_body(result: FetchResult, limit: int) -> bytes:
     """Raises FetchError. A body that is too large comes back longer than `limit`, and incomplete."""
     body = result.body
-    named = (name.strip().lower() for name in ",".join(result.headers.get("content-encoding", ())).split(","))
-    codings = [name for name in named if name not in ("", "identity")]
+    codings = _codings(result)
     if len(codings) > _MOST_CODINGS:
         raise FetchError("broken_file", f"it has more than {_MOST_CODINGS} content codings")
     for name in reversed(codings):
@@ -51,6 +51,27 @@ def decode_body(result: FetchResult, limit: int) -> bytes:
     if unknown and _is_text(result) and _is_noise(body):
         raise FetchError("broken_file", f"its content coding {unknown[0]!a} is unknown")
     return body
+
+
+def decode_start(result: FetchResult, size: int) -> bytes:
+    """Up to `size` bytes from a body that is still arriving. What is wrong with it is left to `decode_body`."""
+    body = result.body
+    codings = _codings(result)
+    if len(codings) > _MOST_CODINGS or not _DECODERS.keys() >= set(codings):
+        return b""
+    try:
+        for inner, name in reversed(list(enumerate(codings))):
+            body, _ = _DECODERS[name](body, CODING_BLOCK if inner else size)
+        if body.startswith(GZIP_MAGIC) and _is_text(result):
+            body, _ = _gunzip(body, size)
+    except (zlib.error, zstd.ZstdError, brotli.error, FetchError):
+        return b""
+    return body[:size]
+
+
+def _codings(result: FetchResult) -> list[str]:
+    named = (name.strip().lower() for name in ",".join(result.headers.get("content-encoding", ())).split(","))
+    return [name for name in named if name not in ("", "identity")]
 
 
 def _whole(decoder: _Decoder, data: bytes, limit: int) -> bytes:

@@ -7,7 +7,7 @@ import pytest
 
 from searchcrawler.extract import read
 from searchcrawler.extract.document import Unreadable
-from searchcrawler.extract.media import is_readable_type
+from searchcrawler.extract.media import may_be_readable
 from searchcrawler.extract.page import Link, Section
 from tests.extract.samples import PROSE, URL, pdf
 
@@ -18,9 +18,18 @@ def refusal(content_type, body):
     return raised.value.code
 
 
-def test_binary_files_are_known_by_their_type_alone():
-    assert all(map(is_readable_type, ["", "Text/HTML; charset=x", "application/pdf", "text/plain", "*/*"]))
-    assert not any(map(is_readable_type, ["audio/aac", "text/css", "application/octet-stream; name=é"]))
+def test_media_and_scripts_are_known_by_their_type_alone():
+    for content_type in (
+        "",
+        "Text/HTML; charset=x",
+        "application/pdf",
+        "application/octet-stream; name=é",
+        "*/*",
+    ):
+        assert may_be_readable(content_type, "a")
+    for content_type in ("audio/aac", "text/css", "IMAGE/png", "application/javascript"):
+        assert not may_be_readable(content_type, "a.html")
+    assert may_be_readable("image/jpeg", "scan.pdf")
 
 
 @pytest.mark.parametrize(
@@ -31,7 +40,9 @@ def test_a_missing_type_is_sniffed(body, media_type):
     assert read(URL, "", body).page.media_type == media_type
 
 
-@pytest.mark.parametrize("content_type", ["", "text/plain", "image/png"])
+@pytest.mark.parametrize(
+    "content_type", ["", "text/plain", "image/png", "text/html", "application/octet-stream"]
+)
 def test_binary_data_is_refused(content_type):
     assert refusal(content_type, b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR") == "file_type"
 
@@ -81,7 +92,6 @@ def test_a_pdf_that_cannot_be_read_says_why():
     assert refusal("application/pdf", pdf(["secret"], locked=True)) == "encrypted"
     assert refusal("application/pdf", pdf(["text"])[:60]) == "broken_file"
     assert refusal("application/pdf", b"") == "broken_file"
-    assert refusal("application/pdf", pdf([""])) == "no_text"
 
 
 def test_a_refusal_crosses_a_process_boundary():
@@ -90,9 +100,7 @@ def test_a_refusal_crosses_a_process_boundary():
 
 
 def test_importing_the_package_loads_no_parser():
-    script = (
-        "import sys, searchcrawler.extract; print({'resiliparse', 'pypdfium2', 'w3lib'} & set(sys.modules))"
-    )
+    script = "import sys, searchcrawler.extract; print({'resiliparse', 'pypdfium2', 'anydoc', 'w3lib'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 
 
