@@ -16,6 +16,7 @@ from searchcrawler.extensions import parts_of
 from searchcrawler.extract import metadata
 from searchcrawler.extract.digests import with_digests
 from searchcrawler.extract.page import Page
+from searchcrawler.extract.withheld import shown_description
 from searchcrawler.frontier import reasons
 from searchcrawler.items import PageItem
 from searchcrawler.urls.normalize import normalize
@@ -105,4 +106,5 @@ def _page_of(item: PageItem, page: Page) -> Page:
         from searchcrawler.extract.editing import with_text  # most crawls edit nothing
 
         page = with_text(page, item.text)
-    return with_digests(replace(page, **values))
+    page = replace(page, **values)
+    return with_digests(replace(page, description=shown_description(page)))

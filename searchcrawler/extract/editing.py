@@ -11,9 +11,10 @@ from msgspec.structs import replace
 from rapidfuzz.distance import Indel
 
 from searchcrawler.extract.characters import one_line
-from searchcrawler.extract.layout import spans_of
+from searchcrawler.extract.layout import Spans, merged, spans_of
 from searchcrawler.extract.limits import MAX_TITLE
 from searchcrawler.extract.page import Mark, Page, Section
+from searchcrawler.extract.withheld import Withheld, split, whole
 
 _LINE = re.compile(r".+\n?|\n")
 _TOKEN = re.compile(r"\S+\s*|\s+")
@@ -58,6 +59,7 @@ def with_text(page: Page, text: str) -> Page:
         page,
         text=text,
         main=_main(page, text, moves),
+        nosnippet=_nosnippet(page, text, moves),
         sections=tuple(sections),
         terms=tuple(term for term in terms if term.name),
         ids=tuple(
@@ -78,6 +80,24 @@ def _main(page: Page, text: str, moves: "_Moves") -> tuple[tuple[int, int], ...]
         for start, end in pairwise(accumulate((len(line) + 1 for line in lines), initial=0))
     )
     return spans_of(0, lines, is_main) or (((0, len(text)),) if text else ())
+
+
+def _nosnippet(page: Page, text: str, moves: "_Moves") -> Spans:
+    """An edit may also move or copy withheld text, so any other line that quotes it is withheld too."""
+    if not page.nosnippet:
+        return ()
+    if page.nosnippet == whole(page.text):
+        return whole(text)
+    spans = list(merged(text, ((moves.start(start), moves.end(end)) for start, end in page.nosnippet)))
+    withheld, shown = split(page)
+    quotations = Withheld(withheld, shown)
+    words = set(_WORD.findall(withheld.casefold())) - set(_WORD.findall(shown.casefold()))
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        for line in _LINE.finditer(text, start, end):
+            if quotations.is_quoted_in(line[0]) or not words.isdisjoint(_WORD.findall(line[0].casefold())):
+                spans.append(line.span())
+    return merged(text, spans)
 
 
 class _Moves:

@@ -1,4 +1,4 @@
-"""What a page says about itself: title, language, base, canonical address and robots rules."""
+"""What a page says about itself: title, language, base, canonical address, sitemaps and robots rules."""
 
 import re
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from resiliparse.parse.html import ElementNode
 
 from searchcrawler.extract.characters import one_line
 from searchcrawler.extract.cleaning import select
-from searchcrawler.extract.directives import meta_directives
+from searchcrawler.extract.directives import Directives, parse_directives
 from searchcrawler.extract.limits import MAX_TITLE
 from searchcrawler.extract.links import Resolver
 from searchcrawler.extract.options import ReadOptions
@@ -15,9 +15,11 @@ from searchcrawler.fetch.robots import PRODUCT
 from searchcrawler.urls.normalize import normalize
 
 _TELLING = (
-    f"title,base[href],link[rel~=canonical i],meta[http-equiv],meta[name*=robots i],meta[name*={PRODUCT} i]"
+    "title,base[href],link[rel~=canonical i],link[rel~=sitemap i],meta[http-equiv],"
+    f"meta[name*=robots i],meta[name*={PRODUCT} i]"
 )
 _REFRESH = re.compile(r"(?=[\d.])(\d*+)[\d.]*+(?=[\s;,])\s*+[;,]?+\s*+(?:url\s*=\s*)?+(.+)", re.I | re.S)
+_MOST_SITEMAPS = 10
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?:[-_][\w-]*)?\s*", re.ASCII)
 
 
@@ -26,8 +28,8 @@ class Head(NamedTuple):
     lang: str
     resolve: Resolver
     canonical: str
-    noindex: bool
-    nofollow: bool
+    directives: Directives
+    sitemaps: tuple[str, ...]
     refresh_to: str
     refresh_is_instant: bool
 
@@ -36,10 +38,13 @@ def read_head(root: ElementNode, url: str, encoding: str, options: ReadOptions) 
     """Browsers heed these elements wherever they stand, and the first of a kind wins."""
     said: dict[str, str] = {}
     rules: list[str] = []
+    sitemaps: list[str] = []
     for element in select(root, _TELLING):
         if element.tag == "title":
             if not element.closest("svg"):
                 said.setdefault("title", element.text or "")
+        elif "sitemap" in _value(element, "rel").lower().split():
+            sitemaps.append(_value(element, "href"))
         elif element.tag != "meta":
             said.setdefault(element.tag or "", _value(element, "href"))
         elif _value(element, "name").lower() in ("robots", PRODUCT):
@@ -54,14 +59,13 @@ def read_head(root: ElementNode, url: str, encoding: str, options: ReadOptions) 
     language = _value(root, "lang") or _value(root, "xml:lang") or said.get("meta content-language", "")
     refresh = _REFRESH.match(said.get("meta refresh", ""))
     refresh_to = (refresh and resolve(_unquoted(refresh[2]))) or ""
-    noindex, nofollow = meta_directives(() if options.ignore_robots_meta else rules)
     return Head(
         title=one_line(said.get("title", ""), MAX_TITLE),
         lang=primary_language(language),
         resolve=resolve,
         canonical=(said.get("link") and resolve(said["link"])) or "",
-        noindex=noindex,
-        nofollow=nofollow,
+        directives=parse_directives(rules),
+        sitemaps=tuple(dict.fromkeys(filter(None, map(resolve, filter(None, sitemaps[:_MOST_SITEMAPS]))))),
         refresh_to="" if refresh_to == url else refresh_to,
         refresh_is_instant=refresh is not None and not refresh[1].strip("0"),
     )

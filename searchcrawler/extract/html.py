@@ -2,29 +2,37 @@
 
 import re
 
+from msgspec.structs import replace
 from resiliparse.parse.html import ElementNode, HTMLTree
 from w3lib.encoding import html_to_unicode
 
-from searchcrawler.extract.cleaning import drop_code, drop_hidden, hidden_in, select
+from searchcrawler.extract import marks
+from searchcrawler.extract.about import read_about
+from searchcrawler.extract.annotations import set_apart
+from searchcrawler.extract.assembly import assemble
+from searchcrawler.extract.cleaning import drop_code, select
 from searchcrawler.extract.digests import with_digests
+from searchcrawler.extract.directives import with_directives
 from searchcrawler.extract.document import Document
-from searchcrawler.extract.head import read_head
-from searchcrawler.extract.layout import Region, lay_out, mark
+from searchcrawler.extract.head import Head, read_head
+from searchcrawler.extract.hidden import Revealer, hidden_in
+from searchcrawler.extract.layout import Region, lay_out, mark, plain_text
 from searchcrawler.extract.links import links_in
 from searchcrawler.extract.main_text import main_spans, mark_landmark
 from searchcrawler.extract.markup import serialize
 from searchcrawler.extract.media import XHTML
+from searchcrawler.extract.notices import notices_in
 from searchcrawler.extract.options import ReadOptions
 from searchcrawler.extract.page import Link, Page
 from searchcrawler.extract.removal import Removal
 from searchcrawler.extract.selectors import matches, read_fields
 from searchcrawler.extract.shape import check_shape
 from searchcrawler.extract.source import lighten, spell_out_xml
+from searchcrawler.extract.withheld import Withheld, shown_description
 
 _LITTLE_TEXT = 200  # characters
 _PASSWORD_FIELD = "input[type=password i]:not(header *, nav *, aside *, footer *)"
 _PASSWORD_TAG = re.compile(r'<input [^>]*?type="(?i:password)"')  # far quicker than the selector
-_SCRIPT = "script:not([type*=json i])"
 _APP_ROOT = "#root,#app,#__next,#__nuxt,app-root"
 _PLACEHOLDER = re.compile(
     r"\A(?:loading|please wait)\W*\Z|\b(?:enable|requires?|needs?|turn on|without) javascript"
@@ -45,37 +53,46 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str, options
     if content is None or content.tag != "body":
         content = root
 
+    lowered = source.encode(errors="replace").lower()  # to skip the steps that a page has no need of
+    if b"<template" in lowered:
+        assemble(tree, content, source)
     head = read_head(root, url, encoding, options)
-    scripted = root.query_selector(_SCRIPT) is not None
     fields = read_fields(root, options.fields)
     named_main = matches(root, options.main) if options.main else []
     removal = Removal(tree, root, content)
     if options.remove:
         removal.remove(matches(root, options.remove))
-    drop_code(tree, root)
+    about = read_about(root, content, url, head, lowered)
+    scripts = drop_code(tree, root)
+    if is_marked := marks.has_marks(lowered):
+        marks.apply_marks(tree, root, content, removal, lowered)
+        named_main = named_main or matches(root, marks.MAIN)
     with_hidden = None
     if hidden := hidden_in(content):
         with_hidden = serialize(content)  # a closed menu's links are links all the same
-        drop_hidden(content, hidden)
+        Revealer(content, with_hidden, scripts).drop_unrevealed(hidden)
+    set_apart(tree, content, lowered)
+
     landmark = mark_landmark(tree, content)
-    mark(tree, (content if part == root else part for part in named_main), Region.MAIN)
+    notices = notices_in(content, lowered)
+    withheld = matches(root, marks.NOSNIPPET) if is_marked else []
+    for region, parts in ((Region.MAIN, named_main), (Region.NOTICE, notices), (Region.NOSNIPPET, withheld)):
+        mark(tree, (content if part == root else part for part in parts), region)
     markup = serialize(content)
-    links = links_in(with_hidden or markup, url, head.resolve)
-    if removed := removal.markup:
-        unnamed = dict.fromkeys(link.url for link in links_in(removed, url, head.resolve))
-        named = {link.url for link in links}
-        links += tuple(Link(target) for target in unnamed if target not in named)
-    if head.refresh_to and not head.refresh_is_instant and (onward := Link(head.refresh_to)) not in links:
-        links += (onward,)
     layout = lay_out(markup)
-    needs_javascript = scripted and _is_empty_shell(content, layout.text)
+    links = _links(with_hidden or markup, removal.markup, url, head)
+    needs_javascript = bool(scripts) and _is_empty_shell(content, layout.text)
     has_password = (
         _PASSWORD_TAG.search(markup) is not None and content.query_selector(_PASSWORD_FIELD) is not None
     )
+    for notice in notices:
+        notice.remove()
     page = Page(
         url=url,
         title=head.title or next((section.heading for section in layout.sections if section.level == 1), ""),
         lang=head.lang,
+        description=about.description,
+        date=about.date,
         fields=fields,
         media_type=media_type,
         text=layout.text,
@@ -83,12 +100,41 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str, options
         sections=layout.sections,
         terms=layout.terms,
         ids=layout.ids,
-        links=() if head.nofollow else links,
+        links=() if head.directives.nofollow and not options.ignore_robots_meta else links,
         canonical=head.canonical,
+        nosnippet=layout.regions.get(Region.NOSNIPPET, ()),
+        site_name=about.site_name,
         login_form=has_password,
     )
-    refresh_to = head.refresh_to if head.refresh_is_instant else ""
-    return Document(with_digests(page), head.noindex, head.nofollow, refresh_to, needs_javascript)
+    document = Document(
+        with_digests(_without_quotations(page, removal.markup)),
+        refresh_to=head.refresh_to if head.refresh_is_instant else "",
+        needs_javascript=needs_javascript,
+        sitemaps=head.sitemaps,
+    )
+    return with_directives(document, head.directives, options)
+
+
+def _links(markup: str, removed: str, url: str, head: Head) -> tuple[Link, ...]:
+    links = links_in(markup, url, head.resolve)
+    if removed:
+        targets = dict.fromkeys(link.url for link in links_in(removed, url, head.resolve))
+        named = {link.url for link in links}
+        links += tuple(Link(target) for target in targets if target not in named)
+    if head.refresh_to and not head.refresh_is_instant and (onward := Link(head.refresh_to)) not in links:
+        links += (onward,)
+    return links
+
+
+def _without_quotations(page: Page, removed: str) -> Page:
+    """Sites make a description of a page's first words, whatever they said of those."""
+    if (
+        page.description
+        and removed
+        and Withheld(plain_text(removed), page.text).is_quoted_in(page.description)
+    ):
+        return replace(page, description="")
+    return replace(page, description=shown_description(page)) if page.nosnippet else page
 
 
 def _is_empty_shell(body: ElementNode, text: str) -> bool:

@@ -1,9 +1,11 @@
 """Which lines of a page are its content, and not its menus, footers and notices."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from operator import and_
 
 from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import ElementNode, HTMLTree
@@ -52,7 +54,10 @@ def main_spans(
         return merged(layout.text, (_whole_lines(layout.text, *span) for span in named))
     first, last = _whole_lines(layout.text, *layout.regions.get(Region.LANDMARK, [(0, len(layout.text))])[0])
     text = layout.text[first:last]
-    whole = ((first, first + len(text)),) if text else ()
+    lines = text.split("\n")
+    whole: Spans = ((first, first + len(text)),) if text else ()
+    if notices := layout.regions.get(Region.NOTICE):
+        whole = spans_of(first, lines, _are_outside(first, lines, notices)) or whole
     if _is_deeply_boxed(markup):
         return whole
     if landmark is not None:
@@ -64,10 +69,18 @@ def main_spans(
     extracted = extract_plain_text(
         tree, main_content=True, list_bullets=False, alt_texts=False, comments=False
     )
-    lines = text.split("\n")
     kept = _kept(lines, extracted)
     _mend(lines, kept, {link.text for link in links} - {section.heading for section in layout.sections})
+    if notices:
+        kept = list(map(and_, kept, _are_outside(first, lines, notices)))
     return spans_of(first, lines, kept) or whole
+
+
+def _are_outside(start: int, lines: list[str], spans: Spans) -> Iterator[bool]:
+    edges = [edge for span in spans for edge in span]
+    for line in lines:
+        yield bisect_right(edges, start) % 2 == 0
+        start += len(line) + 1
 
 
 def _whole_lines(text: str, start: int, end: int) -> tuple[int, int]:

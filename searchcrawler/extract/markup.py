@@ -28,7 +28,7 @@ _BLOCK_NAME = "|".join(
 )
 BLOCK_TAG = re.compile(rf"</?+(?:{_BLOCK_NAME})(?: [^>]*+)?>")
 # Boxes within a line: the words on their two sides are not one word.
-GAP_TAG = re.compile(r"<(?:img|input|svg|iframe|video|audio|canvas|object|embed|label|rt|/rt)(?: [^>]*+)?>")
+GAP_TAG = re.compile(r"<(?:img|input|svg|iframe|video|audio|canvas|object|embed|label)(?: [^>]*+)?>")
 # An element of our own, left where something was taken out. It is a space only between two words.
 SOFT_GAP = "searchcrawler-gap"
 ANY_TAG = re.compile(r"<[^>]*+>")

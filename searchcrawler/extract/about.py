@@ -1,0 +1,115 @@
+"""A page's description, date and site name. Each is left empty rather than guessed."""
+
+import re
+import time
+from collections.abc import Iterable
+from datetime import UTC, date, datetime
+from typing import NamedTuple
+
+from resiliparse.parse.html import ElementNode
+
+from searchcrawler.extract.characters import one_line
+from searchcrawler.extract.cleaning import select
+from searchcrawler.extract.dateline import Dateline, read_dateline
+from searchcrawler.extract.dates import parse_date
+from searchcrawler.extract.head import Head
+from searchcrawler.extract.limits import MAX_TITLE
+from searchcrawler.extract.linked_data import LinkedData
+from searchcrawler.extract.metadata import clean_date, clean_description
+
+# Names of meta tags, the best first. Dublin Core's prefixes all become `dc.`.
+_DESCRIPTIONS = ("description", "og:description", "twitter:description", "dc.description", "dc.abstract")
+_PUBLISHED = (
+    "article:published_time", "og:article:published_time", "og:published_time", "article:published", "datepublished",
+    "dc.issued", "dc.date.issued", "dc.date", "dc.created", "dc.date.created", "citation_publication_date",
+    "citation_date", "date", "pubdate", "publishdate", "publish-date", "publish_date", "publication_date",
+)  # fmt: skip
+_MODIFIED = ("article:modified_time", "og:updated_time", "datemodified", "dc.modified", "dc.date.modified")
+_DUBLIN_CORE = re.compile(r"\Adc(?:terms)?[.:]")
+_TAG = re.compile(r"</?(?:p|br|b|i|em|strong|a|span|div)\b[^<>]*+>")
+_EARLIEST_YEAR = 1000
+_CLOCK_SKEW = 120  # seconds
+_HALF_HOUR, _DAY = 1_800, 86_400
+_FURTHEST_ZONE = 14 * 3_600
+
+
+class About(NamedTuple):
+    description: str
+    date: str
+    site_name: str
+
+
+def read_about(root: ElementNode, body: ElementNode, url: str, head: Head, lowered: bytes) -> About:
+    """`lowered` is the page's source in lower case, which tells cheaply what need not be looked for."""
+    tags: dict[str, str] = {}
+    scripts = []
+    for element in select(root, "meta[content],script[type*='ld+json' i]"):
+        if element.tag == "script":
+            scripts.append(element.text or "")
+        elif content := element["content"].strip():
+            for name in _names(element):
+                tags.setdefault(_DUBLIN_CORE.sub("dc.", name), content)
+    addresses = {url, head.canonical}
+    data = LinkedData(scripts, addresses)
+    has_dateline = b"<time" in lowered or b"datepub" in lowered or b"<abbr class" in lowered
+    dateline = read_dateline(body, head, addresses) if has_dateline else Dateline()
+    descriptions = (*_values(tags, _DESCRIPTIONS), *data.values("description"))
+    site_name = tags.get("og:site_name") or data.site_name or tags.get("application-name", "")
+    return About(
+        description=next(filter(None, (clean_description(_TAG.sub(" ", each)) for each in descriptions)), ""),
+        date=_date(tags, data, dateline),
+        site_name=one_line(site_name, MAX_TITLE),
+    )
+
+
+def _names(meta: ElementNode) -> list[str]:
+    """Microdata in the body may be of any item there, so it is left to the dateline."""
+    names = f"{meta.get_attribute('name') or ''} {meta.get_attribute('property') or ''}"
+    if (microdata := meta.get_attribute("itemprop")) and meta.closest("head") is not None:
+        names += f" {microdata}"
+    return names.lower().split()
+
+
+def _values(tags: dict[str, str], names: Iterable[str]) -> list[str]:
+    return [tags[name] for name in names if name in tags]
+
+
+def _date(tags: dict[str, str], data: LinkedData, dateline: Dateline) -> str:
+    is_article = data.is_article or tags.get("og:type") == "article"
+    if data.is_listing or (dateline.is_listing and not is_article):
+        return ""
+    published = (
+        *_values(tags, _PUBLISHED[:1]),
+        *data.values("datePublished"),
+        *_values(tags, _PUBLISHED[1:]),
+        *dateline.published,
+        *data.values("dateCreated"),
+        *data.values("uploadDate"),
+        *data.values("datePosted"),
+    )
+    others = (
+        *dateline.unlabelled,
+        *data.values("dateModified"),
+        *_values(tags, _MODIFIED),
+        *dateline.modified,
+    )
+    for number, text in enumerate((*published, *others)):
+        parsed = parse_date(text)
+        if parsed and _is_plausible(parsed, may_be_today=number < len(published)):
+            return clean_date(parsed)
+    return ""
+
+
+def _is_plausible(parsed: date, *, may_be_today: bool) -> bool:
+    """Not a placeholder, not in the future, and not the time of the request, which changes on each visit."""
+    if parsed.year < _EARLIEST_YEAR or parsed.isoformat().startswith(("1970-01-01", "1969-12-31")):
+        return False
+    moment = parsed if isinstance(parsed, datetime) else datetime(parsed.year, parsed.month, parsed.day)
+    age = time.time() - moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    if age < -_FURTHEST_ZONE - _CLOCK_SKEW:
+        return False
+    if not isinstance(parsed, datetime):
+        return may_be_today or age > _DAY + _FURTHEST_ZONE
+    if parsed.tzinfo is None and age < _FURTHEST_ZONE:  # the server's clock may be in any zone
+        age = (age + _HALF_HOUR / 2) % _HALF_HOUR - _HALF_HOUR / 2
+    return abs(age) > _CLOCK_SKEW

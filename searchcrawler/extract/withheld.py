@@ -1,0 +1,54 @@
+"""Keeps text that may not be shown out of other text, such as a description that quotes it."""
+
+import re
+from itertools import pairwise
+
+from searchcrawler.extract.page import Page
+
+# Scripts without spaces are compared by character.
+_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W_\u0e00-\u0eff\u3040-\u9fff]+")
+_QUOTATION = 4  # words in a row
+
+
+def whole(text: str) -> tuple[tuple[int, int], ...]:
+    """The `nosnippet` of a page that may show nothing. An empty text has a span too."""
+    return ((0, max(len(text), 1)),)
+
+
+def split(page: Page) -> tuple[str, str]:
+    """The text that `nosnippet` withholds, and the rest."""
+    edges = [0, *(edge for span in page.nosnippet for edge in span), len(page.text)]
+    parts = [page.text[start:end] for start, end in pairwise(edges)]
+    return "\n".join(parts[1::2]), "\n".join(parts[::2])
+
+
+def shown_description(page: Page) -> str:
+    if not (page.nosnippet and page.description):
+        return page.description
+    is_withheld = page.nosnippet == whole(page.text) or Withheld(*split(page)).is_quoted_in(page.description)
+    return "" if is_withheld else page.description
+
+
+class Withheld:
+    """The runs of words, and the short lines, that only the withheld text has."""
+
+    def __init__(self, withheld: str, shown: str) -> None:
+        lines = (_words(line) for line in withheld.split("\n"))
+        self._quotations = {run for words in lines for run in _runs(words, min(len(words), _QUOTATION))}
+        self._lengths = {len(run) for run in self._quotations}
+        self._quotations -= self._runs_in(shown)
+
+    def is_quoted_in(self, text: str) -> bool:
+        return not self._quotations.isdisjoint(self._runs_in(text))
+
+    def _runs_in(self, text: str) -> set[tuple[str, ...]]:
+        words = _words(text)
+        return {run for length in self._lengths for run in _runs(words, length) if run in self._quotations}
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def _runs(words: list[str], length: int) -> "zip[tuple[str, ...]]":
+    return zip(*(words[start:] for start in range(length)), strict=False)
