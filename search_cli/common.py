@@ -2,12 +2,17 @@
 
 import os
 import sys
-from typing import NoReturn
+from collections.abc import Callable
+from typing import Any, NoReturn, TypeVar
 
 import click
 
 from searchcrawler.config.collection import collection_names
+from searchcrawler.config.option_help import OPTIONS
+from searchcrawler.config.settings_file import VARIABLE
 from searchcrawler.utils.terminal import printable
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
 def _complete_collection(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
@@ -28,11 +33,31 @@ def hide_rust_backtraces() -> None:
     os.environ["RUST_BACKTRACE"] = "0"
 
 
-collection_option = click.option(
-    "-c",
-    "--collection",
-    metavar="NAME",
-    shell_complete=_complete_collection,
-    help="The collection; by default SEARCHQ_COLLECTION, or 'default'.",
+def _use_settings_file(ctx: click.Context, param: click.Parameter, file: str | None) -> None:
+    """Through the environment, so that whatever opens a collection finds it."""
+    if file is None:
+        return
+    former = os.environ.get(VARIABLE, "")
+    ctx.call_on_close(lambda: os.environ.update({VARIABLE: former}))
+    os.environ[VARIABLE] = file or os.devnull
+
+
+config_option = click.option(
+    "--config",
+    metavar="FILE",
+    type=click.Path(readable=False),
+    expose_value=False,
+    callback=_use_settings_file,
+    help=OPTIONS["config"][1],
 )
+
+
+def collection_option(command: _Command) -> _Command:
+    """With --config, as that file may name the collection and its servers."""
+    return click.option(
+        "-c", "--collection", metavar="NAME", shell_complete=_complete_collection,
+        help="The collection; by default SEARCHQ_COLLECTION, the settings file's, or 'default'.",
+    )(config_option(command))  # fmt: skip
+
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

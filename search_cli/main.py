@@ -17,7 +17,7 @@ from search_cli.commands.status import status
 from search_cli.commands.stop import stop
 from search_cli.commands.watch import watch
 from search_cli.commands.why import why
-from search_cli.common import exit_with_error, hide_rust_backtraces
+from search_cli.common import config_option, exit_with_error, hide_rust_backtraces
 from searchcrawler.errors import SearchcrawlerError
 
 
@@ -36,6 +36,7 @@ class _Commands(click.Group):
     cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
 )
 @click.version_option(package_name="searchcrawler")
+@config_option
 def main() -> None:
     """Crawl sites and look after the index. To search it, use searchq."""
 

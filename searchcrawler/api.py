@@ -1,11 +1,13 @@
 """Search a collection from Python. `searchq` and the results page use nothing else."""
 
+import os
 import time
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from typing import Self
 
 from searchcrawler.config.collection import Collection
+from searchcrawler.config.settings_file import SettingsFile, load_settings
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.index.clauses import Clause, Term
 from searchcrawler.index.interface import MAX_DEPTH, MAX_FACET_VALUES, Index, IndexGone, Match
@@ -27,17 +29,20 @@ _BATCH = 50
 class Searcher:
     """Searches one collection. Safe to share between threads; new pages appear without reopening."""
 
-    def __init__(self, index: Index, collection: str | None = None) -> None:
+    def __init__(
+        self, index: Index, collection: str | None = None, settings: SettingsFile | None = None
+    ) -> None:
         self.index = index
-        self._collection = collection
+        self._collection, self._settings = collection, settings
         self._is_closed = False
         self._reader = QueryReader()
 
     @classmethod
-    def open(cls, collection: str | None = None) -> Self:
-        """Open a collection by name, by default SEARCHQ_COLLECTION. Raises NothingCrawled if it is new."""
-        named = Collection.named(collection)
-        return cls(named.open_index(), named.name)
+    def open(cls, collection: str | None = None, *, config: str | os.PathLike[str] | None = None) -> Self:
+        """Open a collection as `searchq` does with -c and --config. Raises NothingCrawled if it is new."""
+        settings = load_settings(config)
+        named = Collection.named(collection, settings=settings)
+        return cls(named.open_index(), named.name, settings)
 
     def _refuse_if_closed(self) -> None:
         if self._is_closed:
@@ -51,7 +56,7 @@ class Searcher:
         except IndexGone:
             if not self._collection:
                 raise
-        self.index = Collection.named(self._collection).open_index()
+        self.index = Collection.named(self._collection, settings=self._settings).open_index()
         return self.index.stemmers()
 
     def search(

@@ -3,10 +3,10 @@ import click
 from search_cli.common import collection_option
 from searchcrawler.config.option_help import OPTIONS
 
-_OWN_FORM = ("seed", "collection")
+_OWN_FORM = ("seed", "collection", "config")
 
 
-def _option(name: str) -> click.Option:
+def crawl_option(name: str) -> click.Option:
     value, text = OPTIONS[name]
     if name == "semantic":  # remembered, so it has a way back
         return click.Option(["--semantic/--no-semantic"], default=None, help=text)
@@ -14,15 +14,16 @@ def _option(name: str) -> click.Option:
     return click.Option([*spellings], is_flag=not value or None, metavar=value or None, help=text)
 
 
-@click.command(params=[_option(name) for name in OPTIONS if name not in _OWN_FORM])
+@click.command(params=[crawl_option(name) for name in OPTIONS if name not in _OWN_FORM])
 @click.argument("urls", nargs=-1)
 @collection_option
 @click.option("-s", "--set", "settings", multiple=True, metavar="NAME=VALUE", help="A Scrapy setting.")
 def crawl(urls: tuple[str, ...], settings: tuple[str, ...], **options: str | bool | None) -> None:
     """Crawl, resume or refresh the sites at URLS.
 
-    The same as `scrapy crawl web -a seed=URL`. With no URL, it joins or resumes the collection's crawl.
-    A seed keeps its scope, allow, deny and max-depth until you give others; an empty value clears one.
+    The same as `scrapy crawl web -a seed=URL`. With no URL, it crawls the sites of the settings file,
+    or else joins or resumes the collection's crawl. With --base-url, a folder can stand for a URL.
+    A seed keeps its rules, such as scope and deny, until you give others; an empty value clears one.
     """
     from searchcrawler.commands import run_crawl
 

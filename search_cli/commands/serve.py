@@ -1,9 +1,13 @@
 from contextlib import suppress
+from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from search_cli.common import collection_option
 from searchcrawler.config.collection import Collection
+from searchcrawler.config.settings_file import SettingsFile, load_settings, located
+from searchcrawler.errors import SearchcrawlerError
 
 
 @click.command()
@@ -24,7 +28,7 @@ from searchcrawler.config.collection import Collection
 @click.option("--title", default="Search", metavar="TEXT", help="The name at the top of the page.")
 @click.option("--public-url", metavar="URL", help="Where readers reach the page through a proxy.")
 @click.option(
-    "--allow-origin", "origins", multiple=True, metavar="ORIGIN",
+    "--allow-origin", multiple=True, metavar="ORIGIN",
     help="Let scripts on this origin call the API. Repeat for more; * means any.",
 )  # fmt: skip
 @click.option(
@@ -32,34 +36,45 @@ from searchcrawler.config.collection import Collection
     help="Show /crawl. By default only on loopback, and without --public-url.",
 )  # fmt: skip
 @collection_option
-def serve(
-    host: str,
-    port: int,
-    title: str,
-    public_url: str | None,
-    origins: tuple[str, ...],
-    crawl_view: bool | None,
-    collection: str | None,
-) -> None:
+def serve(collection: str | None, **given: Any) -> None:
     """Serve a search page, a JSON API and a view of the crawl.
 
     It only reads, and new pages appear without a restart.
+    Each option is also a key of [serve] in the settings file.
     """
     from search_cli.site import server
     from search_cli.site.config import Config, parse_origin, parse_public_url
 
-    with server.listen(host, port) as listener:
+    settings = load_settings()
+    options = given | _from_file(settings)
+    with server.listen(options["host"], options["port"]) as listener:
         address, port = listener.getsockname()[:2]
         config = Config(
-            collection=Collection.named(collection).name,
+            collection=Collection.named(collection, settings=settings).name,
             address=address,
-            title=title,
-            public_url=parse_public_url(public_url) if public_url else "",
-            origins=tuple(map(parse_origin, origins)),
-            wants_crawl_view=crawl_view,
+            title=options["title"],
+            public_url=parse_public_url(options["public_url"]) if options["public_url"] else "",
+            origins=tuple(map(parse_origin, options["allow_origin"])),
+            wants_crawl_view=options["crawl_view"],
+            settings=settings,
         )
         click.echo(f"Serving the collection '{config.collection}' at http://{config.host}:{port}/")
         if not config.is_private:
             click.echo("Anyone who reaches it can search every page of the collection.")
         with suppress(KeyboardInterrupt):
             server.run(config, listener)
+
+
+def _from_file(settings: SettingsFile) -> dict[str, Any]:
+    """The options that the file has and the command line lacks."""
+    ctx, options = click.get_current_context(), {}
+    for option in ctx.command.params:
+        if option.name in settings.serve and ctx.get_parameter_source(option.name) == ParameterSource.DEFAULT:
+            value = settings.serve[option.name]
+            with located(settings.path, "[serve]"):
+                try:
+                    listed = [value] if option.multiple and isinstance(value, str) else value
+                    options[option.name] = option.type_cast_value(ctx, listed)
+                except click.BadParameter as error:
+                    raise SearchcrawlerError(f"{option.name} is not valid: {error.message}") from None
+    return options

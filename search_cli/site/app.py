@@ -44,7 +44,7 @@ _VALIDATION_ERRORS = {
 
 
 def create_app(config: Config) -> ASGIApp:
-    searchers, render = SearcherCache(config.collection), Renderer(config)
+    searchers, render = SearcherCache(config.collection, config.settings), Renderer(config)
     # FastAPI's own documentation pages load scripts from elsewhere, and its redirects lose a proxy's path.
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.include_router(search_page.routes(searchers, render), include_in_schema=False)

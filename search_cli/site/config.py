@@ -1,10 +1,11 @@
 """A server's options, and the defaults that depend on who can reach it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from ipaddress import ip_address
 
 from ada_url import URL
 
+from searchcrawler.config.settings_file import SettingsFile
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.urls.normalize import hostname_of, normalize, origin_of
 
@@ -17,6 +18,7 @@ class Config:
     public_url: str = ""
     origins: tuple[str, ...] = ()
     wants_crawl_view: bool | None = None
+    settings: SettingsFile = field(default_factory=SettingsFile)  # as read at the start
 
     @property
     def on_loopback(self) -> bool:

@@ -6,13 +6,14 @@ from contextlib import contextmanager
 
 from searchcrawler.api import Searcher
 from searchcrawler.config.collection import Collection
+from searchcrawler.config.settings_file import SettingsFile
 from searchcrawler.config.stores import Stores, open_stores
 from searchcrawler.errors import NothingCrawled
 
 
 class SearcherCache:
-    def __init__(self, collection: str) -> None:
-        self._collection = collection
+    def __init__(self, collection: str, settings: SettingsFile) -> None:
+        self._collection, self._settings = collection, settings
         self._searcher: Searcher | None = None
         self._lock = threading.Lock()
 
@@ -20,7 +21,8 @@ class SearcherCache:
         """Raises NothingCrawled or StoreError, and tries again the next time."""
         if self._searcher:
             return self._searcher
-        opened = Searcher.open(self._collection)  # outside the lock: a hung server must not block others
+        index = self._named().open_index()  # outside the lock: a hung server must not block others
+        opened = Searcher(index, self._collection, self._settings)
         with self._lock:
             kept = self._searcher = self._searcher or opened
         if kept is not opened:
@@ -38,5 +40,9 @@ class SearcherCache:
 
     @contextmanager
     def stores(self) -> Iterator[Stores]:
-        with open_stores(Collection.named(self._collection)) as stores:
+        with open_stores(self._named()) as stores:
             yield stores
+
+    def _named(self) -> Collection:
+        """A crawl may have given it servers since the last time."""
+        return Collection.named(self._collection, settings=self._settings)

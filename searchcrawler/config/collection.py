@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from searchcrawler.config.settings_file import SettingsFile, load_settings
 from searchcrawler.errors import SearchcrawlerError, StoreError, check_format
 from searchcrawler.utils.redaction import without_secrets
 
@@ -50,24 +51,25 @@ class Collection:
         redis_url: str | None = None,
         redis_params: Mapping[str, Any] | None = None,
         elasticsearch_url: str | None = None,
+        settings: SettingsFile | None = None,
     ) -> Self:
-        """Servers come from the arguments, else the environment, else what the collection remembers.
+        """Servers come from the arguments, else the environment, the settings file, or the collection's memory.
 
         An empty argument means no server.
         """
-        name = name or os.environ.get("SEARCHQ_COLLECTION") or "default"
+        in_file = (settings or load_settings()).top
+        name = name or os.environ.get("SEARCHQ_COLLECTION") or in_file.get("collection") or "default"
         if not _NAME.fullmatch(name):
             raise SearchcrawlerError(
                 f"{name!r} cannot name a collection. Use up to 64 lower-case letters, digits, - and _."
             )
         folder = home() / name
         saved = _read_saved(folder / "collection.json")
+        servers = {"redis_url": "", "elasticsearch_url": "", **saved, **in_file}
         if redis_url is None:
-            redis_url = os.environ.get("SEARCHQ_REDIS_URL") or saved.get("redis_url", "")
+            redis_url = os.environ.get("SEARCHQ_REDIS_URL") or servers["redis_url"]
         if elasticsearch_url is None:
-            elasticsearch_url = os.environ.get("SEARCHQ_ELASTICSEARCH_URL") or saved.get(
-                "elasticsearch_url", ""
-            )
+            elasticsearch_url = os.environ.get("SEARCHQ_ELASTICSEARCH_URL") or servers["elasticsearch_url"]
         if not redis_params and without_secrets(redis_url) == saved.get("redis_url"):
             redis_params = saved.get("redis_params")
         return cls(name, folder, redis_url, redis_params or {}, elasticsearch_url)

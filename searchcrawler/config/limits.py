@@ -11,5 +11,6 @@ class Limits:
     max_tries: int
     download_seconds: float
     parse_seconds: float
+    render_seconds: float
     component_seconds: float
     store_seconds: float

@@ -2,8 +2,9 @@
 
 # name: (what its value is, or "" for true or false; help)
 OPTIONS = {
+    "config": ("FILE", "The settings file. Default: SEARCHQ_CONFIG, or ./searchcrawler.toml if it is there."),
     "seed": ("URLS", "Where to start, separated by white space. example.com means https://example.com/."),
-    "seeds": ("FILE", "A file of seeds. # starts a comment."),
+    "seeds": ("FILE", "A list of seeds, or a CSV file with a column of them. # starts a comment."),
     "scope": ("SCOPE", "path: under the seed's folder (the default). Or host, domain, web."),
     "allow": ("REGEX", "Follow only URLs that match."),
     "deny": ("REGEX", "Never follow URLs that match, and remove those that are indexed."),
@@ -23,7 +24,10 @@ OPTIONS = {
         "Least time between requests to one host, over all workers. Default 0.25; 0 on loopback.",
     ),
     "concurrency": ("N", "Most requests in flight to one host, over all workers. Default 4."),
-    "collection": ("NAME", "A separate crawl and index. Default: SEARCHQ_COLLECTION, or default."),
+    "collection": (
+        "NAME",
+        "A separate crawl and index. Default: SEARCHQ_COLLECTION, the file's, or default.",
+    ),
     "contact": ("TEXT", "A URL or email address for the user agent, so that site owners can reach you."),
     "credentials": ("FILE", "A TOML file of passwords, cookies and headers, by origin."),
     "ca_file": ("FILE", "PEM certificates to trust besides the system's."),

@@ -1,99 +1,115 @@
-"""The options of a crawl, checked before anything is stored or fetched."""
+"""The options of a crawl, from the command line and the settings file, checked before anything is fetched."""
 
-import math
-import re
 import ssl
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from w3lib.encoding import html_to_unicode
-
 from searchcrawler.config.option_help import OPTIONS
-from searchcrawler.config.seeds import parse_seeds, parse_seeds_file
+from searchcrawler.config.settings_file import SettingsFile, load_settings, located
+from searchcrawler.config.sites import (
+    Site,
+    as_typed,
+    parse_sites,
+    read_logins,
+    read_seeds,
+    rules_in,
+    seed_under,
+    site_of,
+)
+from searchcrawler.config.values import parse_flag, parse_rules, parse_run_options
 from searchcrawler.errors import SearchcrawlerError
-from searchcrawler.fetch.credentials import Logins, parse_logins
-from searchcrawler.urls.scope import SCOPES
-from searchcrawler.utils.redaction import without_secrets
+from searchcrawler.fetch.credentials import Logins
+from searchcrawler.urls.scope import SiteOptions
 
-_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_FOR_EACH_SITE = ("delay", "concurrency")
 
 
 @dataclass(frozen=True)
 class Options:
     seeds: tuple[str, ...]
-    rules: Mapping[str, Any]  # the fields of Rules that were given for all seeds
+    rules: Mapping[str, Any]  # the fields of Rules that the command line gave, for all seeds
     folders: Mapping[str, str]  # by seed
     run: Mapping[str, Any]  # the fields of RunOptions that were given
-    logins: Logins
+    logins: Logins = field(repr=False)
     tls: ssl.SSLContext
     collection: str
     wait: bool
     switch_index: bool
     semantic: bool | None  # None leaves it as the collection has it
     semantic_model: str
+    # From the settings file
+    file: SettingsFile
+    sites: tuple[Site, ...]
+    top_rules: Mapping[str, Any]  # for a seed that belongs to none of them
+    pace: Mapping[str, Any]  # the fields of SiteOptions, for a site that does not give them
+    is_whole_file: bool  # the seeds are all of its sites', as the command line named none
+
     spider: str = "web"
     extractor_version: str = ""
 
+    @property
+    def renders(self) -> bool:
+        """Whether a seed that is named is given a browser."""
+        return any(self.rules_for(url).get("render") for url in self.seeds)
+
     def rules_for(self, url: str) -> dict[str, Any]:
         """The fields of Rules to set for a seed that is named. It keeps the others."""
-        return {**self.rules, "folder": self.folders.get(url, ""), "spider": self.spider}
+        site = site_of(url, self.sites)
+        folder = self.folders.get(url) or (site.seeds.get(url, "") if site else "")
+        rules = site.rules if site else self.top_rules
+        return {**rules, **self.rules, "folder": folder, "spider": self.spider}
+
+    def site_options(self, url: str) -> SiteOptions | None:
+        """None if the settings file says nothing of this seed."""
+        site = site_of(url, self.sites)
+        return SiteOptions(**{**self.pace, **(site.options if site else {})}) if site or self.pace else None
 
 
 def parse_options(given: Mapping[str, object]) -> Options:
+    """What is `given` goes before the settings file."""
     values = {name: str(value).strip() for name, value in given.items()}
     for name in values.keys() - OPTIONS.keys():
         raise unknown_option(name)
+    file = load_settings(values.get("config"))
+    with located(file.path):
+        top, top_rules = as_typed(file.top, file.path.parent), rules_in(file.top, file.path.parent)
+        top_run, logins = parse_run_options(top), read_logins(top)
+    sites, rules, run = parse_sites(file, top_rules), parse_rules(values), parse_run_options(values)
+    for site in sites:  # all, as a worker takes the URLs of every seed in its run
+        logins |= site.logins
+    logins |= read_logins(values)
 
-    def parsed(**parsers: tuple[Callable[[str, str], object], object]) -> dict[str, Any]:
-        return {
-            name: parse(name, values[name]) if values[name] else cleared
-            for name, (parse, cleared) in parsers.items()
-            if name in values
-        }
-
-    logins: Logins = {}
-    if file := values.get("credentials"):
-        logins = parse_logins(_read_text("credentials", file), file)
     typed = given.get("seed", "")
-    named = parse_seeds(
-        typed if isinstance(typed, list | tuple) else str(typed), values.get("base_url", ""), logins
+    published = {folder: url for site in sites for url, folder in site.seeds.items() if folder}
+    named = read_seeds(
+        typed if isinstance(typed, list | tuple) else str(typed), values, logins, Path(), published
     )
-    seeds = list(named)
-    if file := values.get("seeds"):
-        seeds += parse_seeds_file(_read_text("seeds", file), file, logins)
-    if "seed" in values and not seeds:
+    if "seed" in values and not named:
         raise SearchcrawlerError("seed is empty. Give a URL: -a seed=https://example.com/")
+    seeds = [_as_in_file(url, sites, top_rules, rules) for url in named]
+    both = top | values
     return Options(
-        seeds=tuple(dict.fromkeys(seeds)),
-        folders={url: folder for url, folder in named.items() if folder},
-        rules=parsed(
-            scope=(_scope, "path"),
-            allow=(_pattern, ""),
-            deny=(_pattern, ""),
-            max_depth=(_count(0), None),
-            follow_only=(_pattern, ""),
-            remove=(_selectors, ""),
-            main=(_selectors, ""),
-            ignore_robots_meta=(_flag, False),
-            render=(_render, ""),
-        ),
-        run=parsed(
-            max_pages=(_count(1), None),
-            delay=(_seconds, None),
-            concurrency=(_count(1), None),
-            contact=(_contact, ""),
-            confirm_removal=(_flag, False),
-        ),
+        seeds=tuple(dict.fromkeys(seeds or (url for site in sites for url in site.seeds))),
+        rules=rules,
+        folders={url: folder for url, folder in zip(seeds, named.values(), strict=True) if folder},
+        run={key: value for key, value in top_run.items() if key not in _FOR_EACH_SITE} | run,
         logins=logins,
-        tls=_tls(values.get("ca_file", "")),
+        tls=_tls([top.get("ca_file", ""), *(site.ca_file for site in sites), values.get("ca_file", "")]),
         collection=values.get("collection", ""),
-        wait=_flag("wait", values.get("wait") or "no"),
-        switch_index=_flag("switch_index", values.get("switch_index") or "no"),
-        semantic=_flag("semantic", values["semantic"]) if values.get("semantic") else None,
-        semantic_model=values.get("semantic_model", ""),
+        wait=bool(parse_flag("wait", both)),
+        switch_index=bool(parse_flag("switch_index", both)),
+        semantic=parse_flag("semantic", both),
+        semantic_model=(values if parse_flag("semantic", values) is False else both).get(
+            "semantic_model", ""
+        ),
+        file=file,
+        sites=tuple(_without(site, run) for site in sites),
+        top_rules=top_rules,
+        pace={key: value for key, value in top_run.items() if key in _FOR_EACH_SITE},
+        is_whole_file=bool(sites) and not named,
     )
 
 
@@ -104,88 +120,27 @@ def unknown_option(name: str) -> SearchcrawlerError:
     )
 
 
-def _read_text(option: str, file: str) -> str:
-    try:
-        return html_to_unicode("text/plain", Path(file).expanduser().read_bytes())[1]
-    except OSError as error:
-        fix = "For a URL, use seed= instead." if "://" in file else "Give the path of a file."
-        raise SearchcrawlerError(
-            f"Cannot read {option}={without_secrets(file)}: {error.strerror}. {fix}"
-        ) from None
+def _without(site: Site, overridden: Mapping[str, Any]) -> Site:
+    return replace(site, options={key: value for key, value in site.options.items() if key not in overridden})
 
 
-def _tls(ca_file: str) -> ssl.SSLContext:
+def _as_in_file(
+    url: str, sites: Sequence[Site], top_rules: Mapping[str, Any], given: Mapping[str, Any]
+) -> str:
+    """A site's seed, typed with or without its last slash, is that seed."""
+    site = site_of(url, sites)
+    url = seed_under(url, {**(site.rules if site else top_rules), **given})
+    spellings = (url, f"{url}/", url.removesuffix("/"))
+    return next((one for one in spellings if any(one in site.seeds for site in sites)), url)
+
+
+def _tls(ca_files: Sequence[str]) -> ssl.SSLContext:
     context = ssl.create_default_context()
-    try:
-        if ca_file:
+    for ca_file in filter(None, ca_files):
+        try:
             context.load_verify_locations(Path(ca_file).expanduser())
-    except OSError as error:
-        raise SearchcrawlerError(
-            f"Cannot use ca_file={ca_file}: {error.strerror}. Give a file of PEM certificates."
-        ) from None
+        except OSError as error:
+            raise SearchcrawlerError(
+                f"Cannot use ca_file={ca_file}: {error.strerror}. Give a file of PEM certificates."
+            ) from None
     return context
-
-
-def _wrong(name: str, value: str, wanted: str) -> SearchcrawlerError:
-    return SearchcrawlerError(f"{name}={value!r} is not valid. Give {wanted}.")
-
-
-def _scope(name: str, value: str) -> str:
-    if value.lower() not in SCOPES:
-        raise _wrong(name, value, f"one of {', '.join(SCOPES)}")
-    return value.lower()
-
-
-def _pattern(name: str, value: str) -> str:
-    try:
-        re.compile(value)
-    except (re.error, OverflowError) as error:
-        raise _wrong(name, value, f"a regular expression ({error})") from None
-    return value
-
-
-def _selectors(name: str, value: str) -> str:
-    from searchcrawler.extract.selectors import check_selector
-
-    try:
-        check_selector(value)
-    except ValueError as error:
-        raise _wrong(name, value, f"CSS selectors ({error})") from None
-    return value
-
-
-def _render(name: str, value: str) -> str:
-    if value.lower() != "always" and value.lower() not in _FLAGS:
-        raise _wrong(name, value, "true, false or always")
-    return "always" if value.lower() == "always" else "true" if _FLAGS[value.lower()] else ""
-
-
-def _count(least: int) -> Callable[[str, str], int]:
-    def parse(name: str, value: str) -> int:
-        if not re.fullmatch(r"[0-9]{1,12}", value) or int(value) < least:
-            raise _wrong(name, value, f"a whole number, {least} or more")
-        return int(value)
-
-    return parse
-
-
-def _seconds(name: str, value: str) -> float:
-    try:
-        seconds = float(value)
-    except ValueError:
-        seconds = math.nan
-    if not 0 <= seconds <= 86_400:
-        raise _wrong(name, value, "seconds from 0 to 86400, such as 0.5")
-    return seconds
-
-
-def _contact(name: str, value: str) -> str:
-    if not re.fullmatch(r"[ -~]{1,200}", value):
-        raise _wrong(name, value, "a URL or an email address, in ASCII")
-    return value
-
-
-def _flag(name: str, value: str) -> bool:
-    if value.lower() not in _FLAGS:
-        raise _wrong(name, value, "true or false")
-    return _FLAGS[value.lower()]

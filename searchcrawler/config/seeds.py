@@ -1,11 +1,11 @@
-"""Seeds as people type them, and as editors and spreadsheets save them."""
+"""Seeds as people type them: URLs and folders."""
 
 # ruff: noqa: PTH100, PTH110, PTH111, PTH112
 # os.path takes any typed word, where pathlib raises for a long one or an unknown ~user
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -18,15 +18,13 @@ from searchcrawler.utils.redaction import without_secrets
 _BROKEN_LOGIN = re.compile(
     r"\w+://(?:[^/?#@\[]*:(?!\d*(?:[/?#]|$))[^/?#@]*(?:[/?#]|$)|[^/.:]+:\d*[/?#][^/@]+@)"
 )
-_HEADING = re.compile(r"(?:start |seed )?(?:url|seed|site|website|link|address)(?:e?s)?", re.IGNORECASE)
-_BETWEEN_SEEDS = re.compile(r'\s+|"?[,;]+"?(?=https?://)', re.IGNORECASE)
-_NAMES_A_SITE = re.compile(r"\w+://|localhost\b|[^/]+:\d|[^/]+\.[^\W\d]{2}|\d+\.\d+\.\d+\.\d+")
+NAMES_A_SITE = re.compile(r"\w+://|localhost\b|[^/]+:\d|[^/]+\.[^\W\d]{2}|\d+\.\d+\.\d+\.\d+")
 
 
-def parse_seed(typed: str, logins: Logins) -> str:
+def parse_seed(typed: str, logins: Logins, *, keeps_route: bool = False) -> str:
     """The seed's URL. A user and password in it move to `logins`."""
     full = with_scheme(typed)
-    url = None if typed.startswith(("/", ".", "~")) else normalize(full)
+    url = None if typed.startswith(("/", ".", "~")) else normalize(full, keeps_route=keeps_route)
     if _BROKEN_LOGIN.match(full) or (not url and "@" in typed):
         raise SearchcrawlerError(
             "A seed has a bad scheme, port or password. Write it as https://user:password@host:port/, with any "
@@ -46,9 +44,12 @@ def parse_seed(typed: str, logins: Logins) -> str:
 
 
 def parse_seeds(
-    typed: str | Sequence[str], base_url: str, logins: Logins, start: Path = Path()
+    typed: str | Sequence[str], base_url: str, logins: Logins, start: Path, published: Mapping[str, str]
 ) -> dict[str, str]:
-    """Each seed's URL, with the folder that is read in place of its server, or "". Paths begin at `start`."""
+    """Each seed's URL, even its `#/route`, with the folder that is read in place of its server, or "".
+
+    Paths begin at `start`. `published` has the base URLs of some folders.
+    """
     if isinstance(typed, str):
         lines = (line.strip() for line in typed.splitlines())
         typed = [
@@ -57,16 +58,20 @@ def parse_seeds(
             for word in ([line] if _means_folder(line, base_url, start) else line.split())
         ]
     folders = [word for word in typed if _means_folder(word, base_url, start)]
-    seeds = {parse_seed(word.replace(" ", "%20"), logins): "" for word in typed if word not in folders}
-    if folders[1:]:
+    seeds = {
+        parse_seed(word.replace(" ", "%20"), logins, keeps_route=True): ""
+        for word in typed
+        if word not in folders
+    }
+    if folders[1:] and base_url:
         raise SearchcrawlerError(
             f"{folders[0]} and {folders[1]} are two folders, and each needs a base_url of its own. "
             "Crawl them one after the other, or give each a [[site]] in searchcrawler.toml."
         )
-    if folders:
-        folder = _existing_folder(folders[0], start)
-        seeds[_parse_base_url(base_url, folders[0])] = folder
-    elif base_url:
+    for word in folders:
+        folder = _existing_folder(word, start)
+        seeds[_parse_base_url(base_url or published.get(folder, ""), word)] = folder
+    if base_url and not folders:
         raise SearchcrawlerError(
             "base_url says where a folder is published, and no seed is an existing folder. "
             "Give one, as in -a seed=./public, or leave out base_url."
@@ -85,7 +90,7 @@ def _means_folder(typed: str, base_url: str, start: Path) -> bool:
         return False
     if typed.startswith(("/", ".", "~", "file://")):
         return True
-    return os.path.isdir(_path(typed, start)) and bool(base_url or not _NAMES_A_SITE.match(typed))
+    return os.path.isdir(_path(typed, start)) and bool(base_url or not NAMES_A_SITE.match(typed))
 
 
 def _existing_folder(typed: str, start: Path) -> str:
@@ -114,23 +119,3 @@ def _parse_base_url(typed: str, folder: str) -> str:
             "Give an http or https URL with no query, such as https://example.com/docs/."
         )
     return url.removesuffix("/") + "/"
-
-
-def parse_seeds_file(text: str, file: str, logins: Logins) -> list[str]:
-    seeds: list[str] = []
-    for number, line in enumerate(text.splitlines(), 1):
-        line = re.sub(r"(^|\s)#.*", "", line).strip(' \t,;"')
-        if not seeds and _HEADING.fullmatch(line):
-            continue
-        try:
-            for word in filter(None, (word.strip(',;"') for word in _BETWEEN_SEEDS.split(line))):
-                seeds.append(parse_seed(word, logins))
-                if not _NAMES_A_SITE.match(word):  # a stray word must not become a host that the user named
-                    raise SearchcrawlerError(
-                        f"{word[:60]!r} is not a URL. Keep only URLs, with %20 for a space."
-                    )
-        except SearchcrawlerError as error:
-            raise SearchcrawlerError(f"{file}, line {number}: {error}") from None
-    if not seeds:
-        raise SearchcrawlerError(f"{file} holds no seed. Write one URL a line.")
-    return seeds

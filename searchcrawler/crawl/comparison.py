@@ -38,6 +38,8 @@ class Comparison:
         is_private = job.stored and lacks_credentials(self._plan, job.lease.url, job.stored)
         if old and is_private and not keeps_text(page, old, share=_NO_TEASER):
             return replace(content, exclusion=LOGIN)
+        if old and _is_cut_by_new_rules(job, page, old):
+            return content
         return _compared(job, content, page, old, self._neighbours(old) if old else ())
 
     def _neighbours(self, old: Page) -> Iterator[Page]:
@@ -66,6 +68,13 @@ def _is_read_anew(job: Job) -> bool:
         and etag == job.stored.etag
         and job.stored.extractor_version != job.extractor_version
     )
+
+
+def _is_cut_by_new_rules(job: Job, page: Page, old: Page) -> bool:
+    """What new rules leave of a page was in its stored copy. A notice in the page's place was not."""
+    rules = job.rules
+    is_new = rules.content_digest not in old.extractor_version.split()
+    return bool(rules.remove or rules.main) and is_new and keeps_text(new=old, old=page)
 
 
 def _compared(

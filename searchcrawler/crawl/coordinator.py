@@ -114,7 +114,9 @@ class Coordinator:
     def longest_delay(self) -> float:
         """A seed's host is waited for, however long its delay."""
         asked = (self._checks.crawl_delay(seed.root) for seed in self._plan.active_seeds())
-        return max([self._plan.run.delay or 0.0, *asked])
+        chosen = [seed.options.delay or 0.0 for seed in self._plan.active_seeds()]
+        delay = self._plan.run.delay
+        return max([0.0, *(chosen if delay is None else [delay]), *asked])
 
     async def _add_new_seeds(self) -> None:
         frontier, options, say = self._frontier, self._options, self._console.say

@@ -2,13 +2,15 @@
 
 import secrets
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from functools import partial
+from itertools import chain
 
 from msgspec import DecodeError, Struct, json
 from msgspec.structs import replace
 
 from searchcrawler.config.options import Options
 from searchcrawler.config.seeds import parse_seed
+from searchcrawler.config.sites import site_of
 from searchcrawler.crawl import state
 from searchcrawler.crawl.plan import Plan, RunOptions, plan_entries
 from searchcrawler.errors import SearchcrawlerError
@@ -19,7 +21,7 @@ from searchcrawler.index.interface import Index
 from searchcrawler.index.vectors import Model
 from searchcrawler.search.semantic.models import switch_model
 from searchcrawler.urls.normalize import origin_of
-from searchcrawler.urls.scope import Seed
+from searchcrawler.urls.scope import Seed, SiteOptions
 from searchcrawler.utils.terminal import counted
 
 Say = Callable[[str], None]
@@ -44,7 +46,9 @@ def start_run(
     plan = Plan.load(frontier)
     joining = plan.run.number == number
     if not (seeds or options.wait or plan.seeds or frontier.pushed_seeds()):
-        raise SearchcrawlerError("There is no crawl to join. Give a seed: -a seed=https://example.com/")
+        raise SearchcrawlerError(
+            "There is no crawl to join. Give a seed: -a seed=https://example.com/, or a [[site]] in searchcrawler.toml."
+        )
     if joining:
         _check_worker(plan.run, options)
     stored = index.counts().stored
@@ -67,8 +71,11 @@ def start_run(
     if not seeds:
         _resume(frontier, plan, options, plan.active_seeds() if joining else plan.seeds.values(), say)
         return
-    _add_seeds(frontier, plan, seeds, options.rules_for, say)
-    if logins and not options.logins.keys() & map(origin_of, seeds):
+    _add_seeds(frontier, plan, seeds, partial(_as_named, options, number), say)
+    if options.is_whole_file:
+        _mention_other_seeds(plan, options, say)
+    known = chain(seeds, *(site.seeds for site in options.sites))
+    if logins and not options.logins.keys() & map(origin_of, known):
         say(f"The credentials are for {', '.join(logins)}, and no seed has that scheme, host and port.")
 
 
@@ -76,7 +83,8 @@ def add_seeds(frontier: Frontier, options: Options, seeds: Seeds, say: Say) -> N
     """To a run that has started."""
     if seeds and state.has_ended(frontier):
         state.reset_run(frontier)
-    _add_seeds(frontier, Plan.load(frontier), seeds, options.rules_for, say)
+    plan = Plan.load(frontier)
+    _add_seeds(frontier, plan, seeds, partial(_as_named, options, plan.run.number), say)
 
 
 def take_pushed_seeds(frontier: Frontier, options: Options, say: Say) -> None:
@@ -97,6 +105,22 @@ def take_pushed_seeds(frontier: Frontier, options: Options, say: Say) -> None:
             urls.append(url)
         add_seeds(frontier, options, dict.fromkeys(urls, ""), say)
         frontier.drop_pushed(pushed)
+
+
+def _as_named(options: Options, run: int, seed: Seed) -> Seed:
+    """A worker that joins without the settings file leaves a site's pace as it is."""
+    own = options.site_options(seed.url) or (seed.options if seed.run == run else SiteOptions())
+    return replace(seed, rules=replace(seed.rules, **options.rules_for(seed.url)), options=own)
+
+
+def _mention_other_seeds(plan: Plan, options: Options, say: Say) -> None:
+    """A site that has left the settings file is still searched."""
+    if others := [seed.url for seed in plan.seeds.values() if not site_of(seed.url, options.sites)]:
+        more = f" and {counted(len(others) - 1, 'other seed')}" if others[1:] else ""
+        say(
+            f"The collection also has {others[0]}{more}, which {options.file.path.name} does not name. "
+            "Those pages stay as they are; `searchcrawler delete` removes them."
+        )
 
 
 def _check_worker(run: RunOptions, options: Options) -> None:
@@ -134,7 +158,8 @@ def _resume(frontier: Frontier, plan: Plan, options: Options, seeds: Iterable[Se
         )
     if is_idle and options.rules:
         raise SearchcrawlerError(f"{min(options.rules)} belongs to a seed. Name it too: -a seed=URL")
-    _add_seeds(frontier, plan, ours, lambda _: {} if options.wait else options.rules, say)
+    rules = {} if options.wait else options.rules
+    _add_seeds(frontier, plan, ours, lambda seed: replace(seed, rules=replace(seed.rules, **rules)), say)
     if is_idle:
         say("Nothing is left to crawl. Name a seed to refresh it.")
 
@@ -176,7 +201,7 @@ def _check_index(
 
 
 def _add_seeds(
-    frontier: Frontier, plan: Plan, urls: Seeds, rules_for: Callable[[str], Mapping[str, Any]], say: Say
+    frontier: Frontier, plan: Plan, urls: Seeds, updated: Callable[[Seed], Seed], say: Say
 ) -> None:
     known = {seed.url: seed for seed in plan.seeds.values()}
     next_id = (
@@ -185,7 +210,7 @@ def _add_seeds(
     seeds: list[Seed] = []
     for url, request in urls.items():
         old = known.get(url) or Seed(next_id + len(seeds), (url,))
-        seed = replace(old, rules=replace(old.rules, **rules_for(url)), run=plan.run.number, request=request)
+        seed = replace(updated(old), run=plan.run.number, request=request)
         if url in known and seed.rules != old.rules:  # links that the old rules dropped must be seen again
             former_deny = old.rules.deny if old.former_deny is None else old.former_deny
             seed = replace(seed, finished=True, former_roots=(), former_deny=former_deny)

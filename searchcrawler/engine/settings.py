@@ -10,6 +10,7 @@ from searchcrawler import settings as project_settings
 from searchcrawler.config.collection import Collection
 from searchcrawler.config.limits import Limits
 from searchcrawler.config.options import Options
+from searchcrawler.config.settings_file import SettingsFile
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.fetch.client import Fetcher
 from searchcrawler.frontier.interface import Frontier
@@ -43,19 +44,26 @@ def limits_from(settings: BaseSettings) -> Limits:
         max_tries=retries + 1,
         download_seconds=_number(settings, "DOWNLOAD_TIMEOUT", "seconds"),
         parse_seconds=_number(settings, "READ_TIMEOUT", "seconds"),
+        render_seconds=_number(settings, "RENDER_TIMEOUT", "seconds") if "RENDER_TIMEOUT" in settings else 30,
         component_seconds=_number(settings, "COMPONENT_TIMEOUT", "seconds"),
         store_seconds=_number(settings, "STORE_PATIENCE", "seconds", least=0),
     )
 
 
 def with_settings(options: Options, settings: BaseSettings) -> Options:
-    """An option goes before the setting that means the same."""
-    run: dict[str, float] = {}
-    if is_given(settings, "DOWNLOAD_DELAY"):
-        run["delay"] = _number(settings, "DOWNLOAD_DELAY", "seconds", least=0)
-    if is_given(settings, "CONCURRENT_REQUESTS_PER_DOMAIN"):
-        run["concurrency"] = int(_number(settings, "CONCURRENT_REQUESTS_PER_DOMAIN", "requests"))
-    return replace(options, run={**run, **options.run})
+    """An option goes before the setting that means the same. Only -s goes before the settings file."""
+    run, pace = dict(options.run), dict(options.pace)
+    for key, name, unit, least, kind in (
+        ("delay", "DOWNLOAD_DELAY", "seconds", 0, float),
+        ("concurrency", "CONCURRENT_REQUESTS_PER_DOMAIN", "requests", 1, int),
+    ):
+        if is_given(settings, name):
+            in_file = key in pace or any(key in site.options for site in options.sites)
+            is_typed = (settings.getpriority(name) or 0) >= SETTINGS_PRIORITIES["cmdline"]
+            (pace if in_file and not is_typed else run).setdefault(
+                key, kind(_number(settings, name, unit, least))
+            )
+    return replace(options, run=run, pace=pace)
 
 
 def configure_downloads(
@@ -71,10 +79,11 @@ def configure_downloads(
     ):
         fetcher.headers["User-Agent"] = agent
     # Scrapy's own slots pace the requests that bypass the frontier.
-    delay = options.run.get("delay")
+    pace = {**options.pace, **options.run}
+    delay = pace.get("delay")
     final = {
         "DOWNLOAD_DELAY": DEFAULT_DELAY if delay is None else delay,
-        "CONCURRENT_REQUESTS_PER_DOMAIN": options.run.get("concurrency") or DEFAULT_CONCURRENCY,
+        "CONCURRENT_REQUESTS_PER_DOMAIN": pace.get("concurrency") or DEFAULT_CONCURRENCY,
         "DOWNLOAD_SLOTS": {FRONTIER_SLOT: {"concurrency": 1_000_000, "delay": 0}},
         "DOWNLOAD_HANDLERS": project_settings.DOWNLOAD_HANDLERS,
     }
@@ -91,7 +100,7 @@ def leave_out_frontier(settings: BaseSettings) -> None:
     settings["SPIDER_MIDDLEWARES_BASE"]["scrapy.spidermiddlewares.depth.DepthMiddleware"] = 900
 
 
-def collection_from(settings: BaseSettings, name: str) -> Collection:
+def collection_from(settings: BaseSettings, name: str, file: SettingsFile | None = None) -> Collection:
     try:
         redis_params = settings.getdict("REDIS_PARAMS")
     except (ValueError, TypeError):
@@ -102,6 +111,7 @@ def collection_from(settings: BaseSettings, name: str) -> Collection:
         name,
         redis_url=settings.get("REDIS_URL"),
         redis_params=redis_params,
+        settings=file,
         elasticsearch_url=settings.get("ELASTICSEARCH_URL"),
     )
     needs_redis = (
