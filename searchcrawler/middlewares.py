@@ -4,24 +4,29 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
 from cachetools import LRUCache, TTLCache
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider, IgnoreRequest
-from scrapy.http import Response
+from scrapy.exceptions import CloseSpider, DownloadFailedError, IgnoreRequest
+from scrapy.http import Headers, HtmlResponse, Response
 
 from searchcrawler.config.seeds import parse_seed
 from searchcrawler.crawl import outcome
+from searchcrawler.crawl.job import Job
 from searchcrawler.crawl.parser_pool import ParserPool
-from searchcrawler.crawl.parser_process import ParseResult
+from searchcrawler.crawl.parser_process import Body, ParseResult
+from searchcrawler.crawl.prefetch import PrefetchChecks
+from searchcrawler.crawl.rendering import Renderer, needs_browser
 from searchcrawler.crawl.responses import ResponseHandler
 from searchcrawler.crawl.robots_cache import download_robots
 from searchcrawler.crawl.seed_queue import SeedQueue
+from searchcrawler.crawl.subresources import PageRequest
 from searchcrawler.engine.callbacks import Callbacks, NothingForSpider
-from searchcrawler.engine.context import CHECKS, JOBS, PARSED, body_of, job_of, result_of
+from searchcrawler.engine.context import CHECKS, JOBS, PARSED, PARSED_EARLY, body_of, job_of, result_of
 from searchcrawler.engine.downloader import download_check
 from searchcrawler.engine.requests import encode_request, stored_form
 from searchcrawler.errors import SearchcrawlerError
@@ -31,6 +36,7 @@ from searchcrawler.fetch.result import FetchError
 from searchcrawler.fetch.robots import Robots
 from searchcrawler.frontier import reasons
 from searchcrawler.frontier.policy import MAX_REDIRECTS
+from searchcrawler.frontier.records import Status
 from searchcrawler.urls.normalize import normalize, origin_of
 
 _log = logging.getLogger(__name__)
@@ -55,8 +61,8 @@ class OutcomeMiddleware:
         if not job.released:  # a middleware made the response
             self._responses.downloaded(job, result)
         if outcome.has_content(result):
-            may_be_sitemap = job.lease.sitemap or job.lease.depth == 0
-            parsed = await self._parsers.parse(body_of(response, may_be_sitemap=may_be_sitemap))
+            body, early = _body_for(job, response), PARSED_EARLY.pop(response, None)
+            parsed = early[1] if early and early[0] == body else await self._parsers.parse(body)
         PARSED[response] = parsed or ParseResult()
         await self._responses.handle(job, result, parsed)
         if not job.is_for_spider and response.status != 304:  # which CLOSESPIDER_PAGECOUNT must count
@@ -68,6 +74,72 @@ class OutcomeMiddleware:
             await self._responses.act(job, outcome.meaning_of_error(exception.__cause__))
             if not job.is_for_spider:
                 raise NothingForSpider
+
+
+def _body_for(job: Job, response: Response) -> Body:
+    return body_of(response, may_be_sitemap=job.lease.sitemap or job.lease.depth == 0)
+
+
+class RenderMiddleware:
+    """Puts the rendered page in the place of one that needs the browser, before any other middleware sees it."""
+
+    def __init__(
+        self, renderer: Renderer, parsers: ParserPool, checks: PrefetchChecks, responses: ResponseHandler
+    ) -> None:
+        self._renderer, self._parsers, self._checks, self._responses = renderer, parsers, checks, responses
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        worker = parts_of(crawler).worker
+        return cls(worker.renderer, worker.parsers, worker.checks, worker.responses)
+
+    async def process_request(self, request: Request) -> None:
+        if (job := JOBS.get(request)) and job.rules.render and not self._checks.folder_of(job):
+            await self._renderer.wait_for_turn(job.lease.url, job.delay or 0, job.concurrency)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        job = JOBS.get(request)
+        if not job or not job.rules.render or not outcome.has_content(result := result_of(response)):
+            return response
+        response.request = request
+        if not job.released:  # a middleware made the response
+            self._responses.downloaded(job, result)
+        body = _body_for(job, response)
+        parsed = await self._parsers.parse(body)
+        is_page = not outcome.is_guessed_sitemap(job.lease)  # an app answers at any address
+        if not (is_page and parsed.document and needs_browser(job.lease.url, job.rules, result, parsed)):
+            PARSED_EARLY[response] = (body, parsed)
+            return response
+        result = replace(result, headers=result.headers | {"content-type": [body.content_type]})
+        try:
+            rendered = await self._renderer.render(
+                self._page_request(request, job),
+                job.rules,
+                result,
+                parsed.document,
+                is_seed=job.lease.depth == 0,
+            )
+        except FetchError as error:
+            failed = outcome.Ended(Status.FAILED, error.reason, error.detail)
+            await self._responses.act(job, outcome.Retry(error) if error.is_transient else failed)
+            if not job.is_for_spider:
+                raise NothingForSpider from None
+            raise DownloadFailedError(reasons.sentence(error.reason, error.detail)) from error
+        job.download = replace(rendered, body=b"")
+        headers = Headers(rendered.headers, encoding="latin-1")
+        return HtmlResponse(
+            response.url, rendered.status, headers, rendered.body, encoding="utf-8", flags=["rendered"]
+        )
+
+    def _page_request(self, request: Request, job: Job) -> PageRequest:
+        headers = {str(name).title(): value for name, value in request.headers.to_unicode_dict().items()}
+        return PageRequest(
+            job.lease.url,
+            {name: value for name, value in headers.items() if not name.startswith("If-")},
+            request.meta["proxy"] or "" if "proxy" in request.meta else None,
+            job.is_anonymous,
+            self._checks.folder_of(job),
+        )
 
 
 class UnleasedMiddleware:

@@ -27,6 +27,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "searchcrawler.middlewares.UnleasedMiddleware": -1_000_000,
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": 50,
     "scrapy.downloadermiddlewares.stats.DownloaderStats": 850,
+    "searchcrawler.middlewares.RenderMiddleware": 1_000_000,
 }
 SPIDER_MIDDLEWARES_BASE = {
     "searchcrawler.middlewares.JobSpiderMiddleware": -1_000_000,
@@ -62,6 +63,7 @@ DOWNLOAD_MAXSIZE = 16 * 1024 * 1024  # a page, after decompression
 DOWNLOAD_MAXSIZE_FILES = 50 * 1024 * 1024  # a PDF or a sitemap
 DOWNLOAD_TIMEOUT = 60  # a whole download; a third of it for silence, a sixth for connecting
 READ_TIMEOUT = 30  # parsing one file
+RENDER_TIMEOUT = 30  # one page in the browser
 COMPONENT_TIMEOUT = 30  # a user's callback, middleware or pipeline, while nothing else moves
 STORE_PATIENCE = 60  # waiting for a server that went away
 

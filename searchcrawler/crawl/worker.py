@@ -20,6 +20,7 @@ from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.prefetch import PrefetchChecks
 from searchcrawler.crawl.progress import ProgressMeter
 from searchcrawler.crawl.redirects import Redirects
+from searchcrawler.crawl.rendering import Renderer
 from searchcrawler.crawl.responses import ResponseHandler
 from searchcrawler.crawl.robots_cache import RobotsCache
 from searchcrawler.crawl.store_retry import StoreRetry
@@ -74,6 +75,9 @@ class Worker:
         self.folders = FolderSeeds(frontier, plan, dispatcher, retry)
         self.redirects = Redirects(frontier, index, plan, dispatcher, robots, fetcher.cookies, retry)
         self.parsers = ParserPool(limits.parse_seconds)
+        self.renderer = Renderer(
+            fetcher, self.parsers, lambda: plan.run, robots.known, limits.render_seconds, limits.page_bytes
+        )
         self.links = LinkFilter(plan, dispatcher, traps)
         self.writer = Writer(frontier, index, dispatcher, retry)
         comparison = Comparison(frontier, index, plan, retry)
@@ -131,6 +135,7 @@ class Worker:
             self.dispatcher.forget_leases()
             self.watchdog.close()
             self._fetcher.cut_short()
+            await self.renderer.close()
             await self.parsers.close()
         if self._failure or self.was_stopped:
             abandon_long_waits()
@@ -141,6 +146,9 @@ class Worker:
             abandon_long_waits(False)
 
     async def _crawl(self) -> None:
+        options = self._options
+        if options.rules.get("render") or any(options.rules_for(url).get("render") for url in options.seeds):
+            await self.renderer.browser.check()
         await self.parsers.warm_up()
         await self._retry.call(reap_dead_workers, self._frontier, self._collection.folder)
         number = await self._retry.call(self._frontier.join, self._heartbeat.name)
@@ -150,6 +158,10 @@ class Worker:
             tasks = [group.create_task(loop()) for loop in (*loops, self._monitor_forever)]
             with suppress(Stopped):
                 await self._coordinator.start(number, self._model)
+                if any(
+                    seed.rules.render for seed in self._plan.active_seeds()
+                ):  # which an earlier run may have set
+                    await self.renderer.browser.check()
                 tasks.append(group.create_task(self._embedding.embed_forever()))
                 self._fetcher.contact = self._options.run.get("contact", self._plan.run.contact)
                 await self._coordinator.follow(self.writer.flush_soon, self._summarize)
@@ -210,7 +222,8 @@ class Worker:
             if 0 < self._plan.stopped_run == self._plan.run.number:
                 abandon_long_waits()
             is_storing = self._retry.is_waiting or self.writer.unstored > 0
-            self.watchdog.check(is_busy=is_storing or self._fetcher.is_busy or self.parsers.waiting_bytes > 0)
+            is_loading = self._fetcher.is_busy or self.renderer.is_busy
+            self.watchdog.check(is_busy=is_storing or is_loading or self.parsers.waiting_bytes > 0)
             if self.dispatcher.grant.workers > 1:
                 await self._retry.call(reap_dead_workers, self._frontier, self._collection.folder)
             if self._plan.version and not self._coordinator.is_finishing:

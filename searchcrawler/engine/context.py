@@ -26,6 +26,8 @@ JOBS: WeakKeyDictionary[Request, Job] = WeakKeyDictionary()  # of leased request
 PARENTS: WeakKeyDictionary[Request, Job] = WeakKeyDictionary()  # of requests that a callback made
 CHECKS: WeakKeyDictionary[Request, CheckRequest] = WeakKeyDictionary()
 PARSED: WeakKeyDictionary[Response, ParseResult] = WeakKeyDictionary()
+# Of a response that was parsed to see whether it needs the browser. A later middleware may yet change it.
+PARSED_EARLY: WeakKeyDictionary[Response, tuple[Body, ParseResult]] = WeakKeyDictionary()
 DOWNLOADED: WeakSet[Response] = WeakSet()  # as opposed to made by a middleware or a callback
 
 # Of the page item that is in the pipelines, any of which may return a new object in its place.

@@ -1,0 +1,236 @@
+"""The scripts and data that rendered pages ask for: which are fetched, with which credentials, and how fast."""
+
+import asyncio
+import re
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from weakref import WeakValueDictionary
+
+from cachetools import LRUCache, TTLCache
+from msgspec import DecodeError, Struct, json
+
+from searchcrawler.crawl.folder import Folder
+from searchcrawler.crawl.plan import RunOptions
+from searchcrawler.crawl.robots_cache import download_robots
+from searchcrawler.fetch.client import Fetcher, FetchOptions
+from searchcrawler.fetch.result import FetchError, FetchResult
+from searchcrawler.fetch.robots import Robots
+from searchcrawler.fetch.tab import Subrequest
+from searchcrawler.frontier import policy
+from searchcrawler.urls.normalize import host_of, hostname_of, origin_of
+from searchcrawler.urls.scope import domain_of
+
+_MOST_SCRIPTS = 500  # for one page
+_MOST_DATA_REQUESTS = 100
+_MOST_PAGE_BYTES = 128 * 1024 * 1024
+_CACHE_BYTES = 64 * 1024 * 1024
+_CACHE_SECONDS = 3600
+_ENTRY_BYTES = 1024
+_MOST_HOSTS = 2000
+_LONGEST_PAUSE = 60.0  # that a Retry-After holds up other pages' requests
+_NEVER_LOADED = re.compile(r"\s*(?:image/|audio/|video/|font/|text/event-stream)", re.IGNORECASE)
+_CHANGES_DATA = re.compile(r"\b(?:mutation|subscription)\b")
+_GRAPHQL_QUERY = re.compile(r"\s*(?:#.*\s*)*+(?:query\b|fragment\b|\{)")
+_BROWSERS_OWN = ("User-Agent", "Accept-Encoding", "Accept-Language", "Sec-Ch-", "If-", "Proxy-")
+_NO_SECRETS = ("User-Agent", "Accept", "Accept-Language")
+
+
+KnownRobots = Callable[[str], Awaitable[Robots | None]]  # by origin, if the crawl has read it
+
+
+class _Operation(Struct):
+    query: str
+
+
+@dataclass
+class _Host:
+    slots: asyncio.Semaphore
+    delay: float
+    turns: asyncio.Lock = field(default_factory=asyncio.Lock)
+    last_sent: float = float("-inf")
+    paused_until: float = 0.0
+    waiting: int = 0  # requests, for their turn
+
+
+class Subresources:
+    """What the pages of one run share: each host's pace and robots.txt, and a cache."""
+
+    def __init__(self, fetcher: Fetcher, run: RunOptions, known_robots: KnownRobots, size_limit: int) -> None:
+        self.fetcher, self.run, self._size_limit = fetcher, run, size_limit
+        self._known_robots = known_robots
+        self._hosts: LRUCache[str, _Host] = LRUCache(_MOST_HOSTS)
+        self._robots: TTLCache[str, Robots] = TTLCache(_MOST_HOSTS, _CACHE_SECONDS)
+        self._cache: TTLCache[Hashable, FetchResult] = TTLCache(
+            _CACHE_BYTES, _CACHE_SECONDS, getsizeof=lambda result: len(result.body) + _ENTRY_BYTES
+        )
+        # Of the pages that want the same at the same time, one fetches it and the rest find it cached.
+        self._locks: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
+
+    def set_pace(self, url: str, delay: float, concurrency: int | None) -> None:
+        """Of a crawled host, whose site may have options of its own."""
+        self._host(url, concurrency).delay = delay
+
+    def size_limit(self, content_type: str) -> int:
+        return 0 if _NEVER_LOADED.match(content_type) else self._size_limit
+
+    def is_waiting_for(self, url: str) -> bool:
+        return self._host(url).waiting > 0
+
+    async def wait_for_turn(self, url: str) -> None:
+        host = self._host(url)
+        host.waiting += 1
+        try:
+            async with host.turns:
+                while (rest := max(host.last_sent + host.delay, host.paused_until) - time.monotonic()) > 0:
+                    await asyncio.sleep(rest)
+                self.note_sent(url)
+        finally:
+            host.waiting -= 1
+
+    def note_sent(self, url: str) -> None:
+        self._host(url).last_sent = time.monotonic()
+
+    async def fetch(self, request: Subrequest, proxy: str | None, *, anonymous: bool) -> FetchResult:
+        """Raises FetchError. It follows no redirect: the browser asks for each hop."""
+        origin = origin_of(request.url)
+        async with self._locks.setdefault(origin, asyncio.Lock()):
+            if not (robots := self._robots.get(origin)):
+                robots = await self._known_robots(origin) or await self._read_robots(origin, proxy)
+                self._robots[origin], host = robots, self._host(request.url)
+                host.delay = max(host.delay, robots.crawl_delay)
+        if line := robots.refusal(request.url):
+            raise FetchError("robots", line)
+        options = FetchOptions(
+            self.size_limit,
+            lambda: None,
+            proxy=proxy,
+            method=request.method,
+            body=request.body,
+            anonymous=anonymous,
+        )
+        telling = frozenset(header for header in request.headers.items() if header[0] != "Referer")
+        key = (request.url, request.method, request.body, telling, anonymous)
+        async with self._locks.setdefault(key, asyncio.Lock()):
+            if result := self._cache.get(key):
+                return result
+            result = await self._download(request.url, request.headers, options)
+            is_lasting = request.is_script or "no-store" not in result.header("cache-control")
+            if is_lasting and not result.transient_error() and len(result.body) < _CACHE_BYTES // 2:
+                self._cache[key] = result
+            return result
+
+    async def _read_robots(self, origin: str, proxy: str | None) -> Robots:
+        def download(url: str, headers: Mapping[str, str], options: FetchOptions) -> Awaitable[FetchResult]:
+            headers = {**_emptied_defaults(self.fetcher), **headers}
+            return self._download(url, headers, replace(options, proxy=proxy))
+
+        return Robots(await download_robots(origin, download))
+
+    async def _download(self, url: str, headers: Mapping[str, str], options: FetchOptions) -> FetchResult:
+        host = self._host(url)
+        async with host.slots:
+            await self.wait_for_turn(url)
+            result = await self.fetcher.fetch(
+                url, headers, replace(options, on_sent=partial(self.note_sent, url))
+            )
+        if result.transient_error():
+            host.paused_until = time.monotonic() + min(result.retry_after, _LONGEST_PAUSE)
+        return result
+
+    def _host(self, url: str, concurrency: int | None = None) -> _Host:
+        if (name := host_of(url)) not in self._hosts:
+            slots = asyncio.Semaphore(concurrency or self.run.concurrency or policy.DEFAULT_CONCURRENCY)
+            self._hosts[name] = _Host(slots, policy.delay_for(url, self.run.delay, 0))
+        return self._hosts[name]
+
+
+@dataclass(frozen=True)
+class PageRequest:
+    """How a page was downloaded. Its own requests are made in the same way."""
+
+    url: str
+    headers: Mapping[str, str] = field(default_factory=dict)
+    proxy: str | None = None
+    anonymous: bool = False
+    folder: Folder | None = None  # that answers in place of every server
+
+
+class PageLoader:
+    """Answers the requests of one page, and keeps what came of them."""
+
+    def __init__(self, shared: Subresources, page: PageRequest) -> None:
+        self.errors: list[tuple[str, FetchError]] = []
+        self.data_statuses: dict[str, int] = {}  # by URL
+        self._shared, self._page = shared, page
+        self._open: Counter[str] = Counter()  # by URL
+        self._left = {True: _MOST_SCRIPTS, False: _MOST_DATA_REQUESTS}
+        self._bytes_left = _MOST_PAGE_BYTES
+
+    @property
+    def is_waiting(self) -> bool:
+        return any(map(self._shared.is_waiting_for, +self._open))
+
+    def is_own_site(self, url: str) -> bool:
+        return domain_of(hostname_of(url)) == domain_of(hostname_of(self._page.url))
+
+    async def load(self, request: Subrequest) -> FetchResult | None:
+        url = request.url
+        self._open[url] += 1
+        try:
+            result = await self._fetch(request)
+        except FetchError as error:
+            self.errors.append((url, error))
+            return None
+        finally:
+            self._open[url] -= 1
+        self._bytes_left -= len(result.body)
+        if result.status >= 400:
+            self.errors.append((url, result.transient_error() or FetchError("missing", result.status_line)))
+        if not request.is_script:
+            self.data_statuses[url] = result.status
+        return result
+
+    async def _fetch(self, request: Subrequest) -> FetchResult:
+        if not _only_reads(request):
+            raise FetchError("", f"A {request.method} request is not sent, as it might change data.")
+        self._left[request.is_script] -= 1
+        if self._left[request.is_script] < 0 or self._bytes_left < 0:
+            raise FetchError("", "The page had asked for too much by then.")
+        page, is_own_site = self._page, self.is_own_site(request.url)
+        if page.folder:
+            return await page.folder.fetch(
+                request.url, {}, FetchOptions(self._shared.size_limit, lambda: None)
+            )
+        headers = {
+            name: value for name, value in request.headers.items() if not name.startswith(_BROWSERS_OWN)
+        }
+        if origin_of(request.url) == origin_of(page.url):
+            headers = {**page.headers, **headers}
+        else:
+            headers.pop("Cookie", None)  # a browser shares them between ports and subdomains
+            agent = {name: value for name, value in page.headers.items() if name == "User-Agent"}
+            headers = {**_emptied_defaults(self._shared.fetcher), **agent, **headers}
+        request = replace(request, headers=headers)
+        return await self._shared.fetch(request, page.proxy, anonymous=page.anonymous or not is_own_site)
+
+
+def _emptied_defaults(fetcher: Fetcher) -> dict[str, str]:
+    """The user meant the default headers for the crawled sites alone."""
+    return {name: "" for name in fetcher.headers if name not in _NO_SECRETS}
+
+
+def _only_reads(request: Subrequest) -> bool:
+    """A GraphQL query is the one POST that says so."""
+    if request.method != "POST":
+        return request.method in ("GET", "HEAD", "OPTIONS")
+    try:
+        sent = json.decode(request.body, type=_Operation | list[_Operation])
+    except (DecodeError, ValueError):
+        return False
+    queries = [operation.query for operation in (sent if isinstance(sent, list) else [sent])]
+    return bool(queries) and all(
+        _GRAPHQL_QUERY.match(one) and not _CHANGES_DATA.search(one) for one in queries
+    )
