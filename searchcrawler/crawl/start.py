@@ -1,7 +1,7 @@
 """Starts, resumes, joins or refreshes a crawl. One worker at a time does this: the leader."""
 
 import secrets
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain
 
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from searchcrawler.config.options import Options
 from searchcrawler.config.seeds import parse_seed
-from searchcrawler.config.sites import site_of
+from searchcrawler.config.sites import Site, site_of
 from searchcrawler.crawl import state
 from searchcrawler.crawl.plan import Plan, RunOptions, plan_entries
 from searchcrawler.errors import SearchcrawlerError
@@ -71,7 +71,7 @@ def start_run(
     if not seeds:
         _resume(frontier, plan, options, plan.active_seeds() if joining else plan.seeds.values(), say)
         return
-    _add_seeds(frontier, plan, seeds, partial(_as_named, options, number), say)
+    _add_seeds(frontier, plan, seeds, partial(_as_named, options, number), options.sites, say)
     if options.is_whole_file:
         _mention_other_seeds(plan, options, say)
     known = chain(seeds, *(site.seeds for site in options.sites))
@@ -84,7 +84,7 @@ def add_seeds(frontier: Frontier, options: Options, seeds: Seeds, say: Say) -> N
     if seeds and state.has_ended(frontier):
         state.reset_run(frontier)
     plan = Plan.load(frontier)
-    _add_seeds(frontier, plan, seeds, partial(_as_named, options, plan.run.number), say)
+    _add_seeds(frontier, plan, seeds, partial(_as_named, options, plan.run.number), options.sites, say)
 
 
 def take_pushed_seeds(frontier: Frontier, options: Options, say: Say) -> None:
@@ -159,7 +159,7 @@ def _resume(frontier: Frontier, plan: Plan, options: Options, seeds: Iterable[Se
     if is_idle and options.rules:
         raise SearchcrawlerError(f"{min(options.rules)} belongs to a seed. Name it too: -a seed=URL")
     rules = {} if options.wait else options.rules
-    _add_seeds(frontier, plan, ours, lambda seed: replace(seed, rules=replace(seed.rules, **rules)), say)
+    _add_seeds(frontier, plan, ours, lambda seed: replace(seed, rules=replace(seed.rules, **rules)), (), say)
     if is_idle:
         say("Nothing is left to crawl. Name a seed to refresh it.")
 
@@ -201,7 +201,12 @@ def _check_index(
 
 
 def _add_seeds(
-    frontier: Frontier, plan: Plan, urls: Seeds, updated: Callable[[Seed], Seed], say: Say
+    frontier: Frontier,
+    plan: Plan,
+    urls: Seeds,
+    updated: Callable[[Seed], Seed],
+    sites: Sequence[Site],
+    say: Say,
 ) -> None:
     known = {seed.url: seed for seed in plan.seeds.values()}
     next_id = (
@@ -224,6 +229,7 @@ def _add_seeds(
         say(f"{verb} {seeds[0].url}" + (f" and {counted(len(seeds) - 1, 'other seed')}" if seeds[1:] else ""))
     # A seed stays finished until all of it is queued again, so a crash in between only repeats this.
     frontier.write_state(PLAN, plan_entries([seed for seed in seeds if seed != known.get(seed.url)], run))
+    _limit_sites(frontier, seeds, sites)
     frontier.activate([seed.id for seed in seeds])
     if stale:
         frontier.revisit([seed.id for seed in stale], but="trap")
@@ -236,3 +242,13 @@ def _add_seeds(
             for seed in seeds
         ]
     )
+
+
+def _limit_sites(frontier: Frontier, seeds: Sequence[Seed], sites: Sequence[Site]) -> None:
+    """The seeds of one site share its max_pages."""
+    limited: dict[tuple[str, int], list[int]] = {}
+    for seed in seeds:
+        if seed.options.max_pages and (site := site_of(seed.url, sites)):
+            limited.setdefault((next(iter(site.seeds)), seed.options.max_pages), []).append(seed.id)
+    for (name, pages), ids in limited.items():
+        frontier.limit_seeds(name, ids, pages)

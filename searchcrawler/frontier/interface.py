@@ -66,6 +66,12 @@ class Frontier(Protocol):
     def activate(self, seeds: Collection[int]) -> None:
         """Make these seeds part of the run, and give every host that is down another chance."""
 
+    def limit_seeds(self, site: str, seeds: Collection[int], pages: int) -> None:
+        """For the rest of the run, these seeds share the page limit named `site`. Call it before `activate`.
+
+        It counts as the run's limit does, and goes on counting if it is set again. URLs over it stay queued.
+        """
+
     def revisit(self, seeds: Collection[int], but: str) -> None:
         """Queue again each URL of these seeds whose visit has ended, except those with the reason `but`."""
 

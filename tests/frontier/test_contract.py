@@ -410,3 +410,37 @@ def test_a_callbacks_request_takes_over_a_plain_link_or_one_that_no_rule_took(fr
     end(frontier, again)
     add(frontier, "/1", found_on=10, request="third")
     assert (lease.request, again.request, take(frontier)) == ("first", "second", [])
+
+
+def test_the_seeds_of_a_site_share_its_page_limit_and_hold_up_no_other(frontier):
+    set_pace(frontier)
+    frontier.limit_seeds("site", [2, 3], 2)
+    frontier.activate([2, 3])
+    add(frontier, "/a", "/b", seed=2)
+    add(frontier, "/c", "/d", seed=3)
+    add(frontier, "/free", depth=2)
+    first, second, free = leases = take(frontier)
+    assert paths(leases) == ["/a", "/b", "/free"]
+    end(frontier, first)
+    end(frontier, second, Status.SKIPPED, fetched=False)
+    [third] = take(frontier)
+    end(frontier, third)
+    frontier.limit_seeds("site", [2, 3], 2)
+    frontier.activate([2, 3])
+    assert take(frontier) == []
+    grant = end(frontier, free)
+    assert (grant.leased, grant.next_in) == (0, None)
+    frontier.leave("a")
+    frontier.join("a")
+    frontier.activate([3])
+    assert sorted(paths([third, *take(frontier)])) == ["/c", "/d"]
+
+
+def test_the_leases_of_a_worker_that_left_do_not_count_toward_a_sites_page_limit(frontier):
+    set_pace(frontier)
+    frontier.join("b")
+    frontier.limit_seeds("site", [1], 1)
+    add(frontier, "/a", "/b")
+    assert len(take(frontier)) == 1
+    frontier.leave("a")
+    assert len(take(frontier, "b")) == 1

@@ -136,6 +136,10 @@ class RedisFrontier:
             while self._run("activate", batch, HOST_RECOVERED):
                 pass
 
+    def limit_seeds(self, site: str, seeds: Collection[int], pages: int) -> None:
+        for batch in batches(seeds, _BATCH):
+            self._run("limit_seeds", site, batch, pages)
+
     def revisit(self, seeds: Collection[int], but: str) -> None:
         for batch in batches(seeds, 50 * _BATCH):  # large, as each batch reads every row
             after = 0

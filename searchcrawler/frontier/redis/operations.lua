@@ -10,7 +10,7 @@ end
 
 function operations.reset_counters()
   call('HSET', META, 'fetched', meta_number('leased'))
-  call('DEL', prefix .. 'counters')
+  call('DEL', prefix .. 'counters', PAGE_COUNTS)
 end
 
 -- Returns the cursor to continue from, which is '0' at the end.
@@ -27,7 +27,7 @@ function operations.join(worker, silence_limit, host_changes, longest_delay)
   if call('EXISTS', WORKERS) == 0 then
     call('HINCRBY', META, 'run', 1)
     call('HSET', META, 'reset_cursor', 0)
-    call('UNLINK', ACTIVE_SEEDS, DOWN_HOSTS)
+    call('UNLINK', ACTIVE_SEEDS, DOWN_HOSTS, LIMITED_SEEDS, PAGE_LIMITS, OVER_LIMIT)
     operations.reset_counters()
   end
   enrol(worker, 0)
@@ -108,6 +108,11 @@ function operations.activate(seeds, host_changes)
     if host[DOWN] then change_host(host, host_changes) end
   end
   return budget < 0
+end
+
+function operations.limit_seeds(site, seeds, pages)
+  call('HSET', PAGE_LIMITS, site, pages)
+  for _, seed in ipairs(seeds) do call('HSET', LIMITED_SEEDS, seed, site) end
 end
 
 -- Visits a batch of rows after an id. Returns the id to continue from, or 0 at the end.

@@ -8,6 +8,9 @@ local wall = second + clock[2] / 1e6 -- for people
 
 local META, HOSTS, WORKERS = prefix .. 'meta', prefix .. 'hosts', prefix .. 'workers'
 local ACTIVE_SEEDS, DOWN_HOSTS = prefix .. 'active-seeds', prefix .. 'down-hosts'
+-- Each seed's site; each site's page limit, and its count.
+local LIMITED_SEEDS, PAGE_LIMITS, PAGE_COUNTS = prefix .. 'limited-seeds', prefix .. 'page-limits', prefix .. 'page-counts'
+local OVER_LIMIT = prefix .. 'over-limit' -- the seeds with URLs that were set aside for it
 -- Sorted by the time at which a URL may be retried, or a host may take a request.
 local RETRIES, READY_HOSTS, READY_DOWN_HOSTS = prefix .. 'retries', prefix .. 'turns', prefix .. 'turns-of-down'
 local function leases_key(worker) return prefix .. 'leases:' .. worker end

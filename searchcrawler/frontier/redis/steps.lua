@@ -51,6 +51,32 @@ local function release(worker, id, delay, concurrency, health)
   end
 end
 
+-- Counts a page toward its seed's page limit. Returns false if that is reached.
+local function count_for_site(seed)
+  local site = call('HGET', LIMITED_SEEDS, seed)
+  if not site then return true end
+  if (tonumber(call('HGET', PAGE_COUNTS, site)) or 0) >= tonumber(call('HGET', PAGE_LIMITS, site)) then
+    call('SADD', OVER_LIMIT, seed)
+    return false
+  end
+  call('HINCRBY', PAGE_COUNTS, site, 1)
+  return true
+end
+
+-- That makes room for one URL which was set aside.
+local function uncount_for_site(seed)
+  local site = call('HGET', LIMITED_SEEDS, seed)
+  if not site then return end
+  call('HINCRBY', PAGE_COUNTS, site, -1)
+  for _, other in ipairs(call('SMEMBERS', OVER_LIMIT)) do
+    while call('HGET', LIMITED_SEEDS, other) == site and call('EXISTS', inactive_key(other)) == 1 do
+      local id = tonumber(call('LPOP', inactive_key(other)))
+      local row = load_row(id)
+      if row and row[STATUS] == QUEUED and row[SEED] == tonumber(other) then return enqueue(id, row, 'LPUSH') end
+    end
+  end
+end
+
 local function finish(worker, id, status, reason, detail, tries, retry_in, counter, fetched)
   advance(worker, id, 0)
   if call('HDEL', leases_key(worker), id) == 0 then return end
@@ -58,6 +84,7 @@ local function finish(worker, id, status, reason, detail, tries, retry_in, count
   if not fetched then call('HINCRBY', META, 'fetched', -1) end
   if counter ~= '' then call('HINCRBY', prefix .. 'counters', counter, 1) end
   local row = load_row(id)
+  if not fetched then uncount_for_site(row[SEED]) end
   row[TRIES], row[VISITED] = tries, row[VISITED] or status ~= 'queued'
   if row[AGAIN] then return requeue(id, row) end
   set_status(id, row, STATUS_CODES[status], reason, detail)
@@ -100,7 +127,7 @@ local function lease(worker, want)
     if not name then break end
     local host, id, depth, row = open_host(name), peek(name)
     if row then pop(name, depth) end
-    if row and is_active(row[SEED]) then
+    if row and is_active(row[SEED]) and count_for_site(row[SEED]) then
       set_status(id, row, FETCHING, row[REASON], row[DETAIL])
       host[BUSY], host[UNSENT] = host[BUSY] + 1, host[UNSENT] + 1
       call('HSET', leases_key(worker), id, '2' .. name)

@@ -22,6 +22,9 @@ UPDATE run SET (clock, wall) = (SELECT max(at), max(at) FROM (
     SELECT last_sent AS at FROM hosts UNION ALL SELECT heartbeat FROM workers UNION ALL SELECT 0
 ));
 
+CREATE TABLE page_limits (site TEXT PRIMARY KEY, pages INTEGER NOT NULL, fetched INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE limited_seeds (seed INTEGER PRIMARY KEY, site TEXT NOT NULL);
+
 ALTER TABLE notes RENAME TO state;
 DROP INDEX note_versions;
 CREATE INDEX state_changes ON state (section, version);

@@ -61,8 +61,8 @@ class SqliteFrontier:
             self._reap_silent(db, now)
             if not db.execute("SELECT 1 FROM workers").fetchone():
                 db.execute("UPDATE run SET number = number + 1, fetched = 0")
-                db.execute("DELETE FROM counters")
-                db.execute("DELETE FROM active_seeds")
+                for table in ("counters", "active_seeds", "limited_seeds", "page_limits"):
+                    db.execute(f"DELETE FROM {table}")
                 db.execute(
                     f"UPDATE hosts SET {steps.assignments(HOST_IN_NEW_RUN)}, delay = min(delay, ?)",
                     (*HOST_IN_NEW_RUN.values(), LONGEST_WAIT),
@@ -137,6 +137,7 @@ class SqliteFrontier:
         with self._database.writing() as db:
             db.execute("DELETE FROM counters")
             db.execute("UPDATE run SET fetched = (SELECT count(*) FROM leases)")
+            db.execute("UPDATE page_limits SET fetched = 0")
 
     def admit(self, found: Sequence[Discovery]) -> None:
         for batch in split_discoveries(found):
@@ -151,6 +152,14 @@ class SqliteFrontier:
             db.execute(
                 f"UPDATE hosts SET {steps.assignments(HOST_RECOVERED)} WHERE down", [*HOST_RECOVERED.values()]
             )
+
+    def limit_seeds(self, site: str, seeds: Collection[int], pages: int) -> None:
+        with self._database.writing() as db:
+            db.execute(
+                "INSERT INTO page_limits (site, pages) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET pages = ?2",
+                (site, pages),
+            )
+            db.executemany("REPLACE INTO limited_seeds VALUES (?, ?)", [(seed, site) for seed in seeds])
 
     def revisit(self, seeds: Collection[int], but: str) -> None:
         [(last,)] = self._rows("SELECT coalesce(max(id), 0) FROM urls")

@@ -17,7 +17,7 @@ CREATE TABLE urls (
     entered INTEGER NOT NULL,  -- this, updated and since are Unix times for people; see clock.py for the others
     updated INTEGER NOT NULL,
     -- Where a queued URL waits: 'ready' for its host, 'retry' until it is due,
-    -- or 'inactive' until its seed is part of a run.
+    -- or 'inactive' until its seed is part of a run and under its page limit.
     queue TEXT,
     due REAL,
     request TEXT NOT NULL DEFAULT ''
@@ -58,6 +58,8 @@ CREATE TABLE workers (
     name TEXT PRIMARY KEY, since REAL NOT NULL, heartbeat REAL NOT NULL, is_leader INTEGER DEFAULT 0
 );
 CREATE TABLE active_seeds (seed INTEGER PRIMARY KEY);
+CREATE TABLE page_limits (site TEXT PRIMARY KEY, pages INTEGER NOT NULL, fetched INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE limited_seeds (seed INTEGER PRIMARY KEY, site TEXT NOT NULL);
 CREATE TABLE run (
     number INTEGER NOT NULL,
     fetched INTEGER NOT NULL,

@@ -11,10 +11,12 @@ from searchcrawler.urls.normalize import host_of
 
 _REQUEUE = "status = 'queued', queue = 'ready', reason = '', detail = '', again = 0"
 _OWN_HOST = "host = (SELECT host FROM leases WHERE id = :lease AND worker = :worker AND busy)"
-_SET_ASIDE_INACTIVE = """
-    UPDATE urls SET queue = 'inactive' WHERE host = :host AND queue = 'ready' AND seed NOT IN active_seeds
-    AND depth <= coalesce(
-        (SELECT min(depth) FROM urls WHERE host = :host AND queue = 'ready' AND seed IN active_seeds), 1e18)
+_MAY_LEASE = """(seed IN active_seeds AND NOT EXISTS (
+    SELECT 1 FROM limited_seeds AS own JOIN page_limits USING (site) WHERE own.seed = urls.seed AND fetched >= pages
+))"""
+_SET_ASIDE_INACTIVE = f"""
+    UPDATE urls SET queue = 'inactive' WHERE host = :host AND queue = 'ready' AND NOT {_MAY_LEASE}
+    AND depth <= coalesce((SELECT min(depth) FROM urls WHERE host = :host AND queue = 'ready' AND {_MAY_LEASE}), 1e18)
 """
 _COMPUTED_FIELDS = {"seed_is_active": "(seed IN active_seeds)"}
 
@@ -124,10 +126,26 @@ def finish(db: Connection, worker: str, outcome: Outcome, now: float) -> None:
     db.execute(f"UPDATE urls SET {_REQUEUE} WHERE id = ? AND again", (outcome.lease,))
     if not outcome.fetched:
         db.execute("UPDATE run SET fetched = fetched - 1")
+        _count_for_site(db, outcome.lease, -1)
     if outcome.counter:
         db.execute(
             "INSERT INTO counters VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1",
             (outcome.counter,),
+        )
+
+
+def _count_for_site(db: Connection, url_id: int, pages: int) -> None:
+    """Toward the page limit of the URL's seed, if it has one. Back under it, its URLs are ready again."""
+    limit = db.execute(
+        "SELECT site FROM limited_seeds JOIN urls USING (seed) WHERE id = ?", (url_id,)
+    ).fetchone()
+    if limit:
+        db.execute("UPDATE page_limits SET fetched = fetched + ? WHERE site = ?", (pages, *limit))
+    if limit and pages < 0:
+        db.execute(
+            "UPDATE urls SET queue = 'ready' WHERE queue = 'inactive'"
+            " AND seed IN (SELECT seed FROM limited_seeds WHERE site = ?)",
+            limit,
         )
 
 
@@ -141,8 +159,11 @@ def abandon(db: Connection, worker: str, now: float) -> None:
         f"UPDATE urls SET {_REQUEUE}, updated = ? WHERE id IN (SELECT id FROM leases WHERE worker = ?)",
         (_unix_time(), worker),
     )
-    count = db.execute("DELETE FROM leases WHERE worker = ?", (worker,)).rowcount
-    db.execute("UPDATE run SET fetched = fetched - ?", (count,))
+    ended = db.execute("SELECT id FROM leases WHERE worker = ?", (worker,)).fetchall()
+    db.execute("DELETE FROM leases WHERE worker = ?", (worker,))
+    db.execute("UPDATE run SET fetched = fetched - ?", (len(ended),))
+    for (url_id,) in ended:
+        _count_for_site(db, url_id, -1)
     db.execute("DELETE FROM workers WHERE name = ?", (worker,))
 
 
@@ -156,12 +177,12 @@ def lease(db: Connection, worker: str, want: int, now: float) -> list[Lease]:
         if not ready:
             break
         host, failures = ready
-        url_id, url, seed, depth, hops, sitemap, tries, visited, request, seed_is_active = db.execute(
-            "SELECT id, url, seed, depth, hops, sitemap, tries, visited, request, seed IN active_seeds"
+        url_id, url, seed, depth, hops, sitemap, tries, visited, request, may_lease = db.execute(
+            f"SELECT id, url, seed, depth, hops, sitemap, tries, visited, request, {_MAY_LEASE}"
             " FROM urls WHERE host = ? AND queue = 'ready' ORDER BY depth, id LIMIT 1",
             (host,),
         ).fetchone()
-        if not seed_is_active:
+        if not may_lease:
             db.execute(_SET_ASIDE_INACTIVE, {"host": host})
             continue
         db.execute(
@@ -169,6 +190,7 @@ def lease(db: Connection, worker: str, want: int, now: float) -> list[Lease]:
             (_unix_time(), url_id),
         )
         db.execute("INSERT INTO leases (id, worker, host) VALUES (?, ?, ?)", (url_id, worker, host))
+        _count_for_site(db, url_id, 1)
         leases.append(
             Lease(url_id, url, seed, depth, hops, bool(sitemap), tries, bool(visited), failures, request)
         )
