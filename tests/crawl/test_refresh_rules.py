@@ -1,26 +1,19 @@
 """A refresh under the site's robots directives and the user's rules for what is stored."""
 
-import time
-from email.utils import formatdate
-
 from tests.support.history import article, section
 from tests.support.site import Reply
-from tests.support.user import wait_until
 
 NOINDEX = '<meta name="robots" content="noindex,nofollow">'
 
 
-def test_a_page_leaves_when_its_date_has_passed_though_it_has_not_changed(user, serve):
-    until = []
-
-    def offer(seen):
-        until.append(time.time() + 4)
-        tag = f'<meta name="robots" content="unavailable_after: {formatdate(until[0], usegmt=True)}">'
+def test_a_page_leaves_when_its_date_has_passed_though_it_would_answer_304(user, serve):
+    def offer(year):
+        tag = f'<meta name="robots" content="unavailable_after: {year}-01-01">'
         return Reply(tag + article("offer"), headers={"ETag": '"1"'})
 
-    site = serve({"/offer": offer})
+    site = serve({"/offer": offer(2999)})
     assert "2 new" in user.crawl(site.url)
-    wait_until(lambda: time.time() > until[0])
+    site.pages["/offer"] = offer(2001)
     assert "1 removed" in user.crawl(site.url)
     assert "unavailable_after" in user.why(f"{site.origin}/offer").reason
 
