@@ -148,7 +148,7 @@ def test_a_folder_that_has_gone_when_the_crawl_resumes_removes_nothing(user):
     user.crawl("./notes", base_url=BASE)
     user.crawl("./notes", base_url=BASE, max_pages=1)
     shutil.rmtree(notes)
-    assert "cannot be read from disk" in user.crawl(status=1)
+    assert "4  cannot be read from disk" in user.crawl()
     assert len(user.indexed()) == 5
 
 
