@@ -188,10 +188,10 @@ def _meaning_of_status(lease: Lease, result: FetchResult) -> Meaning:
 
 def _exclusion(document: Document) -> Ended | None:
     page = document.page
-    if document.noindex:
-        return Ended(Status.SKIPPED, "noindex", "a robots meta tag")
     if 0 < page.unavailable_after <= time.time():
         return Ended(Status.SKIPPED, "noindex", "an unavailable_after date that has passed")
+    if document.noindex:
+        return Ended(Status.SKIPPED, "noindex", "a robots meta tag")
     if document.needs_javascript:
         return Ended(Status.SKIPPED, "javascript")
     return None if page.text or page.title or page.links else Ended(Status.SKIPPED, "no_text", "it is empty")
