@@ -9,7 +9,6 @@ from typing import NamedTuple
 from resiliparse.parse.html import ElementNode
 
 from searchcrawler.extract.characters import one_line
-from searchcrawler.extract.cleaning import select
 from searchcrawler.extract.dateline import Dateline, read_dateline
 from searchcrawler.extract.dates import parse_date
 from searchcrawler.extract.head import Head
@@ -25,6 +24,7 @@ _PUBLISHED = (
     "citation_date", "date", "pubdate", "publishdate", "publish-date", "publish_date", "publication_date",
 )  # fmt: skip
 _MODIFIED = ("article:modified_time", "og:updated_time", "datemodified", "dc.modified", "dc.date.modified")
+_DATELINE_SIGNS = (b"<time", b"datepublished", b"datemodified", b"<abbr class")
 _DUBLIN_CORE = re.compile(r"\Adc(?:terms)?[.:]")
 _TAG = re.compile(r"</?(?:p|br|b|i|em|strong|a|span|div)\b[^<>]*+>")
 _EARLIEST_YEAR = 1000
@@ -43,7 +43,7 @@ def read_about(root: ElementNode, body: ElementNode, url: str, head: Head, lower
     """`lowered` is the page's source in lower case, which tells cheaply what need not be looked for."""
     tags: dict[str, str] = {}
     scripts = []
-    for element in select(root, "meta[content],script[type*='ld+json' i]"):
+    for element in filter(root.contains, head.metadata):  # the owner may have removed some
         if element.tag == "script":
             scripts.append(element.text or "")
         elif content := element["content"].strip():
@@ -51,13 +51,17 @@ def read_about(root: ElementNode, body: ElementNode, url: str, head: Head, lower
                 tags.setdefault(_DUBLIN_CORE.sub("dc.", name), content)
     addresses = {url, head.canonical}
     data = LinkedData(scripts, addresses)
-    has_dateline = b"<time" in lowered or b"datepub" in lowered or b"<abbr class" in lowered
-    dateline = read_dateline(body, head, addresses) if has_dateline else Dateline()
+    is_article = data.is_article or tags.get("og:type") == "article"
+    day = "" if data.is_listing else _first_date(_published(tags, data), may_be_today=True)
+    if not data.is_listing and not (day and is_article):
+        has_dateline = any(sign in lowered for sign in _DATELINE_SIGNS)
+        dateline = read_dateline(body, head, addresses) if has_dateline else Dateline()
+        day = "" if dateline.is_listing and not is_article else day or _other_date(tags, data, dateline)
     descriptions = (*_values(tags, _DESCRIPTIONS), *data.values("description"))
     site_name = tags.get("og:site_name") or data.site_name or tags.get("application-name", "")
     return About(
         description=next(filter(None, (clean_description(_TAG.sub(" ", each)) for each in descriptions)), ""),
-        date=_date(tags, data, dateline),
+        date=day,
         site_name=one_line(site_name, MAX_TITLE),
     )
 
@@ -71,33 +75,24 @@ def _names(meta: ElementNode) -> list[str]:
 
 
 def _values(tags: dict[str, str], names: Iterable[str]) -> list[str]:
-    return [tags[name] for name in names if name in tags]
+    return list(filter(None, map(tags.get, names)))
 
 
-def _date(tags: dict[str, str], data: LinkedData, dateline: Dateline) -> str:
-    is_article = data.is_article or tags.get("og:type") == "article"
-    if data.is_listing or (dateline.is_listing and not is_article):
-        return ""
-    published = (
-        *_values(tags, _PUBLISHED[:1]),
-        *data.values("datePublished"),
-        *_values(tags, _PUBLISHED[1:]),
-        *dateline.published,
-        *data.values("dateCreated"),
-        *data.values("uploadDate"),
-        *data.values("datePosted"),
+def _published(tags: dict[str, str], data: LinkedData) -> list[str]:
+    return _values(tags, _PUBLISHED[:1]) + data.values("datePublished") + _values(tags, _PUBLISHED[1:])
+
+
+def _other_date(tags: dict[str, str], data: LinkedData, dateline: Dateline) -> str:
+    created = (text for key in ("dateCreated", "uploadDate", "datePosted") for text in data.values(key))
+    modified = (*data.values("dateModified"), *_values(tags, _MODIFIED), *dateline.modified)
+    return _first_date((*dateline.published, *created), may_be_today=True) or _first_date(
+        (*dateline.unlabelled, *modified), may_be_today=False
     )
-    others = (
-        *dateline.unlabelled,
-        *data.values("dateModified"),
-        *_values(tags, _MODIFIED),
-        *dateline.modified,
-    )
-    for number, text in enumerate((*published, *others)):
-        parsed = parse_date(text)
-        if parsed and _is_plausible(parsed, may_be_today=number < len(published)):
-            return clean_date(parsed)
-    return ""
+
+
+def _first_date(texts: Iterable[str], *, may_be_today: bool) -> str:
+    dates = filter(None, map(parse_date, texts))
+    return next((clean_date(each) for each in dates if _is_plausible(each, may_be_today=may_be_today)), "")
 
 
 def _is_plausible(parsed: date, *, may_be_today: bool) -> bool:

@@ -14,6 +14,7 @@ _LINE_NUMBERS = (
     ".ln,.lnt,.lnr,.lin,.hljs-ln-numbers,.blob-num,.lines-num,.crayon-nums"
 )
 _NOTE_LINKS = "a[role=doc-noteref],a[class*=footnote],a[href^='#fn'],a[href^='#_ftn'],a[href^='#_edn']"
+_NOTE_TARGET = re.compile(rb"#(?:fn|_ftn|_edn)")
 _NUMBERS = re.compile(r"\s*+\d[\d\s:.|]*+")
 _CODE_BOX = re.compile(r"code|highlight|syntax|fragment|crayon", re.IGNORECASE)
 _LEVELS_TO_CODE = 4
@@ -29,11 +30,9 @@ def set_apart(tree: HTMLTree, body: ElementNode, lowered: bytes) -> None:
         for element in select(body, _LINE_NUMBERS):
             if _is_line_number(element):
                 element.replace_with(create(tree, SOFT_GAP))
-    if b"<sup" in lowered or b"note" in lowered or b'"#fn' in lowered:
+    if b"<sup" in lowered or b"footnote" in lowered or _NOTE_TARGET.search(lowered):
         for element in select(body, f"sup,{_NOTE_LINKS}"):
             _set_mark_apart(tree, element)
-    if b"<ruby" in lowered:
-        _move_readings(tree, body)
 
 
 def _is_line_number(element: ElementNode) -> bool:
@@ -56,11 +55,14 @@ def _is_line_number(element: ElementNode) -> bool:
 
 
 def _set_mark_apart(tree: HTMLTree, element: ElementNode) -> None:
-    """A mark that links to its note goes, so that a phrase runs on. Any other becomes a word of its own."""
+    """A mark after a word goes if it links to its note, so that a phrase runs on. Any other becomes a word of its own."""
     text, is_link = element.text or "", element.tag == "a"
     link = element.closest("a[href]") or element.query_selector("a[href]")
     if link is not None and link["href"].startswith("#") and _NOTE_MARK.fullmatch(link.text or ""):
-        link.replace_children(create(tree, SOFT_GAP))
+        if _follows_a_word(element if element.contains(link) else link):
+            link.replace_children(create(tree, SOFT_GAP))
+        else:
+            link.after(create(tree, SOFT_GAP))
         return
     before = element.previous_sibling
     word = _LAST_WORD.search((before.text or "")[-9:]) if before is not None else None
@@ -70,8 +72,15 @@ def _set_mark_apart(tree: HTMLTree, element: ElementNode) -> None:
     element.after(create(tree, SOFT_GAP))
 
 
-def _move_readings(tree: HTMLTree, body: ElementNode) -> None:
-    """They go to a last line, where they can be found, and which the main text leaves out."""
+def _follows_a_word(mark: ElementNode) -> bool:
+    if (parent := mark.parent_element) is not None and parent.tag in ("sup", "span"):
+        mark = mark if mark.previous_sibling is not None else parent
+    return (before := mark.previous_sibling) is not None and not (before.text or "")[-1:].isspace()
+
+
+def move_readings(tree: HTMLTree, body: ElementNode) -> list[ElementNode]:
+    """Ruby readings go to lines at the end, which are returned. There they can still be found."""
+    lines = []
     readings: dict[bool, list[str]] = {False: [], True: []}
     for ruby in select(body, "ruby"):
         parts = select(ruby, "rt")
@@ -80,7 +89,9 @@ def _move_readings(tree: HTMLTree, body: ElementNode) -> None:
             part.remove()
     for is_withheld, words in readings.items():
         if words:
-            line = create(tree, "nav")
+            line = create(tree, "div")
             line.text = " ".join(dict.fromkeys(words))
             line.toggle_attribute("data-nosnippet", is_withheld)
             body.append_child(line)
+            lines.append(line)
+    return lines

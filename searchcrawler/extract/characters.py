@@ -10,6 +10,7 @@ _UNSEEN = re.compile(
     "[\x00\x03-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069"
     "\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+_USUAL = bytes(range(0x20, 0x7F)) + b"\t\n\r\x01\x02"
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+[mK]")  # as in a saved log; its rest would stick to a word
 _PIECE = re.compile(r".{1,500}\S{0,500}", re.DOTALL)
 _LIST_ITEM = re.compile(r"(?:[-*•]|\d+[.)]) ")
@@ -22,7 +23,10 @@ def visible(text: str, *, sparing_markers: bool = False) -> str:
         text = without_markers(text)
     if "\x1b" in text:
         text = _COLOUR_CODE.sub("", text)
-    text = _UNSEEN.sub("", text)
+    # Most text is mostly ASCII, which is dropped many times quicker than it is searched.
+    unusual = text.encode(errors="surrogatepass").translate(None, _USUAL).decode(errors="surrogatepass")
+    if _UNSEEN.search(unusual):
+        text = _UNSEEN.sub("", text)
     if unicodedata.is_normalized("NFC", text):
         return text
     # In pieces, as an endless run of accents takes quadratic time.

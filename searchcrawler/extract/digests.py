@@ -7,12 +7,15 @@ from xxhash import xxh3_128_hexdigest
 
 from searchcrawler.extract.page import Page
 
+_BLANK = Page(url="")
+
 
 def with_digests(page: Page) -> Page:
     content = structs.replace(
         page,
         url="",
         type=sys.intern(page.type),  # the encoder omits a default only if it is the very same object
+        unavailable_after=page.unavailable_after or _BLANK.unavailable_after,  # likewise
         digest="",
         text_digest="",
         etag="",

@@ -11,14 +11,13 @@ from searchcrawler.extract.directives import Directives, parse_directives
 from searchcrawler.extract.limits import MAX_TITLE
 from searchcrawler.extract.links import Resolver
 from searchcrawler.extract.options import ReadOptions
+from searchcrawler.fetch.refresh import parse_refresh
 from searchcrawler.fetch.robots import PRODUCT
 from searchcrawler.urls.normalize import normalize
 
 _TELLING = (
-    "title,base[href],link[rel~=canonical i],link[rel~=sitemap i],meta[http-equiv],"
-    f"meta[name*=robots i],meta[name*={PRODUCT} i]"
+    "title,base[href],link:is([rel~=canonical i],[rel~=sitemap i]),meta[content],script[type*='ld+json' i]"
 )
-_REFRESH = re.compile(r"(?=[\d.])(\d*+)[\d.]*+(?=[\s;,])\s*+[;,]?+\s*+(?:url\s*=\s*)?+(.+)", re.I | re.S)
 _MOST_SITEMAPS = 10
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?:[-_][\w-]*)?\s*", re.ASCII)
 
@@ -32,6 +31,7 @@ class Head(NamedTuple):
     sitemaps: tuple[str, ...]
     refresh_to: str
     refresh_is_instant: bool
+    metadata: list[ElementNode]  # the other meta tags, and JSON-LD
 
 
 def read_head(root: ElementNode, url: str, encoding: str, options: ReadOptions) -> Head:
@@ -39,16 +39,19 @@ def read_head(root: ElementNode, url: str, encoding: str, options: ReadOptions) 
     said: dict[str, str] = {}
     rules: list[str] = []
     sitemaps: list[str] = []
+    metadata: list[ElementNode] = []
     for element in select(root, _TELLING):
-        if element.tag == "title":
+        if (tag := element.tag) == "title":
             if not element.closest("svg"):
                 said.setdefault("title", element.text or "")
-        elif "sitemap" in _value(element, "rel").lower().split():
+        elif tag == "link" and "sitemap" in _value(element, "rel").lower().split():
             sitemaps.append(_value(element, "href"))
-        elif element.tag != "meta":
-            said.setdefault(element.tag or "", _value(element, "href"))
+        elif tag in ("link", "base"):
+            said.setdefault(tag, _value(element, "href"))
         elif _value(element, "name").lower() in ("robots", PRODUCT):
             rules.append(_value(element, "content"))
+        elif not element.has_attribute("http-equiv"):
+            metadata.append(element)
         elif not element.closest("noscript"):
             said.setdefault(f"meta {_value(element, 'http-equiv').lower()}", _value(element, "content"))
     resolve = Resolver(
@@ -57,8 +60,8 @@ def read_head(root: ElementNode, url: str, encoding: str, options: ReadOptions) 
         keeps_routes=options.keeps_routes,
     )
     language = _value(root, "lang") or _value(root, "xml:lang") or said.get("meta content-language", "")
-    refresh = _REFRESH.match(said.get("meta refresh", ""))
-    refresh_to = (refresh and resolve(_unquoted(refresh[2]))) or ""
+    refresh = parse_refresh(said.get("meta refresh", ""))
+    refresh_to = (refresh and resolve(refresh.location)) or ""
     return Head(
         title=one_line(said.get("title", ""), MAX_TITLE),
         lang=primary_language(language),
@@ -67,7 +70,8 @@ def read_head(root: ElementNode, url: str, encoding: str, options: ReadOptions) 
         directives=parse_directives(rules),
         sitemaps=tuple(dict.fromkeys(filter(None, map(resolve, filter(None, sitemaps[:_MOST_SITEMAPS]))))),
         refresh_to="" if refresh_to == url else refresh_to,
-        refresh_is_instant=refresh is not None and not refresh[1].strip("0"),
+        refresh_is_instant=refresh is not None and refresh.is_instant,
+        metadata=metadata,
     )
 
 
@@ -78,7 +82,3 @@ def primary_language(tag: str) -> str:
 
 def _value(element: ElementNode, name: str) -> str:
     return (element.get_attribute(name) or "").strip()
-
-
-def _unquoted(target: str) -> str:
-    return target[1:].partition(target[0])[0] if target[0] in "'\"" else target

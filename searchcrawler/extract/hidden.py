@@ -12,11 +12,11 @@ _HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hi
 _OPENS_BY_ITSELF = (
     "[role~=tabpanel i],[hidden=until-found i],[role=region][aria-labelledby],[x-show],[v-show]"
 )
-# The attributes by which a control names what it opens.
-_TARGET = re.compile(
-    r' (?:aria-controls="|href="#|data-[\w-]*?(?:="#|(?:target|toggle|controls|tab)="))([^"]++)"'
+# The attributes by which a control names what it opens: ids, or else a script.
+_CONTROL_VALUE = re.compile(
+    r'="(?:(?:#|(?<=controls=")|(?<=-target=")|(?<=-toggle=")|(?<=-tab="))([^"]++)'
+    r'|(?:(?<=onclick=")|(?<=onchange=")|(?<=onload=")|javascript:)([^"]++))'
 )
-_HANDLER = re.compile(r' (?:on(?:click|change|mouseover|load)="|href="javascript:)([^"]++)"')
 _QUOTED_NAME = re.compile(r"""["'`](?:[a-z]*+(?=[#.]))?#?(\.?[\w:-]++)["'`]""")
 _SHOWING = re.compile(
     r"""\.(?:show|toggle|fadeIn|slideDown|slideToggle)\(|\.hidden\s*=\s*(?:false|!)|removeAttr\w*\(["']hidden"""
@@ -64,18 +64,20 @@ class Revealer:
             return False
         if element.query_selector("input[type=password i]") is not None:  # or it would pass for a login page
             return False
-        if element.id and (element.id in self._targets or _STREAMED.search(element.id)):
+        if element.id and (_STREAMED.search(element.id) or element.id in self._targets):
             return True
         if not self._scripts or element.matches(_INTERRUPTION):
             return False
+        if _is_folded(element) or self._is_content(element, text):
+            return True
         names = {element.id, *(f".{name}" for name in (element.class_name or "").split())}
-        return _is_folded(element) or self._is_content(element, text) or not names.isdisjoint(self._shown)
+        return element.query_selector("form") is None and not names.isdisjoint(self._shown)
 
     def _is_content(self, element: ElementNode, text: str) -> bool:
         """A page does not hide its main part, or most of its prose, for good."""
         if element.tag == "main" or element.query_selector("main,h1") is not None:
             return all(element.contains(other) for other in select(self._body, "main,h1"))
-        if 2 * len(text) < self._length:
+        if element.query_selector("p") is None or 2 * len(text) < self._length:
             return False
         return 2 * sum(length_of(paragraph) for paragraph in select(element, "p")) > self._length
 
@@ -85,8 +87,9 @@ class Revealer:
 
     @cached_property
     def _targets(self) -> set[str]:
-        named = {id_ for ids in _TARGET.findall(self._markup) for id_ in ids.split()}
-        handlers = " ".join(_HANDLER.findall(self._markup)).replace("&quot;", '"')
+        values = _CONTROL_VALUE.findall(self._markup)
+        named = {id_ for ids, _ in values for id_ in ids.split()}
+        handlers = " ".join(script for _, script in values).replace("&quot;", '"')
         return named | set(_QUOTED_NAME.findall(handlers))
 
     @cached_property

@@ -8,7 +8,7 @@ from w3lib.encoding import html_to_unicode
 
 from searchcrawler.extract import marks
 from searchcrawler.extract.about import read_about
-from searchcrawler.extract.annotations import set_apart
+from searchcrawler.extract.annotations import move_readings, set_apart
 from searchcrawler.extract.assembly import assemble
 from searchcrawler.extract.cleaning import drop_code, select
 from searchcrawler.extract.digests import with_digests
@@ -44,7 +44,8 @@ _PLACEHOLDER = re.compile(
 def read_html(url: str, content_type: str, body: bytes, media_type: str, options: ReadOptions) -> Document:
     encoding, source = html_to_unicode(content_type, body, url=url)
     source = spell_out_xml(source, served_as_xml=media_type == XHTML)
-    source = lighten(source, keeps_spans=bool(options.remove or options.main or options.fields))
+    lowered = source.encode(errors="replace").lower()  # to skip the steps that a page has no need of
+    source = lighten(source, lowered, keeps_spans=bool(options.remove or options.main or options.fields))
     check_shape(source)
     tree = HTMLTree.parse(source)
     assert tree.document is not None and tree.document.document_element is not None
@@ -53,7 +54,6 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str, options
     if content is None or content.tag != "body":
         content = root
 
-    lowered = source.encode(errors="replace").lower()  # to skip the steps that a page has no need of
     if b"<template" in lowered:
         assemble(tree, content, source)
     head = read_head(root, url, encoding, options)
@@ -74,9 +74,9 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str, options
     set_apart(tree, content, lowered)
 
     landmark = mark_landmark(tree, content)
-    notices = notices_in(content, lowered)
+    asides = notices_in(content, lowered) + (move_readings(tree, content) if b"<ruby" in lowered else [])
     withheld = matches(root, marks.NOSNIPPET) if is_marked else []
-    for region, parts in ((Region.MAIN, named_main), (Region.NOTICE, notices), (Region.NOSNIPPET, withheld)):
+    for region, parts in ((Region.MAIN, named_main), (Region.ASIDE, asides), (Region.NOSNIPPET, withheld)):
         mark(tree, (content if part == root else part for part in parts), region)
     markup = serialize(content)
     layout = lay_out(markup)
@@ -85,8 +85,8 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str, options
     has_password = (
         _PASSWORD_TAG.search(markup) is not None and content.query_selector(_PASSWORD_FIELD) is not None
     )
-    for notice in notices:
-        notice.remove()
+    for aside in asides:
+        aside.remove()
     page = Page(
         url=url,
         title=head.title or next((section.heading for section in layout.sections if section.level == 1), ""),

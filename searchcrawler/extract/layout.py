@@ -23,7 +23,7 @@ class Region(StrEnum):
 
     LANDMARK = "landmark"
     MAIN = "main"
-    NOTICE = "notice"
+    ASIDE = "aside"  # never main text
     NOSNIPPET = "nosnippet"
 
 

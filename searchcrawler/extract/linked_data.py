@@ -44,6 +44,8 @@ class LinkedData:
 
     def _own(self, nodes: list[Node]) -> list[Node]:
         """Several are the page's own if they give its address, or all describe one thing."""
+        if len(nodes) < 2:
+            return nodes
         if named := [node for node in nodes if not self._addresses.isdisjoint(_addresses(node))]:
             return named
         names = {_text(node.get("headline")) or _text(node.get("name")) for node in nodes} - {""}

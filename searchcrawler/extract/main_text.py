@@ -34,11 +34,8 @@ def mark_landmark(tree: HTMLTree, body: ElementNode) -> ElementNode | None:
     found = select(body, "main,[role=main]")
     if not found or not all(found[0].contains(other) for other in found[1:]):
         return None
-    landmark = found[0]
-    if 10 * len((landmark.text or "").strip()) < len((body.text or "").strip()):
-        return None
-    mark(tree, [landmark], Region.LANDMARK)
-    return landmark
+    mark(tree, found[:1], Region.LANDMARK)
+    return found[0]
 
 
 def main_spans(
@@ -52,12 +49,15 @@ def main_spans(
     """This uses the tree up."""
     if named := layout.regions.get(Region.MAIN):
         return merged(layout.text, (_whole_lines(layout.text, *span) for span in named))
-    first, last = _whole_lines(layout.text, *layout.regions.get(Region.LANDMARK, [(0, len(layout.text))])[0])
+    start, end = layout.regions.get(Region.LANDMARK, [(0, 0)])[0]
+    if 10 * (end - start) < len(layout.text):  # too small to be what it says
+        landmark, start, end = None, 0, len(layout.text)
+    first, last = _whole_lines(layout.text, start, end)
     text = layout.text[first:last]
     lines = text.split("\n")
     whole: Spans = ((first, first + len(text)),) if text else ()
-    if notices := layout.regions.get(Region.NOTICE):
-        whole = spans_of(first, lines, _are_outside(first, lines, notices)) or whole
+    if asides := layout.regions.get(Region.ASIDE):
+        whole = spans_of(first, lines, _are_outside(first, lines, asides)) or whole
     if _is_deeply_boxed(markup):
         return whole
     if landmark is not None:
@@ -65,14 +65,15 @@ def main_spans(
             return whole
         landmark.remove()
         body.replace_children(landmark)
-    _sink_lists(tree, body)
+    if "<ul" in markup:
+        _sink_lists(tree, body)
     extracted = extract_plain_text(
         tree, main_content=True, list_bullets=False, alt_texts=False, comments=False
     )
     kept = _kept(lines, extracted)
     _mend(lines, kept, {link.text for link in links} - {section.heading for section in layout.sections})
-    if notices:
-        kept = list(map(and_, kept, _are_outside(first, lines, notices)))
+    if asides:
+        kept = list(map(and_, kept, _are_outside(first, lines, asides)))
     return spans_of(first, lines, kept) or whole
 
 
@@ -101,9 +102,10 @@ def _is_deeply_boxed(markup: str) -> bool:
     """The extractor reads a box's text again for each box around it, which takes quadratic time."""
     if markup.count("<") < 4 * _DEEP_BOXES:
         return False
-    opens = sum(found.start() for found in _BOX_START.finditer(markup))
-    closes = sum(found.start() for found in _BOX_END.finditer(markup))
-    return closes - opens > _DEEP_BOXES * len(markup)
+    ends = list(map(re.Match.start, _BOX_END.finditer(markup)))
+    if len(ends) <= _DEEP_BOXES:
+        return False
+    return sum(ends) - sum(map(re.Match.start, _BOX_START.finditer(markup))) > _DEEP_BOXES * len(markup)
 
 
 def _kept(lines: list[str], extracted: str) -> list[bool]:
@@ -148,6 +150,7 @@ def _mend(lines: list[str], kept: list[bool], link_texts: set[str]) -> None:
 
 def _squeezed(text: str) -> list[str]:
     """Lines without what the two layouts may write differently."""
-    for character in f" \xa0\u2002\u2003\u2009\u202f\u3000\r{PERMALINK_SIGNS}":
+    text = text.encode().translate(None, b" \r").decode()  # several times quicker than `replace`
+    for character in f"\xa0\u2002\u2003\u2009\u202f\u3000{PERMALINK_SIGNS}":
         text = text.replace(character, "")
     return text.split("\n")

@@ -43,7 +43,7 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     nosnippet: tuple[tuple[int, int], ...] = ()  # spans that can be found, but may not be shown
     unavailable_after: float = 0.0  # the Unix time from which it may not be listed, if it names one
     site_name: str = ""  # as the page's metadata gives it
-    file_name: str = ""  # that Content-Disposition gives
+    file_name: str = ""  # of a file that is not HTML
     digest: str = ""  # of everything above but `url`: equal when a revisit finds no change
     text_digest: str = ""  # of the title, text and metadata: equal for exact duplicates
     etag: str = ""
@@ -61,6 +61,6 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def metadata_text(self) -> str:
-        """The description and each value of `fields`, one a line. They are searched as main text is."""
+        """The description, each value of `fields` and the file's name, one a line. All are searched."""
         values = (value for values in self.fields.values() for value in values)
-        return "\n".join(filter(None, (self.description, *values)))
+        return "\n".join(filter(None, (self.description, *values, self.file_name)))

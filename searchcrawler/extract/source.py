@@ -27,11 +27,11 @@ def spell_out_xml(source: str, *, served_as_xml: bool) -> str:
     return source
 
 
-def lighten(source: str, *, keeps_spans: bool) -> str:
+def lighten(source: str, lowered: bytes, *, keeps_spans: bool) -> str:
     """Spare the parser work that changes no text."""
     # Highlighters wrap each token of code, which makes most of such a page's elements.
     if not keeps_spans and "<pre" in source:
         source = "".join(_TOKEN_SPAN.split(source))
-    if source.count("<option") + source.count("<OPTION") > _MANY_OPTIONS:
+    if lowered.count(b"<option") > _MANY_OPTIONS:
         source = _SELECT.sub("<select multiple", source)  # or it looks for the chosen option after each one
     return source
