@@ -29,10 +29,11 @@ class FrontierDupeFilter(BaseDupeFilter):
 
         A page's requests reach the frontier together, which marks them seen and queues them in one atomic step.
         """
-        if not (url := normalize(request.url)):
+        parent = PARENTS.get(request)
+        if not (url := normalize(request.url, keeps_route=bool(parent and parent.rules.render))):
             return True
         encoded = self._encoded(request, url)
-        if not (parent := PARENTS.get(request)):
+        if not parent:
             return not self._links.admit_unlinked(url, encoded)
         is_seen = url in parent.links or self._links.has_seen(parent, url, encoded)
         parent.links[url] = parent.links.get(url) or encoded

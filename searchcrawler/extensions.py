@@ -64,7 +64,7 @@ class CrawlExtension:
             return
         rules, version = spider.rule_set, extractor_version(spider, settings)
         options = replace(options, spider=spider.name, extractor_version=version)
-        collection = crawl_settings.collection_from(settings, options.collection)
+        collection = crawl_settings.collection_from(settings, options.collection, options.file)
         self._frontier = frontier = crawl_settings.open_frontier(collection, settings, spider.name)
         worker = Worker(collection, frontier, options, limits, self.fetcher)
         callbacks = Callbacks(

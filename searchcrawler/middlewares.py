@@ -37,7 +37,8 @@ from searchcrawler.fetch.robots import Robots
 from searchcrawler.frontier import reasons
 from searchcrawler.frontier.policy import MAX_REDIRECTS
 from searchcrawler.frontier.records import Status
-from searchcrawler.urls.normalize import normalize, origin_of
+from searchcrawler.spiders.web import WebSpider
+from searchcrawler.urls.normalize import normalize, origin_of, without_route
 
 _log = logging.getLogger(__name__)
 
@@ -214,12 +215,15 @@ class JobSpiderMiddleware:
         return cls(crawler, callbacks, worker.seeds, extension_of(crawler).fetcher.logins)
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        assert self._crawler.spider
+        assert isinstance(self._crawler.spider, WebSpider)
+        options = self._crawler.spider.crawl_options
         try:
             async for one in start:
                 if isinstance(one, Request):
                     stored = stored_form(one, self._crawler.spider)
-                    await self._seeds.put(parse_seed(one.url, self._logins), encode_request(stored))
+                    url = parse_seed(one.url, self._logins, keeps_route=True)
+                    url = url if options.rules_for(url).get("render") else without_route(url)
+                    await self._seeds.put(url, encode_request(stored))
                 else:
                     yield one
         except CloseSpider:

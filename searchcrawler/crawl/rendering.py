@@ -27,6 +27,13 @@ _TABS = 4
 _LITTLE_TEXT = 200  # characters of main text
 _HTML = "text/html; charset=utf-8"
 _SCRIPT = re.compile(rb"<script", re.IGNORECASE)
+_APP_ID = rb"""\sid=["']?(?:root|app|__next|__nuxt)["'\s>]"""
+_ENDS_EMPTY = rb"[^<>]*+>\s*+</"
+_EMPTY_APP = re.compile(rb"<(?:main\b|app-root|div(?=[^<>]*?%b))%b" % (_APP_ID, _ENDS_EMPTY))
+# An app's element, whatever it holds; or an empty one that has an id or is a custom element.
+_PLACE_TO_FILL = re.compile(
+    rb"%b|<(?:[a-z]++-|(?:div|section|article|ul|tbody)(?=[^<>]*?\sid=))%b" % (_APP_ID, _ENDS_EMPTY)
+)
 _SAYS_MISSING = re.compile(r"(?:error\W*)?(?:404\b.*|(?:page )?not found\W*)", re.IGNORECASE)
 # The shell's validators say nothing of the text that its scripts fetch.
 _OF_THE_SHELL = frozenset({"etag", "last-modified", "content-length", "content-encoding"})
@@ -40,8 +47,12 @@ def needs_browser(url: str, rules: Rules, result: FetchResult, parsed: ParseResu
 
 
 def _is_shell(url: str, result: FetchResult, document: Document) -> bool:
-    has_nothing_yet = bool(route_of(url)) or not document.page.text
-    return document.needs_javascript or (has_nothing_yet and _SCRIPT.search(result.body) is not None)
+    """More pages than `needs_javascript`, as a wrong guess here only costs time."""
+    text, markup = document.page.text, result.body
+    if document.needs_javascript or not _SCRIPT.search(markup):
+        return document.needs_javascript
+    waits = _EMPTY_APP.search(markup) or (len(text) < _LITTLE_TEXT and _PLACE_TO_FILL.search(markup))
+    return bool(waits or route_of(url) or not text)
 
 
 async def _no_robots(origin: str) -> None:
@@ -151,7 +162,7 @@ class Renderer:
         except (BrowserLost, FetchError, SearchcrawlerError):
             raise
         except Exception as error:
-            raise FetchError("render", str(error).partition("\n")[0]) from error
+            raise FetchError("render", str(error).partition("\n")[0] or "it did not answer") from error
 
 
 async def render_once(

@@ -6,7 +6,7 @@ from collections.abc import Collection, Container, Mapping, Sequence
 from searchcrawler.crawl.losses import Loss, Site
 from searchcrawler.crawl.state import Trouble
 from searchcrawler.frontier import reasons
-from searchcrawler.urls.normalize import path_of
+from searchcrawler.urls.normalize import origin_of
 from searchcrawler.urls.scope import Seed
 
 SIZEABLE = 20  # pages. A smaller site may well withdraw most of them at once.
@@ -43,9 +43,7 @@ def _covers(seed: Seed, url: str, owner: int) -> bool:
 
 def has_front_page(losses: Collection[Loss], seeds: Mapping[int, Seed]) -> bool:
     front_pages = {url for seed in seeds.values() for url in seed.trail}
-    return any(
-        loss.url in front_pages or (path_of(loss.url) == "/" and "?" not in loss.url) for loss in losses
-    )
+    return any(loss.url in front_pages or loss.url == f"{origin_of(loss.url)}/" for loss in losses)
 
 
 def described(losses: Sequence[Loss]) -> str:

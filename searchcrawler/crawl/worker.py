@@ -146,8 +146,7 @@ class Worker:
             abandon_long_waits(False)
 
     async def _crawl(self) -> None:
-        options = self._options
-        if options.rules.get("render") or any(options.rules_for(url).get("render") for url in options.seeds):
+        if self._options.renders or self._options.rules.get("render"):
             await self.renderer.browser.check()
         await self.parsers.warm_up()
         await self._retry.call(reap_dead_workers, self._frontier, self._collection.folder)

@@ -25,6 +25,7 @@ _FLAGS = (
     "--disable-gpu",
     "--js-flags=--max-old-space-size=1024",  # megabytes, past which a page crashes
 )
+_OPENING_SECONDS = 60
 _CLOSING_SECONDS = 10
 _NO_EXTRA = 'render needs Playwright. In the folder of searchcrawler, run: pip install ".[render]"'
 _GET_BROWSER = "Install Chromium so that it is on PATH, or run: playwright install --with-deps chromium"
@@ -44,10 +45,6 @@ class Browser:
 
     async def check(self) -> None:
         """Raises SearchcrawlerError if Playwright or a browser is missing."""
-        try:
-            import playwright.async_api  # noqa: F401
-        except ImportError:
-            raise SearchcrawlerError(_NO_EXTRA) from None
         async with self._lock:
             await self._program()
 
@@ -56,8 +53,10 @@ class Browser:
         """One that shares no cookies, storage or process with another. Raises BrowserLost."""
         browser, context = await self._running(), None
         try:
-            context = await browser.new_context(service_workers="block", accept_downloads=False)
-            yield await context.new_page()
+            async with asyncio.timeout(_OPENING_SECONDS):
+                context = await browser.new_context(service_workers="block", accept_downloads=False)
+                page = await context.new_page()
+            yield page
         except Exception:
             if not await _answers(browser):
                 await self._discard(browser)
@@ -76,7 +75,6 @@ class Browser:
             await self._stop()
 
     async def _running(self) -> "async_api.Browser":
-        await self.check()
         async with self._lock:
             if self._is_closed:
                 raise BrowserLost
@@ -84,6 +82,10 @@ class Browser:
             return self._browser
 
     async def _program(self) -> str:
+        try:
+            import playwright.async_api  # noqa: F401
+        except ImportError:
+            raise SearchcrawlerError(_NO_EXTRA) from None
         program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
         program = program or (await self._started_driver()).chromium.executable_path
         if not Path(program).exists():
@@ -98,9 +100,9 @@ class Browser:
         return self._driver
 
     async def _launch(self) -> "async_api.Browser":
+        program, driver = await self._program(), await self._started_driver()
         from playwright.async_api import Error
 
-        program, driver = await self._program(), await self._started_driver()
         try:
             return await driver.chromium.launch(
                 executable_path=program,

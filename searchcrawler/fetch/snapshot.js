@@ -7,12 +7,12 @@ function childrenOf(node) {
   return given.length ? given : node.childNodes;
 }
 
-// A number that changes when the text does.
-function textHash(node = document, hash = 0) {
+// A number that changes when the text does, and is 0 while there is none.
+function textHash(node = document.body ?? document, hash = 0) {
   if (node.nodeType === Node.TEXT_NODE) {
-    const text = node.data;
+    const text = node.data.trim();
     for (let at = 0; at < text.length; at++) hash = (hash * 31 + text.charCodeAt(at)) | 0;
-  } else if (node.localName !== "script" && node.localName !== "style") {
+  } else if (!["script", "style", "noscript"].includes(node.localName)) {
     for (const child of childrenOf(node)) hash = textHash(child, hash);
   }
   return hash;

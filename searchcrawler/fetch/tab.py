@@ -20,12 +20,13 @@ _BEFORE_SCRIPTS = """{
   Element.prototype.attachShadow = function (options) { return attach.call(this, { ...options, mode: "open" }); };
 }"""
 # The page's clock is virtual: it stands while a request is under way, and otherwise jumps to the next timer.
-_FIRST_STEP_MS = 5000
-_STEP_MS = 500
-_MOST_STEPS = 10  # for text that never stops changing
-_STILL_STEPS = 2
+_STEP_MS = 1000
+_STILL_STEPS = 5  # with no request and no change of text
+_MOST_STEPS = 20
 _MOST_TASKS = 1000  # after which the clock moves though the page is still busy
-_FRAME_SECONDS = 0.04  # animation frames and workers keep real time
+# Real time between steps, which animation frames and workers keep.
+_FRAME_SECONDS = 0.02
+_WORKER_SECONDS = 0.25  # also while the page has no text
 _STALL_SECONDS = 2.0
 _TICK = 0.1
 _PATIENCE = 2 / 3  # of the time limit. The page is then taken as it is.
@@ -67,6 +68,7 @@ class Tab:
         self._answers: set[asyncio.Task[None]] = set()
         self._step_ended = asyncio.Event()
         self._spent = 0.0
+        self._requests = 0
         self._frame = ""
         self._session: CDPSession
 
@@ -109,34 +111,44 @@ class Tab:
         self._frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         if error := (await session.send("Page.navigate", {"url": self._url})).get("errorText"):
             return f"it refused the page with {error}"
-        await self._step(_FIRST_STEP_MS)
+        await self._step()
         world = (await session.send("Page.createIsolatedWorld", {"frameId": self._frame}))[
             "executionContextId"
         ]
         await self._evaluate(world, _SNAPSHOT.read_text(encoding="utf-8"))
-        texts = [await self._evaluate(world, "textHash()")]
-        while len(texts) <= _MOST_STEPS and texts[-_STILL_STEPS - 1 : -1] != texts[-1:] * _STILL_STEPS:
-            await asyncio.sleep(_FRAME_SECONDS)
-            await self._step(_STEP_MS)
-            texts.append(await self._evaluate(world, "textHash()"))
+        await self._settle(page, world)
         taken = await self._evaluate(world, f"snapshot({json.dumps(self._url)}, {self._size})")
         if taken["html"] is None:
             return f"the page grew past {self._size:,} characters"
         return Snapshot(taken["url"], taken["html"])
 
-    async def _step(self, milliseconds: int) -> None:
-        """Let that much of the page's time pass, and its requests end."""
-        while self._spent < _PATIENCE * self._seconds:
-            if await self._advance("pauseIfNetworkFetchesPending", milliseconds):
-                if not self._answers:
-                    return
-            elif not self._loader.is_waiting:
-                await self._advance("advance", _STEP_MS)  # a request that stays open must not stop the timers
-            milliseconds = _STEP_MS
+    async def _settle(self, page: "Page", world: int) -> None:
+        last, still = None, 0
+        for _ in range(_MOST_STEPS):
+            text = await self._evaluate(world, "textHash()")
+            state = (text, self._requests)
+            last, still = state, still + 1 if state == last else 0
+            if still == _STILL_STEPS:
+                return
+            await asyncio.sleep(_WORKER_SECONDS if page.workers or not text else _FRAME_SECONDS)
+            await self._step()
 
-    async def _advance(self, policy: str, milliseconds: int) -> bool:
+    async def _step(self) -> None:
+        """Let the page's requests end, and some of its time pass."""
+        while self._has_patience and not await self._advance("pauseIfNetworkFetchesPending"):
+            if not self._loader.is_waiting:
+                await self._advance("advance")  # a request that stays open must not stop the timers
+        under_way = set(self._answers)  # a worker's requests do not stop the clock
+        while self._has_patience and under_way:
+            _, under_way = await asyncio.wait(under_way, timeout=_TICK)
+
+    @property
+    def _has_patience(self) -> bool:
+        return self._spent < _PATIENCE * self._seconds
+
+    async def _advance(self, policy: str) -> bool:
         self._step_ended.clear()
-        step = {"policy": policy, "budget": milliseconds, "maxVirtualTimeTaskStarvationCount": _MOST_TASKS}
+        step = {"policy": policy, "budget": _STEP_MS, "maxVirtualTimeTaskStarvationCount": _MOST_TASKS}
         await self._session.send("Emulation.setVirtualTimePolicy", step)
         with suppress(TimeoutError):
             await asyncio.wait_for(self._step_ended.wait(), _STALL_SECONDS)
@@ -178,9 +190,13 @@ class Tab:
             return document or _STAY
         if kind == "Stylesheet":  # it changes no text, but an app may wait for it
             return _NO_STYLE
-        if kind not in _LOADED or not (url := normalize(request["url"])):
-            return None
         headers = {name.title(): value for name, value in request["headers"].items()}
+        is_unwanted = (
+            headers.get("Accept", "").startswith("image/") or "Sec-Purpose" in headers
+        )  # icons, prefetches
+        if kind not in _LOADED or is_unwanted or not (url := normalize(request["url"])):
+            return None
+        self._requests += 1
         body = b"".join(b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", ()))
         return await self._loader.load(Subrequest(url, request["method"], headers, body, kind == "Script"))
 

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 from xxhash import xxh3_64_intdigest
 
-from searchcrawler.urls.normalize import host_of, path_of
+from searchcrawler.urls.normalize import host_of, path_of, route_of
 
 # For one shape of URL, and twice this for all shapes of a kind. It spans a break of half a year in a
 # calendar of days, though the crawl also walks into the empty past.
@@ -50,9 +50,13 @@ class Fingerprint(NamedTuple):
     words_and_figures: int
 
 
+def _full_path(url: str) -> str:
+    return path_of(url) + route_of(url).partition("?")[0]
+
+
 def _repeats(url: str) -> int:
     """How often the most frequent folder name occurs. Numbers repeat legitimately, as in /1/1/1/."""
-    segments = path_of(url).split("/")[1:]
+    segments = _full_path(url).split("/")[1:]
     if len(set(segments)) == len(segments):
         return 1
     return max(Counter(name for name in segments if not name.isdigit()).values(), default=1)
@@ -79,7 +83,7 @@ class _Family(NamedTuple):
 def _family_of(url: str) -> _Family:
     kind = _kind(url)
     parameters = sorted(set(_PARAMETER.findall(url, url.index("?")))) if "?" in url else ()
-    shape = "" if kind == "nested" else _WITH_A_DIGIT.sub("#", "&".join([path_of(url), *parameters]))
+    shape = "" if kind == "nested" else _WITH_A_DIGIT.sub("#", "&".join([_full_path(url), *parameters]))
     return _Family(host_of(url), kind, shape)
 
 
