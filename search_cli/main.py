@@ -11,6 +11,7 @@ from search_cli.commands.delete import delete
 from search_cli.commands.export import export
 from search_cli.commands.import_ import import_
 from search_cli.commands.model import model
+from search_cli.commands.preview import preview
 from search_cli.commands.reindex import reindex
 from search_cli.commands.serve import serve
 from search_cli.commands.status import status
@@ -41,5 +42,5 @@ def main() -> None:
     """Crawl sites and look after the index. To search it, use searchq."""
 
 
-for command in (crawl, status, why, stop, serve, watch, export, import_, reindex, model, delete):
+for command in (crawl, preview, status, why, stop, serve, watch, export, import_, reindex, model, delete):
     main.add_command(command)

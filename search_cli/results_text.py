@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import click
 
+from search_cli.hit_parts import facts_of, fragments_of
 from searchcrawler.search.query import LIMITS
 from searchcrawler.search.results import Fragment, Hit, Results
 from searchcrawler.utils.terminal import printable
@@ -46,7 +47,9 @@ def hit_lines(hit: Hit, bullet: str) -> Iterator[str]:
     yield f"{bullet:<3} {title}" + (click.style(f"  ({hit.score:.2f})", dim=True) if hit.score else "")
     section = f"  § {printable(hit.section)}" if hit.section and hit.link != hit.url else ""
     yield _INDENT + click.style(printable(hit.link), fg="green") + click.style(section, dim=True)
-    for fragment in hit.fragments:
+    if facts := facts_of(hit):
+        yield _INDENT + click.style(printable(" · ".join(facts)), dim=True)
+    for fragment in fragments_of(hit):
         yield from (_INDENT + _marked(line) for line in _wrapped(_with_ellipses(fragment)))
     if hit.missing:
         yield click.style(f"{_INDENT}Missing: {printable(', '.join(hit.missing))}", dim=True)

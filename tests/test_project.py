@@ -45,10 +45,12 @@ def test_every_command_and_option_is_documented(name):
     assert COMMANDS[name].help
     for option in COMMANDS[name].params:
         if isinstance(option, click.Option):
+            assert option.help
+            if option.name == "config":  # of every command, and documented once
+                continue
             spellings = (
                 [f"`{option.name}`"] if name.endswith("crawl") and option.name in OPTIONS else option.opts
             )
-            assert option.help
             assert any(
                 re.search(rf"(?<![\w-]){one}(?![\w-])", page) for one in spellings for page in pages
             ), spellings
@@ -69,3 +71,9 @@ def test_links_between_docs_lead_somewhere(file):
             assert anchor in [
                 re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
             ]
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_takes_the_settings_file(name):
+    command = COMMANDS[name]
+    assert isinstance(command, click.Group) or any("--config" in option.opts for option in command.params)

@@ -1,9 +1,10 @@
 """The JSON API, the health check, and their OpenAPI description."""
 
+from difflib import get_close_matches
 from importlib.metadata import version
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.openapi.utils import get_openapi
 from msgspec import Struct, json
 
@@ -11,8 +12,18 @@ from search_cli.site.config import Config
 from search_cli.site.searcher_cache import SearcherCache
 from searchcrawler.api import MAX_DEPTH, MAX_QUERY_LENGTH, Results
 from searchcrawler.errors import NothingCrawled
+from searchcrawler.extract.metadata import RESERVED_NAMES
 
 MAX_PER_PAGE = 100
+_ALIKE = {
+    "query": "q",
+    "search": "q",
+    "limit": "per_page",
+    "size": "per_page",
+    "n": "per_page",
+    "host": "site",
+}
+_OPERATORS = RESERVED_NAMES - {"url", "text", "description", "date"}
 _SCHEMA = "#/components/schemas/{name}"
 
 Typed = Annotated[str, Query(max_length=MAX_QUERY_LENGTH, description="The query, in the syntax of searchq.")]
@@ -35,7 +46,7 @@ class Problem(Struct):
 
 
 def routes(searchers: SearcherCache, config: Config) -> APIRouter:
-    router = APIRouter()
+    router = APIRouter(dependencies=[Depends(_refuse_unknown_parameters)])
 
     @router.get("/api/search", operation_id="search", responses=_answers(Results))
     def search(
@@ -96,6 +107,25 @@ def routes(searchers: SearcherCache, config: Config) -> APIRouter:
     return router
 
 
+async def _refuse_unknown_parameters(request: Request) -> None:
+    """A filter that was ignored would give wrong results, and no sign of it."""
+    route = request.scope["route"]
+    known = [parameter.alias for parameter in route.dependant.query_params]
+    for name in request.query_params if route.path.startswith("/api/") else ():
+        if name not in known:
+            nearest = (
+                _ALIKE.get(name)
+                if _ALIKE.get(name) in known
+                else get_close_matches(name.lower(), known, 1, 0)[0]
+            )
+            advice = f"Did you mean '{nearest}'?"
+            if name in _OPERATORS:
+                advice = f"Write it inside q, as {name}:VALUE."
+            raise HTTPException(
+                400, f"There is no parameter {name[:60]!r}. {advice} The parameters are {', '.join(known)}."
+            )
+
+
 def _answers(shape: type) -> dict[int | str, dict[str, Any]]:
     def answer(description: str, name: str) -> dict[str, Any]:
         return {
@@ -105,7 +135,7 @@ def _answers(shape: type) -> dict[int | str, dict[str, Any]]:
 
     return {
         200: answer("The answer.", shape.__name__),
-        "4XX": answer("A parameter is missing or past its limit.", "Problem"),
+        "4XX": answer("A parameter is unknown, missing or past its limit.", "Problem"),
         503: answer("The index cannot be read.", "Problem"),
     }
 

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 from fastapi import Request, Response
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from search_cli.hit_parts import facts_of, fragments_of
 from search_cli.site.config import Config
 from searchcrawler.api import MAX_QUERY_LENGTH, Fragment
 from searchcrawler.utils.terminal import counted, printable
@@ -23,6 +24,8 @@ class Renderer:
         self._templates.globals |= {"config": config, "Fragment": Fragment, "longest_query": MAX_QUERY_LENGTH}
         self._templates.filters |= {
             "counted": counted,
+            "facts": facts_of,
+            "fragments": fragments_of,
             "number": "{:,}".format,
             "printable": printable,
             "readable_url": _readable_url,

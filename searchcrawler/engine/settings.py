@@ -44,7 +44,7 @@ def limits_from(settings: BaseSettings) -> Limits:
         max_tries=retries + 1,
         download_seconds=_number(settings, "DOWNLOAD_TIMEOUT", "seconds"),
         parse_seconds=_number(settings, "READ_TIMEOUT", "seconds"),
-        render_seconds=_number(settings, "RENDER_TIMEOUT", "seconds") if "RENDER_TIMEOUT" in settings else 30,
+        render_seconds=_number(settings, "RENDER_TIMEOUT", "seconds"),
         component_seconds=_number(settings, "COMPONENT_TIMEOUT", "seconds"),
         store_seconds=_number(settings, "STORE_PATIENCE", "seconds", least=0),
     )

@@ -136,3 +136,19 @@ def test_the_page_names_missing_words_a_guess_and_what_was_left_out(server):
     offered = server.get("/", q="holes").text
     assert 'Did you mean <a href="?q=voles">' in offered and "No results for" in offered
     assert "Left out: <bdi>kestrel</bdi>" in server.get("/", q="a " * 200 + "kestrel").text
+
+
+@pytest.mark.parametrize(
+    ("path", "query", "said"),
+    [
+        ("/api/search", {"q": "bird", "perpage": 5}, "no parameter 'perpage'. Did you mean 'per_page'?"),
+        ("/api/search", {"query": "bird"}, "Did you mean 'q'?"),
+        ("/api/search", {"q": "bird", "type": "pdf"}, "Write it inside q, as type:VALUE."),
+        ("/api/suggest", {"q": "bi", "page": 2}, "The parameters are q."),
+    ],
+)
+def test_the_api_refuses_a_parameter_that_it_does_not_know(server, path, query, said):
+    answer = server.get(path, **query)
+    assert answer.status == 400
+    assert said in json.loads(answer.text)["error"]
+    assert server.get("/", q="bird", utm_source="mail").status == 200
