@@ -23,7 +23,10 @@ _Rows = dict[int, list[str]]  # by line number
 
 
 def parse_seeds_file(text: str, file: str, logins: Logins) -> list[str]:
-    delimiter, rows = max(((one, _rows(text, one)) for one in ",;\t|"), key=lambda table: _split(table[1]))
+    delimiter, rows = max(
+        ((one, _rows(text, one)) for one in "\t;,|"),
+        key=lambda table: (_split(table[1]), sum(len(row) > 1 for row in table[1].values())),
+    )
     # A URL may hold a comma, so the file is a list unless something shows that it is a table.
     is_saved_as_table = delimiter == "\t" or file.lower().endswith((".csv", ".tsv"))
     is_table = (is_saved_as_table and 2 * _split(rows) > sum(map(_has_url, rows.values()))) or any(
@@ -62,7 +65,9 @@ def _seeds(lines: Iterable[tuple[int, str]], file: str, logins: Logins) -> list[
 
 def _rows(text: str, delimiter: str) -> _Rows:
     """Without comments and empty rows. A lone # heads a column of numbers."""
-    reader, rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), {}
+    # Strict, or a quote that is never closed would hide the rows below it.
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows = {}
     with suppress(csv.Error):
         for row in reader:
             cells = [cell.strip() for cell in row]

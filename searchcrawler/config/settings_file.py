@@ -62,6 +62,7 @@ _PLACES = {
 # What a line that is not TOML may look like, with the fix.
 _SYNTAX_FIXES = (
     (r"[\u2018\u2019\u201c\u201d]", "Use straight quotes."),
+    (r"[\u00a0\u202f\u3000]", "Replace the non-breaking or wide space in that line with a plain one."),
     (r'"[^"]*\\', "Put text that has a backslash in single quotes, as in deny = '\\.pdf$'."),
     (r"^\s*\[site\]", "Start each site with [[site]], with two brackets."),
     (r"=\s*(True|False|TRUE|FALSE|yes|no)\b", "Write true or false, in lower case."),
@@ -111,13 +112,13 @@ def located(*place: object) -> Iterator[None]:
 
 def _parse(text: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(f"{text}\n")  # so that an error in the last line has its number
     except RecursionError:
         raise SearchcrawlerError("Its lists or tables are nested too deeply. Flatten them.") from None
     except ValueError as error:
         # The line itself may hold a password.
         number = re.search(r"line (\d+)", str(error))
-        line = text.split("\n")[int(number[1]) - 1] if number else ""
+        line = f"{text}\n".split("\n")[int(number[1]) - 1] if number else ""
         fixes = (fix for pattern, fix in _SYNTAX_FIXES if re.search(pattern, line))
         fix = next(fixes, "Check the quotes and brackets there and just above.")
         if str(error).startswith("Cannot overwrite") and "=" in line:

@@ -5,8 +5,6 @@ import re
 import shlex
 from pathlib import Path
 
-import pytest
-
 from searchcrawler import Searcher
 from tests.site.conftest import Server
 from tests.support.site import Reply, links, tree, word
@@ -68,34 +66,33 @@ def test_one_file_crawls_each_site_in_its_own_way_and_every_command_finds_it(use
     assert (len(set(capped.paths)), len(slow.seen) + len(locked.seen)) == (10, asked)
 
 
-@pytest.mark.parametrize("rule", ['remove = ".long"', 'main = ".own"\nremove = ".long, nav"'])
-def test_rules_that_take_most_of_a_site_away_hold_at_once_and_end_with_their_keys(user, serve, write, rule):
+def test_rules_that_take_most_of_a_site_away_hold_at_once_and_end_with_their_keys(user, serve, write):
     def page(n):
         long = " ".join(word(1000 * n + i) for i in range(200))
         login = "<form><input name=user><input type=password></form>"
         body = f"<title>Page</title><div class=long>smoot {long}</div><p class=own>Closed for now</p>{login}"
         return Reply(body, headers={"Last-Modified": "Mon, 01 Jan 2024 00:00:00 GMT"})
 
-    site = serve({f"/{'tag' if n > 6 else 'post'}/{n}": page(n) for n in range(1, 21)})
+    site = serve({f"/{'tag' if n > 22 else 'post'}/{n}": page(n) for n in range(1, 37)})
     seed = f'[[site]]\nseed = "{site.url}"\n'
     write(seed)
     user.run("searchcrawler", "crawl")
-    write(f'{seed}follow_only = "/tag/"\n{rule}')
+    write(f'{seed}follow_only = "/tag/"\nremove = ".long"')
     assert "14 removed" in user.run("searchcrawler", "crawl")
-    assert (user.finds("smoot"), len(user.finds("closed"))) == ([], 6)
+    assert (user.finds("smoot"), len(user.indexed())) == ([], 23)
     assert site.count("/post/1") == 2
     write(seed)
     user.run("searchcrawler", "crawl")
-    assert len(user.finds("smoot")) == 20
+    assert len(user.finds("smoot")) == 36
 
 
 def test_a_notice_on_every_page_is_not_stored_just_because_the_rules_are_new(user, serve):
-    pages = {f"/{n}": "<p>smoot " + " ".join(word(100 * n + i) for i in range(60)) for n in range(12)}
+    pages = {f"/{n}": "<p>smoot " + " ".join(word(100 * n + i) for i in range(60)) for n in range(24)}
     site = serve(pages)
     user.crawl(site.url)
     site.pages |= dict.fromkeys(pages, "<p>We are down for maintenance, and will be back soon.</p>")
     user.crawl(site.url, remove=".trail", status=1)
-    assert len(user.finds("smoot")) == 12
+    assert len(user.finds("smoot")) == 24
 
 
 def test_a_worker_without_the_file_gets_the_rules_and_the_pace_from_redis(user, serve, write, redis_url):

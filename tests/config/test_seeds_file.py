@@ -33,6 +33,7 @@ def test_only_the_column_of_urls_gives_seeds(write, name, text):
         ("Old,New\nhttps://a.test/,https://b.test/", "columns 1 and 2 both hold addresses"),
         ("Name,URL\nWiki,https://a.test/\nShop,ask Noor", "line 3: 'ask' is not a URL"),
         ("Name,URL\nShop,htps://b.test\nWiki,https://a.test/", "line 2: "),
+        ('URL,Note\nhttps://a.test/,"old\nhttps://b.test/,new', "line 1: "),
         ("noor@c.test\n", "'noor@c.test' is not a URL"),
     ],
 )

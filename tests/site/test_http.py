@@ -46,8 +46,9 @@ def test_a_request_past_a_limit_is_refused_in_words(server, path, query, said):
     "typed", ["", "\x00", '"', "-", "site:", "\\ (*", "😀 鳥", b"\xff\xed\xa0\x80", "a " * 500]
 )
 def test_any_text_is_a_query(server, typed):
-    for path in ("/", "/api/search", "/api/suggest", "/crawl"):
-        assert server.get(path, q=typed, site=typed[:100], url=typed).status == 200
+    for path in ("/", "/api/search"):
+        assert server.get(path, q=typed, site=typed[:100]).status == 200
+    assert server.get("/api/suggest", q=typed).status == server.get("/crawl", url=typed).status == 200
 
 
 def test_only_a_fragment_that_is_cut_in_mid_sentence_shows_ellipses(server):
