@@ -9,13 +9,13 @@ from searchcrawler.extract.pdf_text import BREAK
 
 _LINE_END = re.compile(r"(?<=\w)[-‐]\r?\n(?=\w)")
 _SOFT_LINE_END = re.compile("\xad\r?\n")
-_BROKEN = re.compile(rf"(?<!\w)(\w++){BREAK}(?=(\w*+))")
+_BROKEN = re.compile(rf"(?<!\w)(\w++){BREAK}(?=(\w*+)(-?))")
 _PAIR = re.compile(r"(?<!\w)(?=(\w++[-‐]\w++))")
 _WORD = re.compile(r"\w+")
 _WRITE_COMPOUNDS_SOLID = frozenset({"da", "de", "fi", "hu", "is", "nl", "no", "sv"})
 # Frequencies in the language at large.
 _KNOWN, _COMMON = 5e-8, 1e-6
-_SHORTEST_PART = 3
+_SYLLABLE = 3  # letters
 
 
 def without_breaks(pages: Sequence[str]) -> list[str]:
@@ -23,7 +23,10 @@ def without_breaks(pages: Sequence[str]) -> list[str]:
     evidence = _Evidence("\n".join(pages))
 
     def mend(found: re.Match[str]) -> str:
-        return f"{found[1]}-" if evidence.has_hyphen(found[1], found[2]) else found[1]
+        is_in_chain = "-" in (found.string[found.start() - 1 : found.start()], found[3])
+        return (
+            f"{found[1]}-" if evidence.has_hyphen(found[1], found[2], is_in_chain=is_in_chain) else found[1]
+        )
 
     return [_BROKEN.sub(mend, page).replace(BREAK, "-") if BREAK in page else page for page in pages]
 
@@ -34,19 +37,25 @@ class _Evidence:
     def __init__(self, text: str) -> None:
         self._text = text
 
-    def has_hyphen(self, first: str, second: str) -> bool:
+    def has_hyphen(self, first: str, second: str, *, is_in_chain: bool) -> bool:
+        """`is_in_chain` means that another hyphen joins one of them, as in `side-by-side`."""
         solid = (first + second).casefold()
         as_one, as_two = self._spellings[solid], self._spellings[f"{first}-{second}".casefold()]
         if as_one or as_two:
             return as_two > as_one
-        if not (first[-1] + second[:1]).isalpha() or first[-1].isupper() != second[:1].isupper():
-            return not (first.istitle() and second.islower() and self._frequencies.get(solid, 0) >= _COMMON)
-        if self._language in _WRITE_COMPOUNDS_SOLID or self._frequencies.get(solid, 0) >= _KNOWN:
+        last, following = first[-1], second[:1]
+        if not (last + following).isalpha() or (last.islower() and following.isupper()):
+            return True
+        if self._frequencies.get(solid, 0) >= _KNOWN:
             return False
-        parts = (first.casefold(), second.casefold())
-        return all(
-            len(part) >= _SHORTEST_PART and self._frequencies.get(part, 0) >= _COMMON for part in parts
-        )
+        if is_in_chain or (len(first) > 1 and first.isupper() and following.islower()):
+            return True
+        return self._language not in _WRITE_COMPOUNDS_SOLID and self._is_word(first) and self._is_word(second)
+
+    def _is_word(self, part: str) -> bool:
+        """The lists have most short syllables too, as abbreviations."""
+        least = _KNOWN if len(part) > _SYLLABLE else _COMMON
+        return len(part) >= _SYLLABLE and self._frequencies.get(part.casefold(), 0) >= least
 
     @cached_property
     def _spellings(self) -> Counter[str]:

@@ -70,7 +70,7 @@ def _properties(pdf: pypdfium2.PdfDocument) -> Properties:
         except UnicodeDecodeError:
             return ""
 
-    dates = (_iso_date(value(key)) for key in ("ModDate", "CreationDate"))
+    dates = (_iso_date(value(key)) for key in ("CreationDate", "ModDate"))
     return properties_of(value("Title"), [value("Subject")], dates)
 
 

@@ -24,16 +24,20 @@ _ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]")
 _DOTLESS = {"ı": "i", "ȷ": "j"}
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _PRESENTATION_FORM = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")
+_LIGATURES = frozenset(
+    unicodedata.normalize("NFKD" if code < 0xFB50 else "NFKC", chr(code))
+    for code in (*range(0xFB1D, 0xFE00), *range(0xFE70, 0xFEFD))
+)
 
-# A line's glyphs by direction: Left-to-right, Right-to-left, Number, and a number's separators and signs.
-_CLASSES = {"L": "L", "R": "R", "AL": "R", "EN": "N", "AN": "N", "CS": ",", "ES": ",", "ET": "%"}
-_LEFT_RUN = re.compile(r"L(?:[^R]*[LN])?|%?N+(?:,N+)*%?")
-_RIGHT_RUN = re.compile(r"R(?:[^L]*R)?")
+# A line's glyphs by direction: Left-to-right, Right-to-left, Number, Arabic number, a number's separator or sign.
+_CLASSES = {"L": "L", "R": "R", "AL": "R", "EN": "N", "AN": "A", "CS": ",", "ES": ",", "ET": "%"}
+_LEFT_RUN = re.compile(r"L(?:[^R]*[LN])?|%?[NA]+(?:,[NA]+)*%?")
+_RIGHT_RUN = re.compile(r"[RA](?:[^L]*[RA])?")
 _OPENING = re.compile(r"(?<!\S)[)\]](?=\w)")
-_CLOSING = re.compile(r"(?<=\S)[(\[](?![\w\"])")
+_CLOSING = re.compile(r"(?<=\S)[(\[](?![^\s.,:;!?،؛؟])")
 _MIRRORED = str.maketrans("()[]", ")(][")
 # As shares of a line's height. The first holds where PDFium also sees two words.
-_NARROW_SPACE, _WIDE_SPACE = 0.1, 0.5
+_NARROW_SPACE, _WIDE_SPACE = 0.1, 0.3
 
 
 @dataclass(slots=True)
@@ -97,7 +101,7 @@ def _reordered(page: pypdfium2.PdfTextPage, characters: list[str]) -> str:
         if "R" in classes[before + 1 : end]:
             glyphs = _glyphs(page, characters, range(before + 1, end))
             if _is_level(glyphs):
-                line = _logical(_visual(glyphs), is_page_right_to_left)
+                line = _with_brackets_turned(_logical(_visual(glyphs), is_page_right_to_left))
         lines += [line, *characters[end : end + 1]]
     return "".join(lines)
 
@@ -120,7 +124,16 @@ def _glyphs(page: pypdfium2.PdfTextPage, characters: list[str], places: range) -
             glyphs[-1].text += text  # a ligature
         else:
             glyphs.append(_Glyph(text, x.value, y.value, left, right, top - bottom, word))
+    for glyph in glyphs:
+        glyph.text = _ligature_in_order(glyph.text)
     return glyphs
+
+
+def _ligature_in_order(text: str) -> str:
+    """PDFium reverses a ligature's letters with the rest of the word, unless it came as one of Unicode's."""
+    backwards = text[::-1]
+    is_in_order = text in _LIGATURES and backwards not in _LIGATURES
+    return backwards if _class_of(backwards) == "R" and not is_in_order else text
 
 
 def _is_level(glyphs: list[_Glyph]) -> bool:
@@ -132,12 +145,12 @@ def _visual(glyphs: list[_Glyph]) -> list[str]:
     """From left to right: each letter with its marks, and the spaces."""
     marks = [glyph for glyph in glyphs if unicodedata.category(glyph.text[0]) == "Mn"]
     bases = [glyph for glyph in glyphs if unicodedata.category(glyph.text[0]) != "Mn"]
-    bases.sort(key=lambda glyph: glyph.middle)
-    middles = [base.middle for base in bases]
+    bases.sort(key=lambda glyph: (glyph.origin, glyph.middle))
+    origins = [base.origin for base in bases]
     for mark in marks:
-        at = bisect(middles, mark.middle)
+        at = bisect(origins, mark.middle)
         base = min(
-            bases[max(0, at - 1) : at + 1],
+            bases[max(0, at - 2) : at + 1],
             key=lambda base: (
                 base.text.isspace(),
                 base.origin != mark.origin,
@@ -169,8 +182,11 @@ def _logical(visual: list[str], is_page_right_to_left: bool) -> str:
 def _from_the_right(visual: list[str], classes: str) -> str:
     for run in reversed(list(_LEFT_RUN.finditer(classes))):
         visual[run.start() : run.end()] = ["".join(visual[run.start() : run.end()])]
-    text = "".join(reversed(visual))
-    # Some programs record a bracket as it is typed, and some as it is drawn.
+    return "".join(reversed(visual))
+
+
+def _with_brackets_turned(text: str) -> str:
+    """Some programs record a bracket as it is typed, and some as it is drawn."""
     for bracket in (_OPENING, _CLOSING):
         text = bracket.sub(lambda found: found[0].translate(_MIRRORED), text)
     return text
