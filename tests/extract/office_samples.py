@@ -62,7 +62,8 @@ def docx(body, properties=""):
 def xlsx(text, properties=""):
     names = f'xmlns="{_OOXML}/spreadsheetml/2006/main" xmlns:r="{_RELATION}"'
     parts = {
-        "xl/workbook.xml": f'<workbook {names}><sheets><sheet name="Sheet1" sheetId="1" r:id="worksheet"/></sheets></workbook>',
+        "xl/workbook.xml": f"<workbook {names}><sheets>"
+        '<sheet name="Sheet1" sheetId="1" r:id="worksheet"/></sheets></workbook>',
         "xl/_rels/workbook.xml.rels": _relations(worksheet="sheet.xml"),
         "xl/sheet.xml": f'<worksheet {names}><sheetData><row r="1"><c r="A1" t="inlineStr"><is><t>{text}</t></is></c>'
         "</row></sheetData></worksheet>",
