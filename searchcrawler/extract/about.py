@@ -15,6 +15,7 @@ from searchcrawler.extract.head import Head
 from searchcrawler.extract.limits import MAX_TITLE
 from searchcrawler.extract.linked_data import LinkedData
 from searchcrawler.extract.metadata import clean_date, clean_description
+from searchcrawler.extract.signs import Sign
 
 # Names of meta tags, the best first. Dublin Core's prefixes all become `dc.`.
 _DESCRIPTIONS = ("description", "og:description", "twitter:description", "dc.description", "dc.abstract")
@@ -24,7 +25,7 @@ _PUBLISHED = (
     "citation_date", "date", "pubdate", "publishdate", "publish-date", "publish_date", "publication_date",
 )  # fmt: skip
 _MODIFIED = ("article:modified_time", "og:updated_time", "datemodified", "dc.modified", "dc.date.modified")
-_DATELINE_SIGNS = (b"<time", b"datepublished", b"datemodified", b"<abbr class")
+_NAMES = frozenset({*_DESCRIPTIONS, *_PUBLISHED, *_MODIFIED, "og:type", "og:site_name", "application-name"})
 _DUBLIN_CORE = re.compile(r"\Adc(?:terms)?[.:]")
 _TAG = re.compile(r"</?(?:p|br|b|i|em|strong|a|span|div)\b[^<>]*+>")
 _EARLIEST_YEAR = 1000
@@ -39,8 +40,7 @@ class About(NamedTuple):
     site_name: str
 
 
-def read_about(root: ElementNode, body: ElementNode, url: str, head: Head, lowered: bytes) -> About:
-    """`lowered` is the page's source in lower case, which tells cheaply what need not be looked for."""
+def read_about(root: ElementNode, body: ElementNode, url: str, head: Head, signs: set[Sign]) -> About:
     tags: dict[str, str] = {}
     scripts = []
     for element in filter(root.contains, head.metadata):  # the owner may have removed some
@@ -48,14 +48,16 @@ def read_about(root: ElementNode, body: ElementNode, url: str, head: Head, lower
             scripts.append(element.text or "")
         elif content := element["content"].strip():
             for name in _names(element):
-                tags.setdefault(_DUBLIN_CORE.sub("dc.", name), content)
+                if (name := _DUBLIN_CORE.sub("dc.", name)) in _NAMES:
+                    tags.setdefault(name, content)
+    if not (tags or scripts or Sign.DATELINE in signs):
+        return About("", "", "")
     addresses = {url, head.canonical}
     data = LinkedData(scripts, addresses)
     is_article = data.is_article or tags.get("og:type") == "article"
     day = "" if data.is_listing else _first_date(_published(tags, data), may_be_today=True)
     if not data.is_listing and not (day and is_article):
-        has_dateline = any(sign in lowered for sign in _DATELINE_SIGNS)
-        dateline = read_dateline(body, head, addresses) if has_dateline else Dateline()
+        dateline = read_dateline(body, head, addresses) if Sign.DATELINE in signs else Dateline()
         day = "" if dateline.is_listing and not is_article else day or _other_date(tags, data, dateline)
     descriptions = (*_values(tags, _DESCRIPTIONS), *data.values("description"))
     site_name = tags.get("og:site_name") or data.site_name or tags.get("application-name", "")

@@ -7,14 +7,14 @@ from resiliparse.parse.html import ElementNode, HTMLTree
 from searchcrawler.extract.cleaning import create, select
 from searchcrawler.extract.marks import NOSNIPPET
 from searchcrawler.extract.markup import SOFT_GAP
+from searchcrawler.extract.signs import Sign
 
 # As highlighters name them. With inline styles, a number is known by being left out of a copy.
 _LINE_NUMBERS = (
     "[class*=linen i],[class*=line-n],[class*=line_n],[class*=gutter],[style*=user-select],"
-    ".ln,.lnt,.lnr,.lin,.hljs-ln-numbers,.blob-num,.lines-num,.crayon-nums"
+    ".ln,.lnt,.lnr,.lin,.hljs-ln-numbers,.blob-num,.lines-num,.crayon-nums,a[data-nosnippet]"
 )
 _NOTE_LINKS = "a[role=doc-noteref],a[class*=footnote],a[href^='#fn'],a[href^='#_ftn'],a[href^='#_edn']"
-_NOTE_TARGET = re.compile(rb"#(?:fn|_ftn|_edn)")
 _NUMBERS = re.compile(r"\s*+\d[\d\s:.|]*+")
 _CODE_BOX = re.compile(r"code|highlight|syntax|fragment|crayon", re.IGNORECASE)
 _LEVELS_TO_CODE = 4
@@ -24,13 +24,12 @@ _LAST_WORD = re.compile(r"\w{0,9}\Z")
 _RAISED_ENDING = re.compile(r"[^\W\d]{1,2}\^\d|(?:\d+|[IVXLC]+|[^\W\d]{1,2})\^[^\W\dA-Z]{1,4}")
 
 
-def set_apart(tree: HTMLTree, body: ElementNode, lowered: bytes) -> None:
-    """`lowered` is the page's source in lower case, which tells cheaply what need not be looked for."""
-    if b"<pre" in lowered or b"<code" in lowered or b"lineno" in lowered:
+def set_apart(tree: HTMLTree, body: ElementNode, signs: set[Sign]) -> None:
+    if Sign.LINE_NUMBER in signs or Sign.MARK in signs:
         for element in select(body, _LINE_NUMBERS):
             if _is_line_number(element):
                 element.replace_with(create(tree, SOFT_GAP))
-    if b"<sup" in lowered or b"footnote" in lowered or _NOTE_TARGET.search(lowered):
+    if Sign.FOOTNOTE in signs:
         for element in select(body, f"sup,{_NOTE_LINKS}"):
             _set_mark_apart(tree, element)
 
@@ -51,7 +50,8 @@ def _is_line_number(element: ElementNode) -> bool:
         if _CODE_BOX.search(box.class_name or ""):
             return True
         box = box.parent_element
-    return parent.tag != "body" and parent.query_selector("pre,code") is not None
+    beside = filter(None, (element.previous_element_sibling, element.next_element_sibling))
+    return any(each.tag in ("pre", "code") or each.query_selector("pre,code") for each in beside)
 
 
 def _set_mark_apart(tree: HTMLTree, element: ElementNode) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import cache
 from typing import NamedTuple
 
 from resiliparse.parse.html import ElementNode
@@ -76,6 +77,7 @@ class _Page:
     def __init__(self, body: ElementNode, head: Head, addresses: set[str]) -> None:
         self._head, self._addresses = head, addresses
         self.content = body.query_selector("main,[role=main]") or body
+        self._heading_in = cache(lambda box: box.query_selector(_HEADINGS))  # dates share their outer boxes
         self._headline = self._find_headline(body)
 
     def _find_headline(self, body: ElementNode) -> ElementNode | None:
@@ -115,7 +117,7 @@ class _Page:
     def _is_listed_post(self, box: ElementNode, date: ElementNode) -> bool:
         if box.tag == "article" and box.parent_element and box.parent_element.closest("article"):
             return True
-        if (heading := box.query_selector(_HEADINGS)) is not None:
+        if (heading := self._heading_in(box)) is not None:
             return self._leads_away(heading)
         if box.tag == "a":
             return self._is_elsewhere(box) and length_of(box) >= length_of(date) + _SHORTEST_TITLE

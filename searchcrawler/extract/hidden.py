@@ -76,10 +76,14 @@ class Revealer:
     def _is_content(self, element: ElementNode, text: str) -> bool:
         """A page does not hide its main part, or most of its prose, for good."""
         if element.tag == "main" or element.query_selector("main,h1") is not None:
-            return all(element.contains(other) for other in select(self._body, "main,h1"))
+            return all(element.contains(other) for other in self._main_parts)
         if element.query_selector("p") is None or 2 * len(text) < self._length:
             return False
         return 2 * sum(length_of(paragraph) for paragraph in select(element, "p")) > self._length
+
+    @cached_property
+    def _main_parts(self) -> list[ElementNode]:
+        return select(self._body, "main,h1")
 
     @cached_property
     def _length(self) -> int:

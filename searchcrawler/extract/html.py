@@ -27,12 +27,14 @@ from searchcrawler.extract.page import Link, Page
 from searchcrawler.extract.removal import Removal
 from searchcrawler.extract.selectors import matches, read_fields
 from searchcrawler.extract.shape import check_shape
+from searchcrawler.extract.signs import Sign, signs_in
 from searchcrawler.extract.source import lighten, spell_out_xml
 from searchcrawler.extract.withheld import Withheld, shown_description
 
 _LITTLE_TEXT = 200  # characters
 _PASSWORD_FIELD = "input[type=password i]:not(header *, nav *, aside *, footer *)"
 _PASSWORD_TAG = re.compile(r'<input [^>]*?type="(?i:password)"')  # far quicker than the selector
+_READING = re.compile(r"<rt[ >][^<]*+</rt>")
 _APP_ROOT = "#root,#app,#__next,#__nuxt,app-root"
 _PLACEHOLDER = re.compile(
     r"\A(?:loading|please wait)\W*\Z|\b(?:enable|requires?|needs?|turn on|without) javascript"
@@ -44,7 +46,8 @@ _PLACEHOLDER = re.compile(
 def read_html(url: str, content_type: str, body: bytes, media_type: str, options: ReadOptions) -> Document:
     encoding, source = html_to_unicode(content_type, body, url=url)
     source = spell_out_xml(source, served_as_xml=media_type == XHTML)
-    lowered = source.encode(errors="replace").lower()  # to skip the steps that a page has no need of
+    lowered = source.encode(errors="replace").lower()
+    signs = signs_in(lowered)
     source = lighten(source, lowered, keeps_spans=bool(options.remove or options.main or options.fields))
     check_shape(source)
     tree = HTMLTree.parse(source)
@@ -54,7 +57,7 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str, options
     if content is None or content.tag != "body":
         content = root
 
-    if b"<template" in lowered:
+    if Sign.TEMPLATE in signs:
         assemble(tree, content, source)
     head = read_head(root, url, encoding, options)
     fields = read_fields(root, options.fields)
@@ -62,19 +65,20 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str, options
     removal = Removal(tree, root, content)
     if options.remove:
         removal.remove(matches(root, options.remove))
-    about = read_about(root, content, url, head, lowered)
+    about = read_about(root, content, url, head, signs)
     scripts = drop_code(tree, root)
-    if is_marked := marks.has_marks(lowered):
-        marks.apply_marks(tree, root, content, removal, lowered)
+    if is_marked := Sign.MARK in signs or Sign.SWITCH in signs:
+        marks.apply_marks(tree, root, content, removal, signs)
         named_main = named_main or matches(root, marks.MAIN)
+    set_apart(tree, content, signs)
     with_hidden = None
     if hidden := hidden_in(content):
         with_hidden = serialize(content)  # a closed menu's links are links all the same
         Revealer(content, with_hidden, scripts).drop_unrevealed(hidden)
-    set_apart(tree, content, lowered)
 
     landmark = mark_landmark(tree, content)
-    asides = notices_in(content, lowered) + (move_readings(tree, content) if b"<ruby" in lowered else [])
+    asides = notices_in(content) if Sign.NOTICE in signs else []
+    asides += move_readings(tree, content) if Sign.RUBY in signs else []
     withheld = matches(root, marks.NOSNIPPET) if is_marked else []
     for region, parts in ((Region.MAIN, named_main), (Region.ASIDE, asides), (Region.NOSNIPPET, withheld)):
         mark(tree, (content if part == root else part for part in parts), region)
@@ -116,7 +120,7 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str, options
 
 
 def _links(markup: str, removed: str, url: str, head: Head) -> tuple[Link, ...]:
-    links = links_in(markup, url, head.resolve)
+    links = links_in(_READING.sub("", markup), url, head.resolve)
     if removed:
         targets = dict.fromkeys(link.url for link in links_in(removed, url, head.resolve))
         named = {link.url for link in links}

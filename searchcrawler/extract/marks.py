@@ -6,6 +6,7 @@ from resiliparse.parse.html import CommentNode, ElementNode, HTMLTree, Node, Tex
 
 from searchcrawler.extract.cleaning import create, select
 from searchcrawler.extract.removal import Removal
+from searchcrawler.extract.signs import Sign
 
 NOSNIPPET = "[data-nosnippet]"
 MAIN = "[data-pagefind-body],[data-swiftype-index=true i]:not([data-swiftype-index=false i] *)"
@@ -15,8 +16,7 @@ _EXCLUDED = (
     "[data-search-exclude],noindex,:is(.robots-nocontent,.robots-noindex,.noindex):not(html,body)"
 )
 _INCLUDED_AGAIN = "[data-elastic-include],[data-swiftype-index=true i]"
-_ATTRIBUTE = re.compile(rb"data-(?:pagefind|elastic|swiftype|algolia|search-exclude|nosnippet)")
-_SWITCH = re.compile(rb"<!--\s*+(?:googleoff|(?:htdig_|sphider_)?noindex|udmcomment|zoomstop)")
+_COMMENT = re.compile(r"<!--([^<>]{1,40})-->")
 # Each comment with what it turns off or on.
 _SWITCHES = {
     **{f"googleoff:{what}": ("index", True) for what in ("index", "all")},
@@ -27,30 +27,32 @@ _SWITCHES = {
 }  # fmt: skip
 
 
-def has_marks(lowered: bytes) -> bool:
-    """From the page's source in lower case."""
-    if b"noindex" in lowered or b"robots-nocontent" in lowered:
-        return True
-    return bool(_ATTRIBUTE.search(lowered) or _SWITCH.search(lowered))
-
-
 def apply_marks(
-    tree: HTMLTree, root: ElementNode, body: ElementNode, removal: Removal, lowered: bytes
+    tree: HTMLTree, root: ElementNode, body: ElementNode, removal: Removal, signs: set[Sign]
 ) -> None:
-    if _SWITCH.search(lowered):
+    if Sign.SWITCH in signs and _has_switch(root):
         _mark_switched_off(tree, root, body)
     excluded = select(root, _EXCLUDED)
     removal.remove([root] if root.matches(_EXCLUDED) else excluded, but=_INCLUDED_AGAIN)
 
 
+def _has_switch(root: ElementNode) -> bool:
+    """Far quicker than the walk, which a robots meta tag would otherwise set off."""
+    return any(_switch(comment)[1] for comment in _COMMENT.findall(root.html))
+
+
+def _switch(comment: str) -> tuple[str, bool]:
+    return _SWITCHES.get("".join(comment.lower().split()), ("", False))
+
+
 def _mark_switched_off(tree: HTMLTree, root: ElementNode, body: ElementNode) -> None:
     """A pair of comments need not follow the tree, so each whole node between them gets a mark of its own."""
     off: set[str] = set()
-    waiting: list[Node] = (root.parent_node or root).child_nodes.values()[::-1]
+    waiting: list[Node] = [root]
     while waiting:
         node = waiting.pop()
         if isinstance(node, CommentNode):
-            what, is_off = _SWITCHES.get("".join((node.text or "").lower().split()), ("", False))
+            what, is_off = _switch(node.text or "")
             off = off | {what} if is_off else set() if what == "all" else off - {what}
         elif isinstance(node, ElementNode):
             if off and node.tag == "a" and "<!--" not in node.html:  # with its labels

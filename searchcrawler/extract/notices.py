@@ -14,22 +14,20 @@ _CONTENT = "main,article,[role=main]"
 _NOT_IN_NOTICES = f"{_CONTENT},h1,pre,textarea,input[type=text]"
 _SHORTEST, _LONGEST = 40, 2_000  # characters
 _LEVELS_TO_BUTTON = 3
-_MOST_BUTTONS = 200
+_MOST_CANDIDATES = 200
 
 
-def notices_in(body: ElementNode, lowered: bytes) -> list[ElementNode]:
+def notices_in(body: ElementNode) -> list[ElementNode]:
     """A notice is an overlay or has a button, which a recipe for cookies or a policy on them has not."""
-    if not (b"cookie" in lowered or b"consent" in lowered):
-        return []
     named = [
         box
-        for box in select(body, _NAMED)
+        for box in select(body, _NAMED)[:_MOST_CANDIDATES]
         if _could_be_notice(box)
         and (_OVERLAY.search(f"{box.class_name} {box.id}") or box.query_selector(_BUTTON) is not None)
     ]
     if named or "cookies" not in (body.text or "").lower():
         return outermost(named)
-    return list(islice(filter(None, map(_notice_around, select(body, _BUTTON)[:_MOST_BUTTONS])), 1))
+    return list(islice(filter(None, map(_notice_around, select(body, _BUTTON)[:_MOST_CANDIDATES])), 1))
 
 
 def _could_be_notice(box: ElementNode) -> bool:

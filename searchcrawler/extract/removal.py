@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from resiliparse.parse.html import ElementNode, HTMLTree
 
-from searchcrawler.extract.cleaning import create, outermost, select
+from searchcrawler.extract.cleaning import create, drop_code, outermost, select
 from searchcrawler.extract.markup import BLOCK_TAG, SOFT_GAP, serialize
 
 
@@ -28,14 +28,15 @@ class Removal:
             kept = outermost(select(element, but)) if but else []
             for each in kept:
                 each.remove()
-            markup = serialize(element)
-            self._parts.append(markup)
+            holder, place = create(self._tree, "span"), element
             if element == self._body:
-                element.text = ""
-                place = element
-            else:  # the words on its two sides stay apart
-                place = create(self._tree, "div" if BLOCK_TAG.search(markup) else SOFT_GAP)
-                element.replace_with(place)
+                holder.append(*element.child_nodes.values())
+            else:
+                element.replace_with(place := create(self._tree, SOFT_GAP))
+                holder.append_child(element)
+            drop_code(self._tree, holder)
+            self._parts.append(markup := serialize(holder))
+            if BLOCK_TAG.search(markup):  # the lines on its two sides stay apart
+                place.append_child(create(self._tree, "br"))
             for each in kept:
-                place.append_child(each)
-                place.append_child(create(self._tree, SOFT_GAP))
+                place.append(each, create(self._tree, SOFT_GAP))

@@ -82,6 +82,7 @@ def test_a_shadow_root_shows_its_hosts_children_in_its_slots():
         '<pre><code><span class="linenumber react-syntax-highlighter-line-number">1</span>helm list</code></pre>',
         '<div><pre>helm list</pre><div class="line-numbers-wrapper"><span class="line-number">1</span></div></div>',
         '<div class="fragment"><div class="line"><span class="lineno"> 1</span>helm list</div></div>',
+        '<pre><code><a href="#1" id="1" data-nosnippet>1</a>helm list</code></pre>',
         '<pre><span id="L1" class="LineNr">1 </span>helm list</pre>',
     ],
 )

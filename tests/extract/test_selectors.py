@@ -15,7 +15,8 @@ def page(markup, **options):
 def test_what_is_removed_leaves_only_its_links():
     found = page(
         '<div class="x"><h1 id="smoot">Smoot</h1><p class="x"><dfn>smoot</dfn> <a href="/a" title="smoot">smoot</a>'
-        '<a href="/no" rel="nofollow">smoot</a></div><a href="/b">Tea <b class="x">smoot</b></a>',
+        '<a href="/no" rel="nofollow">smoot</a><script>\'<a href="/no">\'</script></div>'
+        '<a href="/b">Tea <b class="x">smoot</b></a>',
         remove=".x",
     )
     assert "smoot" not in repr(found).lower()
