@@ -10,6 +10,8 @@ from searchcrawler.extract import read
 from searchcrawler.extract.digests import packed_metadata
 from searchcrawler.extract.editing import with_text
 from searchcrawler.extract.options import ReadOptions
+from searchcrawler.items import PageItem
+from searchcrawler.pipelines import _page_of
 from tests.extract.samples import URL, document, page, pdf
 
 PRICES = "<p>Tea</p><p>Members pay <b data-nosnippet>forty guineas</b> a year.</p><p>Cake</p>"
@@ -133,3 +135,9 @@ def test_directives_survive_export_and_import(markup):
 def test_an_import_refuses_withheld_spans_that_miss_the_text():
     with pytest.raises(BadLine, match=r"nosnippet.*\[\[0, 3\]\]"):
         page_of(Record(url=URL, text="Tea", nosnippet=((2, 9),)))
+
+
+def test_a_pipeline_cannot_make_a_description_of_withheld_text():
+    found = page(PRICES)
+    for description, stored in ((found.text, ""), ("Our fees", "Our fees")):
+        assert _page_of(PageItem(URL, text=found.text, description=description), found).description == stored
