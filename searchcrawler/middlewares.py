@@ -140,6 +140,7 @@ class RenderMiddleware:
             request.meta["proxy"] or "" if "proxy" in request.meta else None,
             job.is_anonymous,
             self._checks.folder_of(job),
+            is_repeated=bool(job.recheck or job.lease.tries),
         )
 
 

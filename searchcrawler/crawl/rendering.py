@@ -20,7 +20,7 @@ from searchcrawler.fetch.client import Fetcher
 from searchcrawler.fetch.result import FetchError, FetchResult
 from searchcrawler.fetch.tab import Snapshot, Tab
 from searchcrawler.frontier import reasons
-from searchcrawler.urls.normalize import normalize, path_of, route_of
+from searchcrawler.urls.normalize import normalize, origin_of, path_of, route_of
 from searchcrawler.urls.scope import Rules
 
 _TABS = 4
@@ -34,6 +34,7 @@ _EMPTY_APP = re.compile(rb"<(?:main\b|app-root|div(?=[^<>]*?%b))%b" % (_APP_ID, 
 _PLACE_TO_FILL = re.compile(
     rb"%b|<(?:[a-z]++-|(?:div|section|article|ul|tbody)(?=[^<>]*?\sid=))%b" % (_APP_ID, _ENDS_EMPTY)
 )
+_LEAVES = re.compile(rb"\blocation(?:(?:\.href)?\s*=[^=]|\.(?:replace|assign)\()")
 _SAYS_MISSING = re.compile(r"(?:error\W*)?(?:404\b.*|(?:page )?not found\W*)", re.IGNORECASE)
 # The shell's validators say nothing of the text that its scripts fetch.
 _OF_THE_SHELL = frozenset({"etag", "last-modified", "content-length", "content-encoding"})
@@ -51,8 +52,8 @@ def _is_shell(url: str, result: FetchResult, document: Document) -> bool:
     text, markup = document.page.text, result.body
     if document.needs_javascript or not _SCRIPT.search(markup):
         return document.needs_javascript
-    waits = _EMPTY_APP.search(markup) or (len(text) < _LITTLE_TEXT and _PLACE_TO_FILL.search(markup))
-    return bool(waits or route_of(url) or not text)
+    signs = (_PLACE_TO_FILL, _LEAVES) if len(text) < _LITTLE_TEXT else ()
+    return not text or bool(route_of(url)) or any(sign.search(markup) for sign in (_EMPTY_APP, *signs))
 
 
 async def _no_robots(origin: str) -> None:
@@ -119,13 +120,19 @@ class Renderer:
         headers = {name: values for name, values in result.headers.items() if name not in _OF_THE_SHELL}
         rendered = FetchResult(result.status, headers | {"content-type": [_HTML]}, snapshot.html.encode())
         document = (await _parse(self._parsers, url, rules, rendered)).document
-        if not document or document.refresh_to or not _is_shell(url, result, shell):
+        if not document or document.refresh_to:
             return rendered
-        if len(document.page.main_text or document.page.text) < _LITTLE_TEXT:
+        if (
+            _is_shell(url, result, shell)
+            and len(document.page.main_text or document.page.text) < _LITTLE_TEXT
+        ):
             if _is_missing(url, document.page, loader):
                 return FetchResult(404, rendered.headers, rendered.body)
             for failed, error in loader.errors:
-                if error.is_transient and loader.is_own_site(failed):
+                is_needed = (
+                    loader.is_own_site(failed) if error.status else origin_of(failed) == origin_of(url)
+                )
+                if error.is_transient and is_needed:
                     raise FetchError("interrupted", _failure(failed, error))
         if document.needs_javascript:
             errors = sorted(loader.errors, key=lambda failure: not loader.is_own_site(failure[0]))
@@ -197,7 +204,7 @@ async def _parse(parsers: ParserPool, url: str, rules: Rules, result: FetchResul
 def _has_moved(url: str, final: str) -> bool:
     """Apps keep their state in the query, so a parameter that one adds makes no other page."""
     target = normalize(final, keeps_route=True) or url
-    if (path_of(url), _route_path(url)) != (path_of(target), _route_path(target)):
+    if (path_of(url).rstrip("/"), _route_path(url)) != (path_of(target).rstrip("/"), _route_path(target)):
         return True
     return len(route_of(target)) < len(route_of(url))
 

@@ -41,6 +41,18 @@ _NO_SECRETS = ("User-Agent", "Accept", "Accept-Language")
 KnownRobots = Callable[[str], Awaitable[Robots | None]]  # by origin, if the crawl has read it
 
 
+@dataclass(frozen=True)
+class PageRequest:
+    """How a page was downloaded. Its own requests are made in the same way."""
+
+    url: str
+    headers: Mapping[str, str] = field(default_factory=dict)
+    proxy: str | None = None
+    anonymous: bool = False
+    folder: Folder | None = None  # that answers in place of every server
+    is_repeated: bool = False  # as a retry or a recheck, which must not get the same cached answers
+
+
 class _Operation(Struct):
     query: str
 
@@ -93,9 +105,9 @@ class Subresources:
     def note_sent(self, url: str) -> None:
         self._host(url).last_sent = time.monotonic()
 
-    async def fetch(self, request: Subrequest, proxy: str | None, *, anonymous: bool) -> FetchResult:
+    async def fetch(self, request: Subrequest, page: PageRequest, *, anonymous: bool) -> FetchResult:
         """Raises FetchError. It follows no redirect: the browser asks for each hop."""
-        origin = origin_of(request.url)
+        origin, proxy = origin_of(request.url), page.proxy
         async with self._locks.setdefault(origin, asyncio.Lock()):
             if not (robots := self._robots.get(origin)):
                 robots = await self._known_robots(origin) or await self._read_robots(origin, proxy)
@@ -114,7 +126,8 @@ class Subresources:
         telling = frozenset(header for header in request.headers.items() if header[0] != "Referer")
         key = (request.url, request.method, request.body, telling, anonymous)
         async with self._locks.setdefault(key, asyncio.Lock()):
-            if result := self._cache.get(key):
+            result = self._cache.get(key)
+            if result and (not page.is_repeated or (request.is_script and result.status == 200)):
                 return result
             result = await self._download(request.url, request.headers, options)
             is_lasting = request.is_script or "no-store" not in result.header("cache-control")
@@ -145,17 +158,6 @@ class Subresources:
             slots = asyncio.Semaphore(concurrency or self.run.concurrency or policy.DEFAULT_CONCURRENCY)
             self._hosts[name] = _Host(slots, policy.delay_for(url, self.run.delay, 0))
         return self._hosts[name]
-
-
-@dataclass(frozen=True)
-class PageRequest:
-    """How a page was downloaded. Its own requests are made in the same way."""
-
-    url: str
-    headers: Mapping[str, str] = field(default_factory=dict)
-    proxy: str | None = None
-    anonymous: bool = False
-    folder: Folder | None = None  # that answers in place of every server
 
 
 class PageLoader:
@@ -214,7 +216,7 @@ class PageLoader:
             agent = {name: value for name, value in page.headers.items() if name == "User-Agent"}
             headers = {**_emptied_defaults(self._shared.fetcher), **agent, **headers}
         request = replace(request, headers=headers)
-        return await self._shared.fetch(request, page.proxy, anonymous=page.anonymous or not is_own_site)
+        return await self._shared.fetch(request, page, anonymous=page.anonymous or not is_own_site)
 
 
 def _emptied_defaults(fetcher: Fetcher) -> dict[str, str]:

@@ -1,6 +1,7 @@
 import asyncio
 import shutil
 import ssl
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -89,7 +90,8 @@ def chromium():
 
 @pytest.fixture(scope="module")
 def lab(chromium):
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, TemporaryDirectory() as temporary:
+        patch.setenv("TMPDIR", temporary)  # a browser that a test kills leaves its profile
         for name in ("http_proxy", "all_proxy"):
             patch.setenv(name, "")
         lab = Lab()

@@ -29,6 +29,10 @@ class Notes:
 """
 
 
+def _no_browser(user):
+    return {"PATH": str(Path(sys.executable).parent), "PLAYWRIGHT_BROWSERS_PATH": str(user.folder)}
+
+
 def test_routes_are_pages_from_the_crawl_to_the_hit_the_refresh_and_the_backup(user, serve, chromium):
     site = serve(
         {
@@ -60,6 +64,10 @@ def test_routes_are_pages_from_the_crawl_to_the_hit_the_refresh_and_the_backup(u
     assert [why.status for why in whys] == ["indexed", "gone", "failed"]
     assert "could not render it: it stayed empty" in whys[2].reason
 
+    site.seen.clear()
+    assert "playwright install" in user.crawl(site.url, env=_no_browser(user), status=2)
+    assert site.seen == []
+
     site.pages["/text/valves.txt"] = VALVES.format("boiler")
     assert "1 changed" in user.crawl(site.url, **mine)  # the seed remembers render
     assert user.finds("boiler") == ["/#/valves"]
@@ -78,6 +86,17 @@ def test_always_renders_a_seed_with_a_route_at_the_pace_of_its_host(user, serve,
     user.crawl(f"{site.url}#/a", render="always", delay=0.4, settings={"RENDER_TIMEOUT": 90})
     assert user.indexed() == ["/#/a", "/#/b", "/#/c"]
     assert site.least_gap() > 0.3
+
+
+def test_a_refresh_asks_again_for_the_text_of_a_route_before_it_removes_it(user, serve, chromium):
+    home = "<h1>Start</h1>" + links("#/flaky", "#/withdrawn")
+    site = serve(
+        {"/": app(ROUTER), "/text/home.txt": home, "/text/withdrawn.txt": ["<p>Old news.</p>", None]}
+    )
+    site.pages["/text/flaky.txt"] = [Reply(status=503), "<p>Still here.</p>", None, "<p>Still here.</p>"]
+    for indexed in (["/", "/#/flaky", "/#/withdrawn"], ["/", "/#/flaky"]):
+        user.crawl(site.url, render="true", settings={"RENDER_TIMEOUT": 90})
+        assert user.indexed() == indexed
 
 
 def test_a_folder_is_rendered_from_its_files(user, serve, chromium):
@@ -106,8 +125,7 @@ def test_no_browser_outlives_the_crawl(user, serve, chromium, ending):
 
 def test_what_is_missing_is_named_before_any_request(user, serve):
     site = serve({})
-    no_browser = {"PATH": str(Path(sys.executable).parent), "PLAYWRIGHT_BROWSERS_PATH": str(user.folder)}
-    assert "playwright install" in user.crawl(site.url, render="true", env=no_browser, status=2)
+    assert "playwright install" in user.crawl(site.url, render="true", env=_no_browser(user), status=2)
     (user.folder / "playwright.py").write_text("print('imported')\nraise ImportError")
     no_extra = {"PYTHONPATH": "."}
     assert '".[render]"' in user.crawl(site.url, render="true", env=no_extra, status=2)

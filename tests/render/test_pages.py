@@ -29,6 +29,7 @@ SCRIPT = "<script src=a.js></script>"
         ("", f'<h1>Prices</h1><div class="x" id="prices"></div>{SCRIPT}', True),
         ("", f"<h1>Prices</h1><price-list></price-list>{SCRIPT}", True),
         ("", f'<div id="app" class="wide">\n</div><footer>{PROSE}</footer>{SCRIPT}', True),
+        ("", "<p>Redirecting</p><script>window.location.href = '/en/'</script>", True),
         ("#/guide", PROSE + SCRIPT, True),
         ("", f'{PROSE}<div id="comments"></div>{SCRIPT}', False),
         ("", f'<div id="app">{PROSE}</div>{SCRIPT}', False),
