@@ -61,8 +61,8 @@ def tree(size, fan_out=3):
 
 
 def _is_guess(path):
-    """A crawler asks for these though nothing links to them."""
-    return path == "/robots.txt" or path.endswith("/sitemap.xml")
+    """A crawler asks for these though nothing links to them. A proxy, whose paths are URLs, lists them too."""
+    return path == "/robots.txt" or (path.startswith("/") and path.endswith("/sitemap.xml"))
 
 
 class Site(ThreadingHTTPServer):
