@@ -38,7 +38,8 @@ from searchcrawler.frontier import reasons
 from searchcrawler.frontier.policy import MAX_REDIRECTS
 from searchcrawler.frontier.records import Status
 from searchcrawler.spiders.web import WebSpider
-from searchcrawler.urls.normalize import normalize, origin_of, without_route
+from searchcrawler.urls.normalize import normalize, origin_of
+from searchcrawler.urls.routes import without_route
 
 _log = logging.getLogger(__name__)
 

@@ -11,7 +11,8 @@ from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.policy import MAX_REDIRECTS
 from searchcrawler.frontier.records import Entry, Status
 from searchcrawler.index.interface import Visit
-from searchcrawler.urls.normalize import host_of, normalize, origin_of, with_scheme, without_route
+from searchcrawler.urls.normalize import host_of, normalize, origin_of, with_scheme
+from searchcrawler.urls.routes import without_route
 from searchcrawler.utils.terminal import moment
 
 

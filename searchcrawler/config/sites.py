@@ -17,7 +17,7 @@ from searchcrawler.config.values import parse_rules, parse_run_options
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.extract.metadata import MAX_FIELDS, clean_fields
 from searchcrawler.fetch.credentials import Logins, parse_logins
-from searchcrawler.urls.normalize import without_route
+from searchcrawler.urls.routes import without_route
 from searchcrawler.urls.scope import Rules, Seed
 
 _NO_RULES = {**parse_rules(dict.fromkeys(OPTIONS, "")), "fields": ()}

@@ -14,7 +14,8 @@ from searchcrawler.fetch.refresh import Refresh, parse_refresh
 from searchcrawler.fetch.result import FetchError, FetchResult
 from searchcrawler.fetch.sitemaps import USUAL_SITEMAP, Sitemap
 from searchcrawler.frontier.records import Lease, Status
-from searchcrawler.urls.normalize import normalize, path_of, without_route
+from searchcrawler.urls.normalize import normalize, path_of
+from searchcrawler.urls.routes import without_route
 from searchcrawler.urls.scope import Rules
 from searchcrawler.urls.traps import Fingerprint
 

@@ -20,7 +20,8 @@ from searchcrawler.fetch.client import Fetcher
 from searchcrawler.fetch.result import FetchError, FetchResult
 from searchcrawler.fetch.tab import Snapshot, Tab
 from searchcrawler.frontier import reasons
-from searchcrawler.urls.normalize import normalize, origin_of, path_of, route_of
+from searchcrawler.urls.normalize import normalize, origin_of, path_of
+from searchcrawler.urls.routes import route_of
 from searchcrawler.urls.scope import Rules
 
 _TABS = 4

@@ -9,7 +9,8 @@ from searchcrawler.extract.characters import one_line
 from searchcrawler.extract.limits import MAX_LINK_TEXT, check_link_count, check_link_size
 from searchcrawler.extract.markup import ANY_TAG, BLOCK_TAG, attribute, unescape
 from searchcrawler.extract.page import Link
-from searchcrawler.urls.normalize import is_route, normalize, without_route
+from searchcrawler.urls.normalize import normalize
+from searchcrawler.urls.routes import is_route, without_route
 
 _ANCHOR = re.compile(rf"<a(?={attribute('href')})([^>]*+)>((?:[^<]++|<(?!/?a[ >]))*+)")
 _AREA = re.compile(rf"<area(?={attribute('href')})([^>]*+)>")

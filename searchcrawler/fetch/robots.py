@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 from urllib.parse import quote
 
-from searchcrawler.urls.normalize import without_route
+from searchcrawler.urls.routes import without_route
 
 PRODUCT = "searchcrawler"
 MAX_ROBOTS_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from searchcrawler.fetch.result import FetchError, FetchResult
-from searchcrawler.urls.normalize import normalize, without_route
+from searchcrawler.urls.normalize import normalize
+from searchcrawler.urls.routes import without_route
 
 if TYPE_CHECKING:
     from playwright.async_api import CDPSession, Page

@@ -2,14 +2,14 @@
 
 import re
 import string
-from urllib.parse import quote
 
 import ada_url
+
+from searchcrawler.urls.routes import is_route, route_of, without_route
 
 MAX_URL_LENGTH = 4096
 
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
-_IN_FRAGMENT = "/?:@!$&'()*+,;="
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _STRAY_PERCENT = re.compile(r"%(?![0-9a-fA-F]{2})")
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
@@ -63,10 +63,6 @@ def _normalize_route(fragment: str) -> str:
     return "" if route in ("/", "!/") else f"#{route}"
 
 
-def is_route(fragment: str) -> bool:
-    return fragment.startswith(("/", "!/"))
-
-
 def _respell(part: str) -> str:
     """Give each percent-escape one spelling. Beside a stray % that could forge a new escape."""
     if "%" not in part or _STRAY_PERCENT.search(part):
@@ -111,24 +107,8 @@ def path_of(url: str) -> str:
     return without_route(url)[url.index("/", 8) :].partition("?")[0]
 
 
-def without_route(url: str) -> str:
-    """What the server is asked for."""
-    return url.partition("#")[0]
-
-
-def route_of(url: str) -> str:
-    return url.partition("#")[2]
-
-
 def redirect_target(location: str, url: str, *, keeps_route: bool) -> str | None:
     """As in a browser, a location with no fragment inherits the route."""
     if "#" not in location and "#" in url:
         location = f"{location}#{route_of(url)}"
     return normalize(location, url, keeps_route=keeps_route)
-
-
-def link_to(url: str, anchor: str) -> str:
-    """The address of a place in a page. Under a route, only an anchor that is a route itself leads to one."""
-    if is_route(anchor):
-        return f"{without_route(url)}#{quote(anchor, safe=_IN_FRAGMENT + '#%')}"
-    return f"{url}#{quote(anchor, safe=_IN_FRAGMENT)}" if anchor and "#" not in url else url

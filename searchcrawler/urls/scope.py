@@ -7,14 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import Struct, msgpack
 from xxhash import xxh3_64_hexdigest
 
-from searchcrawler.urls.normalize import (
-    MAX_URL_LENGTH,
-    host_of,
-    hostname_of,
-    origin_of,
-    path_of,
-    without_route,
-)
+from searchcrawler.urls.normalize import MAX_URL_LENGTH, host_of, hostname_of, origin_of, path_of
+from searchcrawler.urls.routes import without_route
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract

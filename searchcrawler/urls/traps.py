@@ -13,7 +13,8 @@ from urllib.parse import unquote
 
 from xxhash import xxh3_64_intdigest
 
-from searchcrawler.urls.normalize import host_of, path_of, route_of
+from searchcrawler.urls.normalize import host_of, path_of
+from searchcrawler.urls.routes import route_of
 
 # For one shape of URL, and twice this for all shapes of a kind. It spans a break of half a year in a
 # calendar of days, though the crawl also walks into the empty past.

@@ -2,7 +2,8 @@ import pytest
 
 from searchcrawler.extract import read
 from searchcrawler.extract.options import ReadOptions
-from searchcrawler.urls.normalize import link_to, normalize, path_of, redirect_target
+from searchcrawler.urls.normalize import normalize, path_of, redirect_target
+from searchcrawler.urls.routes import link_to
 
 APP = "https://example.com/app/"
 
