@@ -16,6 +16,7 @@ from searchcrawler.crawl.dispatcher import Dispatcher
 from searchcrawler.crawl.finish import finish_run, revisited_seeds
 from searchcrawler.crawl.judgement import judge_sites
 from searchcrawler.crawl.moves import follow_moved_sites, undo_moves_in_trouble
+from searchcrawler.crawl.noindex_kinds import requeue_wrongly_skipped
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.prefetch import PrefetchChecks
 from searchcrawler.crawl.seed_queue import SeedQueue
@@ -168,6 +169,8 @@ class Coordinator:
             if plan.run.index_had_pages:
                 seeds = await call(revisited_seeds, frontier, plan)
                 await call(adopt_stored_pages, frontier, index, seeds.values())
+                await self._until_idle()
+            while await call(requeue_wrongly_skipped, frontier, {seed.id for seed in plan.active_seeds()}):
                 await self._until_idle()
             seeds = await call(revisited_seeds, frontier, plan)
             moved = await call(follow_moved_sites, frontier, index, plan, seeds)

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from searchcrawler.crawl.dispatcher import Dispatcher
 from searchcrawler.crawl.job import Job
+from searchcrawler.crawl.noindex_kinds import NoindexKinds
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.summary import RefusedLinks
 from searchcrawler.frontier.records import Discovery, Status
@@ -16,9 +17,12 @@ _NEVER = 1 << 60
 
 
 class LinkFilter:
-    def __init__(self, plan: Plan, dispatcher: Dispatcher, traps: TrapDetector) -> None:
+    def __init__(
+        self, plan: Plan, dispatcher: Dispatcher, traps: TrapDetector, noindex_kinds: NoindexKinds
+    ) -> None:
         self.refused = RefusedLinks()
         self._plan, self._dispatcher, self._traps = plan, dispatcher, traps
+        self.noindex_kinds = noindex_kinds
         # Most links are a menu's, and cost one look-up here. By seed, then by URL and request: the best rank.
         self._ranks: dict[int, dict[str, int]] = defaultdict(dict)
         self._remembered = 0
@@ -61,6 +65,7 @@ class LinkFilter:
                 self.refused.add(url, owner, same_host=host_of(url) == host_of(lease.url))
             ranks[url + request] = rank
             self._remembered += 1
+        self.noindex_kinds.record(job, owners)
         if job.content and job.content.nofollow:
             self.refused.add(lease.url, Refusal("nofollow", ""), same_host=False)
         traps = self._traps.traps_among(lease.url, owners, has_no_new_content=is_repeat)

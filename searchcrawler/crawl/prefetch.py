@@ -10,6 +10,7 @@ from functools import partial
 from searchcrawler.crawl.dispatcher import Dispatcher
 from searchcrawler.crawl.folder import Folder
 from searchcrawler.crawl.job import Job
+from searchcrawler.crawl.noindex_kinds import NoindexKinds
 from searchcrawler.crawl.outcome import is_guessed_sitemap
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.robots_cache import RobotsCache
@@ -27,7 +28,15 @@ _LOGOUT = re.compile(
 
 
 class PrefetchChecks:
-    def __init__(self, plan: Plan, dispatcher: Dispatcher, robots: RobotsCache, traps: TrapDetector) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        dispatcher: Dispatcher,
+        robots: RobotsCache,
+        traps: TrapDetector,
+        noindex_kinds: NoindexKinds,
+    ) -> None:
+        self._noindex_kinds = noindex_kinds
         self._plan, self._dispatcher, self._robots, self._traps = plan, dispatcher, robots, traps
         self._last_good: dict[str, str] = {}  # by host
         self._crawl_delays: dict[str, float] = {}  # by origin
@@ -57,6 +66,8 @@ class PrefetchChecks:
             self._skip(job, *refusal)
         elif origin_of(lease.url) in self._plan.run.login_origins and _LOGOUT.search(lease.url):
             self._dispatcher.skip(job, "logout")
+        elif kind := await self._noindex_kinds.kind_to_skip(job):
+            self._dispatcher.skip(job, "noindex_kind", kind)
         elif not job.stored and self._traps.has_become_trap(lease.url):
             self._dispatcher.skip(job, "trap")
         elif not robots:

@@ -114,6 +114,7 @@ class ResponseHandler:
                     job.links = dict.fromkeys(job.stored.links, "") if followed is None else dict(followed)
                 job.outcome = _ended(job, exclusion) if exclusion else _unchanged(job)
             case Sitemap():
+                await self._links.noindex_kinds.record_sitemap(job.lease.url, meaning.pages)
                 self._redirects.add_sitemaps(job, meaning.sitemaps)
                 listed = f"{len(meaning.pages) + len(meaning.sitemaps):,}"
                 job.outcome, job.lists_links = Outcome(job.lease.id, Status.SKIPPED, "sitemap", listed), True

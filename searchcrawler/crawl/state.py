@@ -1,6 +1,7 @@
 """The state that a crawl's workers share through the frontier, besides the plan."""
 
 import secrets
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct, json
@@ -93,7 +94,21 @@ def reset_run(frontier: Frontier) -> None:
     frontier.reset_counters()
     frontier.clear_state("cookies")
     frontier.clear_state("history")
-    frontier.write_state("state", {"removed": "0", "private": "0", "ended": ""})
+    frontier.write_state("state", {"removed": "0", "private": "0", "same_text": "0", "ended": ""})
+
+
+def load_counters(frontier: Frontier) -> Counter[str]:
+    """The run's. A page has not changed if only its boilerplate has."""
+    counters = Counter(frontier.counters())
+    if same := min(counters["changed"], int(frontier.get_state("state", "same_text") or 0)):
+        counters.update(changed=-same, unchanged=same)
+    return counters
+
+
+def add_same_text(frontier: Frontier, count: int) -> None:
+    frontier.write_state(
+        "state", {"same_text": str(int(frontier.get_state("state", "same_text") or 0) + count)}
+    )
 
 
 def load_removed(frontier: Frontier) -> int:

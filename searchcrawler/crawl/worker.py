@@ -15,6 +15,7 @@ from searchcrawler.crawl.embedding import BackgroundEmbedding, share_of
 from searchcrawler.crawl.folder_seeds import FolderSeeds
 from searchcrawler.crawl.heartbeat import Heartbeat, reap_dead_workers
 from searchcrawler.crawl.links import LinkFilter
+from searchcrawler.crawl.noindex_kinds import NoindexKinds
 from searchcrawler.crawl.parser_pool import ParserPool
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.prefetch import PrefetchChecks
@@ -23,6 +24,7 @@ from searchcrawler.crawl.redirects import Redirects
 from searchcrawler.crawl.rendering import Renderer
 from searchcrawler.crawl.responses import ResponseHandler
 from searchcrawler.crawl.robots_cache import RobotsCache
+from searchcrawler.crawl.state import load_counters
 from searchcrawler.crawl.store_retry import StoreRetry
 from searchcrawler.crawl.summary import Ending, RunResult, summarize
 from searchcrawler.crawl.watchdog import Watchdog
@@ -71,14 +73,15 @@ class Worker:
         self.dispatcher = dispatcher = Dispatcher(
             frontier, index, self._heartbeat.name, plan, retry, limits.capacity
         )
-        self.checks = PrefetchChecks(plan, dispatcher, robots, traps)
+        noindex_kinds = NoindexKinds(frontier, plan, retry)
+        self.checks = PrefetchChecks(plan, dispatcher, robots, traps, noindex_kinds)
         self.folders = FolderSeeds(frontier, plan, dispatcher, retry)
         self.redirects = Redirects(frontier, index, plan, dispatcher, robots, fetcher.cookies, retry)
         self.parsers = ParserPool(limits.parse_seconds)
         self.renderer = Renderer(
             fetcher, self.parsers, lambda: plan.run, robots.known, limits.render_seconds, limits.page_bytes
         )
-        self.links = LinkFilter(plan, dispatcher, traps)
+        self.links = LinkFilter(plan, dispatcher, traps, noindex_kinds)
         self.writer = Writer(frontier, index, dispatcher, retry)
         comparison = Comparison(frontier, index, plan, retry)
         self.responses = ResponseHandler(
@@ -178,7 +181,7 @@ class Worker:
             left = True
             if not self._failure:
                 self._publish()
-                self.counters = self._frontier.counters()
+                self.counters = load_counters(self._frontier)
                 self.exit_status = self._summarize()
             self._index.close()
         except StoreError as error:

@@ -27,6 +27,11 @@ _TEXTS = {
     # The site's rules
     "robots": ("robots.txt", "robots.txt forbids it with the line '{}'."),
     "noindex": ("marked noindex", "It asks not to be indexed, in {}."),
+    "noindex_kind": (
+        "like pages marked noindex",
+        "It was not fetched, as the site kept answering URLs like {} with noindex. "
+        "If this one differs, give it as a seed or list it in a sitemap.",
+    ),
     # The server's response
     "moved": ("moved for good", "It has moved for good to {}"),
     "detour": ("temporary redirect", "It redirects for now to {}"),
