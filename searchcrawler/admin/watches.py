@@ -10,7 +10,8 @@ from msgspec import Struct
 from searchcrawler.api import Hit, Searcher
 from searchcrawler.config.collection import Collection
 from searchcrawler.errors import SearchcrawlerError
-from searchcrawler.search.planning import strict_plan
+from searchcrawler.search.filters import parse_for
+from searchcrawler.search.planning import strict_plan, watch_plan
 from searchcrawler.search.query import LIMITS, parse
 from searchcrawler.utils.batching import batches
 from searchcrawler.utils.sqlite import Database, delete_database
@@ -85,7 +86,9 @@ class Watches:
                 stack.enter_context(
                     locked(_lock_file(self._collection))
                 )  # or two checks would both list a page
-            groups = searcher.matching_groups(watch.query)
+            index = searcher.index
+            found = watch_plan(index, parse_for(index, watch.query), index.stemmers())
+            groups = index.matching_groups(found.clause) if found else iter(())
             unseen = (group[0] for group in groups if not any(self._has_seen(watch, url) for url in group))
             for urls in batches(unseen):
                 for hit in searcher.hits(watch.query, urls):

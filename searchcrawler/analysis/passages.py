@@ -52,7 +52,7 @@ def opening_of(page: Page) -> str:
     first = page.main[0][0] if page.main else 0
     headings = [one.start for one in page.sections if one.level == 1 and 0 <= first - one.start <= _OPENING]
     header = page.text[max(headings, default=first) : first]
-    return header + (page.main_text or page.text)[: max(_OPENING - len(header), _OPENING // 2)]
+    return header + (page.main_text if page.main else page.text)[: max(_OPENING - len(header), _OPENING // 2)]
 
 
 def _cut(text: str, place: int) -> int:

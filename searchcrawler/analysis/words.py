@@ -38,6 +38,7 @@ _SAME_CHARACTERS = {
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "ى": "ي"}
 )
+_FOOTNOTE_MARK = re.compile(r"[¹²³⁰⁴-⁹](?<=[^\W\d]{4})[¹²³⁰⁴-⁹]*")  # but not the power in km²
 _IDENTIFIER = re.compile(r"(?:(?<![\w-])--?)?\w+(?:(?:[./-]|::)\w+)*(?:(?<=\w\w)\+\+)?")
 
 
@@ -45,8 +46,10 @@ def lower(text: str) -> str:
     """Without case, full-width forms, ligatures and invisible characters, but with accents."""
     if text.isascii():
         return text.lower()
-    # NFKC would glue the letters TM to the word before, and it splits a vowel that the dictionaries have whole.
-    text = unicodedata.normalize("NFKC", text.replace("™", " ")).translate(_SAME_CHARACTERS)
+    # NFKC would glue a footnote mark or TM to the word before, and it splits a vowel that the dictionaries have whole.
+    text = unicodedata.normalize("NFKC", _FOOTNOTE_MARK.sub("", text.replace("™", " "))).translate(
+        _SAME_CHARACTERS
+    )
     return (
         unicodedata.normalize("NFC", text)
         .casefold()

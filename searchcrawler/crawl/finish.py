@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -62,7 +63,8 @@ def take_back_pages(frontier: Frontier, index: Index, urls: Sequence[str]) -> No
 def run_pending_link_pass(frontier: Frontier, index: Index, folder: Path, progress: Progress) -> None:
     """Run the link pass, if the index has changed since the last one."""
     if mark := state.pending_change(frontier):
-        run_link_pass(index, _redirects(frontier, index), folder, progress)
+        on_same_text = partial(state.add_same_text, frontier) if frontier.counters().get("changed") else None
+        run_link_pass(index, _redirects(frontier, index), folder, progress, on_same_text)
         state.mark_link_pass_done(frontier, mark)
     else:
         index.publish()

@@ -19,7 +19,6 @@ _WAYS_OUT = {
     "noindex": f"Its pages are marked noindex. {IGNORE_ROBOTS_META}",
     "javascript": "Its pages are empty without JavaScript. To run that, give -a render=true.",
     "follow_only": "Its pages match follow_only. Narrow that, or clear it with -a follow_only=.",
-    "dropped": "The spider or a pipeline dropped its pages. Let it keep some.",
     "robots": "robots.txt forbids its pages. Ask the site's owner to allow the agent searchcrawler.",
 }
 
@@ -50,7 +49,10 @@ def seed_problems(
         for entry in frontier.entries([Status.SKIPPED, Status.FAILED, Status.GONE]):
             if entry.seed in left_out and entry.reason not in reasons.NOT_PAGES:
                 left_out[entry.seed][entry.reason] += 1
-        problems |= {seed.url: _way_out(left_out[seed.id]) for seed in empty}
+        # A spider or pipeline of the user's own may keep no page on purpose, as when it only feeds a file.
+        problems |= {
+            seed.url: _way_out(left_out[seed.id]) for seed in empty if not left_out[seed.id]["dropped"]
+        }
     return problems
 
 

@@ -7,7 +7,13 @@ from enum import Enum, auto
 
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.seed_problems import IGNORE_ROBOTS_META, seed_problems
-from searchcrawler.crawl.state import load_kept_private, load_removed, load_stale, load_verdicts
+from searchcrawler.crawl.state import (
+    load_counters,
+    load_kept_private,
+    load_removed,
+    load_stale,
+    load_verdicts,
+)
 from searchcrawler.frontier import reasons
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.records import Status, Tally
@@ -57,7 +63,7 @@ class RunResult:
 
 def summarize(frontier: Frontier, index: Index, run: RunResult) -> tuple[str, bool]:
     """The text, and whether the crawl did its job."""
-    tally, counts, counters = frontier.tally(), index.counts(), Counter(frontier.counters())
+    tally, counts, counters = frontier.tally(), index.counts(), load_counters(frontier)
     unhealthy = (
         {host.host: host for host in frontier.unhealthy_hosts()} if run.ending == Ending.EXHAUSTED else {}
     )
@@ -70,10 +76,13 @@ def summarize(frontier: Frontier, index: Index, run: RunResult) -> tuple[str, bo
     problems = seed_problems(frontier, seeds, unhealthy, fetched, is_over=not remaining)
     failed = bool(seeds) and len(problems) == len(seeds)
     option = "" if run.collection == "default" else f" -c {run.collection}"
+    has_own_limit = any(seed.options.max_pages for seed in seeds)
+    is_limited = has_own_limit and remaining and run.ending == Ending.EXHAUSTED and not unhealthy
+    ending = Ending.LIMIT if is_limited else run.ending
     explained = set(map(host_of, problems))
     others_down = [host for name, host in unhealthy.items() if name not in explained]
     lines = [
-        "The refresh failed." if held else _headline(run.ending, remaining, failed, bool(unhealthy), cut),
+        "The refresh failed." if held else _headline(ending, remaining, failed, bool(unhealthy), cut),
         f"{counted(fetched, 'page')} in {run.seconds:.1f} s: "
         + ", ".join(f"{counters[kind]:,} {kind}" for kind in ("new", "changed", "unchanged"))
         + f"; {load_removed(frontier):,} removed.",
@@ -103,9 +112,9 @@ def summarize(frontier: Frontier, index: Index, run: RunResult) -> tuple[str, bo
             "a crawler trap. If pages are missing, give one as a seed or list them in a sitemap."
         )
     was_read = not failed or any(run.refused_links.counts.values())
-    if fetched < _FEW_PAGES and run.ending == Ending.EXHAUSTED and seeds and was_read and not held:
+    if fetched < _FEW_PAGES and ending == Ending.EXHAUSTED and seeds and was_read and not held:
         own_tally = [row for row in frontier.tally(by_host=True) if row.host in hosts]
-        lines += _likely_causes(own_tally, run.refused_links)
+        lines += _likely_causes(own_tally, run.refused_links, all(seed.rules.folder for seed in seeds))
     if counts.searchable:
         lines.append(f'Search with: searchq{option} "terms"')
     return printable("\n".join(lines)), not failed and not held
@@ -147,12 +156,12 @@ def _listed(lines: list[str]) -> list[str]:
     return [*lines[:_MOST_LISTED], *([f"…and {more:,} more."] if more > 0 else [])]
 
 
-def _likely_causes(tally: Sequence[Tally], refused_links: RefusedLinks) -> list[str]:
+def _likely_causes(tally: Sequence[Tally], refused_links: RefusedLinks, are_folders: bool) -> list[str]:
     causes = [
         f"{counted(count, 'link')} {'was' if count == 1 else 'were'} {reasons.label(reason)}, "
         f"such as {refused_links.examples[reason]} {_FIXES[reason]}"
         for reason, count in refused_links.counts.most_common()
-        if reason in _FIXES
+        if reason in _FIXES and not (are_folders and reason == "scope")
     ]
     if count := refused_links.counts["nofollow"]:
         causes.append(

@@ -58,6 +58,20 @@ class Counts(Struct, frozen=True):
         return self.searchable + self.duplicates
 
 
+class Learned(Struct, frozen=True, array_like=True):
+    """What a page's site shows of its title and its lines. A range is of line numbers."""
+
+    digest: str  # of the version that this is true of
+    title: str  # in place of the page's, or ""
+    site_name: str  # the part of the page's title that is not its own
+    repeated: tuple[tuple[int, int], ...]  # boilerplate of the site, and what belongs to other pages
+    numbered: tuple[tuple[int, int], ...]  # the same, but for the numbers in them
+    excerpts: tuple[tuple[int, int], ...]  # of a listing: the repeated lines that are from its articles
+    narrows_main: bool  # some repeated lines were taken for main text
+    is_listing: bool  # it has little but the titles and excerpts of other pages
+    own_digest: int  # of all the rest
+
+
 class Signals(Struct, frozen=True, omit_defaults=True):
     """What the rest of the collection says about a page."""
 
@@ -67,6 +81,7 @@ class Signals(Struct, frozen=True, omit_defaults=True):
     anchors: tuple[tuple[str, int], ...] = ()  # the texts of links to it, each with its votes
     menu_anchors: tuple[tuple[str, int], ...] = ()  # the same for links in menus and footers
     popularity: int = 0  # from 0 to MAX_POPULARITY
+    learned: Learned | None = None
 
 
 class Sort(Struct, frozen=True):
@@ -108,6 +123,8 @@ class Index(Protocol):
     def get(self, urls: Sequence[str]) -> dict[str, Page]:
         """The same pages, whole. A damaged one is named in the log and left out."""
 
+    def get_with_signals(self, urls: Sequence[str]) -> dict[str, tuple[Page, Signals]]: ...
+
     def pages(self) -> Iterator[Page]:
         """Every stored page that is not damaged, duplicates included, in bounded memory."""
 
@@ -117,6 +134,9 @@ class Index(Protocol):
     def counts(self) -> Counts: ...
 
     # The link pass
+
+    def signals(self, urls: Sequence[str]) -> dict[str, Signals]:
+        """Of the stored pages among `urls`."""
 
     def put_signals(self, signals: Mapping[str, Signals]) -> int:
         """Give stored pages these signals. Rewrite only those that change, and return how many."""

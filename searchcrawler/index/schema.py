@@ -5,7 +5,7 @@ After a change to an existing row, raise `analysis.VERSION`.
 """
 
 from bisect import bisect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import UTC, datetime
 from enum import Enum
 from typing import cast
@@ -24,12 +24,13 @@ from searchcrawler.analysis.analyzer import (
     Tokens,
     analyzer_for,
 )
-from searchcrawler.analysis.passages import opening_of
 from searchcrawler.extract.metadata import MAX_VALUE
 from searchcrawler.extract.page import Page
 from searchcrawler.index.analyzed_page import FILLER, AnalyzedPage
 from searchcrawler.index.groups import DUPLICATE_RANK, address_rank, group_of
 from searchcrawler.index.interface import Signals
+from searchcrawler.index.linked_page import LinkedPage, TextParts, parts_of, voted
+from searchcrawler.index.own_text import with_own_main_text
 
 Value = str | int | list[str] | None  # None and [] mean that the page has no value
 Values = dict[str, Value]
@@ -65,25 +66,27 @@ class LinkField(Struct, frozen=True):
     """Computed from what the link pass found, so it can change while the page does not."""
 
     kind: Kind
-    value: Callable[[Signals, Analyzer], Value]
+    value: Callable[[LinkedPage], Value]
     min_length: int = 1
 
 
 FIELDS: dict[str, PageField | LinkField] = {
     # Text is stemmed, except in `forms`, `compounds` and `identifiers`.
     "forms": PageField(Kind.POSITIONS, lambda p: p.forms, 300),
-    "title": PageField(Kind.POSITIONS, lambda p: _title(p)),
-    "main": PageField(Kind.FREQUENCIES, lambda p: " ".join([_terms(p.title), *p.passages, _terms(p.metadata)]), 1_000),
-    "opening": PageField(Kind.FREQUENCIES, lambda p: _opening(p), 50),
-    "boilerplate": PageField(Kind.FREQUENCIES, lambda p: _terms(p.boilerplate)),
+    "title": LinkField(Kind.POSITIONS, lambda p: _title(p.title_tokens)),
+    "main": LinkField(Kind.FREQUENCIES, lambda p: p.main, 1_000),
+    "opening": LinkField(Kind.FREQUENCIES, lambda p: f"{p.title_terms} {p.parts.opening}", 50),
+    "boilerplate": LinkField(Kind.FREQUENCIES, lambda p: p.boilerplate),
+    "repeated": LinkField(Kind.PRESENCE, lambda p: " ".join(p.only_repeated)),
+    "excerpts": LinkField(Kind.PRESENCE, lambda p: " ".join(p.only_in_excerpts())),
     "headings": PageField(Kind.FREQUENCIES, lambda p: p.analyzer.terms(" ".join(p.headings))),
     "address": PageField(Kind.FREQUENCIES, lambda p: p.analyzer.stems(f"{unquote(p.path)} {p.page.file_name}")),
     "variants": PageField(Kind.PRESENCE, lambda p: " ".join(set(map(VARIANTS, p.everything)))),
     "compounds": PageField(Kind.PRESENCE, lambda p: _compounds(p)),
     "identifiers": PageField(Kind.FREQUENCIES, lambda p: " ".join(filter(None, map(IDENTIFIERS, p.everything))), 200),
-    "passages": PageField(Kind.STORED, lambda p: _passages(p)),
+    "passages": LinkField(Kind.STORED, lambda p: _passages(p)),
     "stored_lang": PageField(Kind.STORED_SHORT, lambda p: p.lang),  # detecting it again for each hit is slow
-    "title_labels": PageField(Kind.PRESENCE, lambda p: " ".join(labels.of_title(p.page.title, p.analyzer))),
+    "title_labels": LinkField(Kind.PRESENCE, lambda p: " ".join(labels.of_title(p.title, p.analyzer))),
     "heading_labels": PageField(Kind.PRESENCE, lambda p: " ".join(p.heading_labels)),
     "term_labels": PageField(Kind.PRESENCE, lambda p: " ".join(_term_labels(p))),
     # Site generators make an id of each heading, which adds nothing to the heading.
@@ -97,36 +100,47 @@ FIELDS: dict[str, PageField | LinkField] = {
     "stemmer": PageField(Kind.KEYWORD, lambda p: p.analyzer.stemmer),
     "type": PageField(Kind.KEYWORD, lambda p: p.page.type),
     "date": PageField(Kind.INTEGER, lambda p: unix_time(p.page.date) if p.page.date else None),
+    "unavailable_after": PageField(Kind.INTEGER, lambda p: int(p.page.unavailable_after) or None),
     "group": PageField(Kind.INTEGER, lambda p: group_of(p.page)),
     "address_rank": PageField(Kind.INTEGER, lambda p: address_rank(p.page)),
     # The owner's fields share two rows, so that no number of names can grow a server's mapping.
     "field_names": PageField(Kind.KEYWORD, lambda p: [name.casefold() for name in p.page.fields]),
     "field_values": PageField(Kind.KEYWORD, lambda p: _field_tokens(p.page)),
-    "anchors": LinkField(Kind.FREQUENCIES, lambda s, a: _voted(s.anchors + s.menu_anchors, a.terms)),
-    "anchor_labels": LinkField(Kind.FREQUENCIES, lambda s, a: _voted(_anchor_labels(s, a), str)),
-    "exact_anchors": LinkField(Kind.FREQUENCIES, lambda s, a: _voted(s.anchors, labels.verbatim)),
-    "popularity": LinkField(Kind.PRESENCE, lambda s, a: _bits(s.popularity)),
+    "anchors": LinkField(Kind.FREQUENCIES, lambda p: p.anchors),
+    "anchor_labels": LinkField(Kind.FREQUENCIES, lambda p: voted(_anchor_labels(p.signals, p.analyzer), str)),
+    "exact_anchors": LinkField(Kind.FREQUENCIES, lambda p: voted(p.signals.anchors, labels.verbatim)),
+    "role": LinkField(Kind.PRESENCE, lambda p: "listing" if p.is_listing else ""),
+    "popularity": LinkField(Kind.PRESENCE, lambda p: _bits(p.signals.popularity)),
 }  # fmt: skip
 
 
 STORED_FIELDS = [name for name, field in FIELDS.items() if field.kind in (Kind.STORED, Kind.STORED_SHORT)]
 
 
+class PageValues(Struct, frozen=True, array_like=True):
+    """The costly part of a document. It holds for any signals that leave the page's main text as it is."""
+
+    fields: Values
+    parts: TextParts
+
+
 def values_of(page: Page, signals: Signals) -> Values:
-    return with_link_values(page_values(page), signals)
+    return with_link_values(page_values(page, signals), signals)
 
 
-def page_values(page: Page) -> Values:
-    analyzed = AnalyzedPage(page)
-    return {name: field.value(analyzed) for name, field in FIELDS.items() if isinstance(field, PageField)}
+def page_values(page: Page, signals: Signals) -> PageValues:
+    analyzed = AnalyzedPage(with_own_main_text(page, signals))
+    fields = {name: field.value(analyzed) for name, field in FIELDS.items() if isinstance(field, PageField)}
+    return PageValues(fields, parts_of(analyzed))
 
 
-def with_link_values(of_page: Values, signals: Signals) -> Values:
-    """The whole document, given `page_values`."""
-    analyzer = analyzer_for(str(of_page["lang"]))
+def with_link_values(values: PageValues, signals: Signals) -> Values:
+    """The whole document."""
+    of_page = values.fields
+    linked = LinkedPage(values.parts, signals, analyzer_for(str(of_page["lang"])))
     document: Values = {}
     for name, field in FIELDS.items():
-        value = field.value(signals, analyzer) if isinstance(field, LinkField) else of_page[name]
+        value = field.value(linked) if isinstance(field, LinkField) else of_page[name]
         if field.kind in (Kind.POSITIONS, Kind.FREQUENCIES):
             value = _padded(str(value).strip(), field.min_length)
         if value is not None:
@@ -155,26 +169,18 @@ def _padded(tokens: str, min_length: int) -> str:
     return tokens + f" {FILLER}" * (min_length - (tokens.count(" ") + 1 if tokens else 0))
 
 
-def _terms(tokens: list[Tokens]) -> str:
-    return " ".join(map(TERMS, tokens))
-
-
-def _title(p: AnalyzedPage) -> str:
+def _title(title: list[Tokens]) -> str:
     """The stems in order, for phrases. Then unspaced text by its characters, and the other terms."""
-    stems = " ".join(map(STEMS, p.title)).split()
-    forms = " ".join(map(FORMS, p.title)).split()
+    stems = " ".join(map(STEMS, title)).split()
+    forms = " ".join(map(FORMS, title)).split()
     rest = [*(forms if forms != stems and any(map(words.is_unspaced, forms)) else ())]
-    rest += sorted(set(_terms(p.title).split()) - set(stems))
+    rest += sorted(set(" ".join(map(TERMS, title)).split()) - set(stems))
     return " ".join([*stems, FILLER, *rest] if rest else stems)
 
 
-def _opening(p: AnalyzedPage) -> str:
-    return p.analyzer.terms(f"{p.page.title} {p.page.description} {opening_of(p.page)}")
-
-
-def _passages(p: AnalyzedPage) -> str:
+def _passages(p: LinkedPage) -> str:
     """A line for the stemmer's name and the title, and one for each passage. Spaces surround every term."""
-    return " \n ".join([f"{p.analyzer.stemmer} {_terms(p.title)}", *p.passages[:MAX_PASSAGES]]) + " "
+    return " \n ".join([f"{p.analyzer.stemmer} {p.title_terms}", *p.parts.passages[:MAX_PASSAGES]]) + " "
 
 
 def _compounds(p: AnalyzedPage) -> str:
@@ -197,11 +203,6 @@ def _entry_labels(p: AnalyzedPage) -> set[str]:
 
 def _anchor_labels(signals: Signals, analyzer: Analyzer) -> list[tuple[str, int]]:
     return [(label, votes) for text, votes in signals.anchors for label in labels.of_heading(text, analyzer)]
-
-
-def _voted(anchors: Iterable[tuple[str, int]], tokens_of: Callable[[str], str]) -> str:
-    """Each link text's tokens, once for each of its votes."""
-    return "".join(f"{tokens_of(text)} " * votes for text, votes in anchors)
 
 
 def _prose(p: AnalyzedPage) -> int:

@@ -1,4 +1,4 @@
-"""Signals that depend on the whole collection: duplicates, anchor texts and popularity."""
+"""Signals that depend on the whole collection: duplicates, boilerplate, anchor texts and popularity."""
 
 from searchcrawler.linkgraph.link_pass import run_link_pass
 

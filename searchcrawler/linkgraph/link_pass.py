@@ -1,14 +1,17 @@
 """The link pass. It starts from the stored pages each time, so it is safe to kill and run again."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from searchcrawler.errors import StoreError
 from searchcrawler.extract.page import Page
-from searchcrawler.index.interface import Index
+from searchcrawler.index.interface import Index, Signals
+from searchcrawler.linkgraph import boilerplate, page_lines
 from searchcrawler.linkgraph.duplicates import find_duplicates
 from searchcrawler.linkgraph.links import LinkTable
 from searchcrawler.utils.batching import batches
@@ -21,10 +24,15 @@ _BATCH = 200
 
 
 def run_link_pass(
-    index: Index, redirects: Iterable[tuple[str, str]], folder: Path, progress: Progress
+    index: Index,
+    redirects: Iterable[tuple[str, str]],
+    folder: Path,
+    progress: Progress,
+    on_same_text: Callable[[int], None] | None = None,
 ) -> int:
-    """Mark duplicates, give each page its link signals and publish. Returns how many pages changed.
+    """Mark duplicates and boilerplate, give each page its signals and publish. Returns how many pages changed.
 
+    `on_same_text` is told how many pages have a new version in which only boilerplate differs.
     `redirects` are (from, to) pairs, added to those that the index remembers. Scratch files go in
     `folder`.
     """
@@ -35,7 +43,7 @@ def run_link_pass(
             scratch.unlink(missing_ok=True)
             try:
                 with closing(sqlite3.connect(scratch)) as db:
-                    changed = _update(index, redirects, db, progress)
+                    changed = _update(index, redirects, db, progress, on_same_text)
             finally:
                 scratch.unlink(missing_ok=True)
     except (sqlite3.OperationalError, OSError) as error:
@@ -47,7 +55,11 @@ def run_link_pass(
 
 
 def _update(
-    index: Index, redirects: Iterable[tuple[str, str]], db: sqlite3.Connection, progress: Progress
+    index: Index,
+    redirects: Iterable[tuple[str, str]],
+    db: sqlite3.Connection,
+    progress: Progress,
+    on_same_text: Callable[[int], None] | None,
 ) -> int:
     total = index.counts().stored
 
@@ -61,6 +73,7 @@ def _update(
     def added_to_table(pages: Iterable[Page]) -> Iterator[Page]:
         for page in pages:
             table.add_page(page)
+            page_lines.add_page(db, page)
             yield page
 
     table = LinkTable(db)
@@ -74,6 +87,19 @@ def _update(
         table.mark_duplicate(duplicate, signals)
     for _ in with_progress("counting links", table.count_links()):
         pass
-    return sum(
-        index.put_signals(dict(batch)) for batch in batches(with_progress("ranking", table.signals()), _BATCH)
-    )
+    for _ in with_progress("finding boilerplate", boilerplate.learn(db, index.get)):
+        pass
+    changed = same_text = 0
+    for linked in batches(with_progress("ranking", table.signals()), _BATCH):
+        new = {url: replace(one, learned=boilerplate.learned_of(db, url)) for url, one in linked}
+        if on_same_text:
+            same_text += sum(_has_same_text(old, new[url]) for url, old in index.signals(list(new)).items())
+        changed += index.put_signals(new)
+    if on_same_text:
+        on_same_text(same_text)
+    return changed
+
+
+def _has_same_text(old: Signals, new: Signals) -> bool:
+    before, after = old.learned, new.learned
+    return bool(before and after and before.digest != after.digest and before.own_digest == after.own_digest)

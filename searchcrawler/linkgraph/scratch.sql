@@ -19,3 +19,15 @@ CREATE TABLE link_counts (
     url TEXT NOT NULL, text TEXT NOT NULL, in_menu INTEGER NOT NULL, site TEXT NOT NULL,
     pages INTEGER NOT NULL, voters INTEGER NOT NULL
 );
+
+-- For learning boilerplate and titles. Of the versions and copies of a page, one is counted.
+CREATE TABLE site_pages (
+    id INTEGER PRIMARY KEY, url TEXT UNIQUE, host TEXT NOT NULL, naming BLOB NOT NULL, is_counted INTEGER
+);
+CREATE INDEX site_pages_by_host ON site_pages (host);
+CREATE TABLE site_lines (id INTEGER PRIMARY KEY, lines BLOB NOT NULL);
+CREATE TABLE site_titles (id INTEGER PRIMARY KEY, title TEXT NOT NULL, site_name TEXT NOT NULL);
+CREATE TABLE site_names (url TEXT, name TEXT, PRIMARY KEY (url, name)) WITHOUT ROWID;
+CREATE INDEX site_names_by_name ON site_names (name);
+CREATE TABLE site_listed (id INTEGER PRIMARY KEY, is_listing INTEGER NOT NULL, listed BLOB NOT NULL);
+CREATE TABLE site_learned (id INTEGER PRIMARY KEY, learned BLOB NOT NULL);

@@ -1,5 +1,6 @@
 """A query's filters: which names are filters in this collection, and their clauses."""
 
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -24,7 +25,12 @@ def conditions_of(filters: Sequence[Filter]) -> tuple[tuple[Clause, ...], tuple[
         if not one.negated:
             wanted[one.name].append(_clause(one))
     required = tuple(Or(tuple(clauses)) for clauses in wanted.values())
-    return required, tuple(_clause(one) for one in filters if one.negated)
+    return required, (expired(), *(_clause(one) for one in filters if one.negated))
+
+
+def expired() -> Clause:
+    """Such a page stays stored until the next refresh."""
+    return Range("unavailable_after", stop=int(time.time()) + 1)
 
 
 def _clause(one: Filter) -> Clause:

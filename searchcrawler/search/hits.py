@@ -6,13 +6,17 @@ from msgspec.structs import replace
 
 from searchcrawler.analysis.analyzer import analyzer_for
 from searchcrawler.analysis.language import language_of
+from searchcrawler.extract.page import Page
 from searchcrawler.index.interface import Index, Match
+from searchcrawler.index.own_text import repeated_spans
 from searchcrawler.index.vectors import EmbeddedPassage
 from searchcrawler.search.analyzed_query import AnalyzedQuery
 from searchcrawler.search.results import Hit
 from searchcrawler.search.semantic.snippets import passage_snippet
-from searchcrawler.search.snippets import highlights_in, snippet_of
-from searchcrawler.urls.normalize import link_to
+from searchcrawler.search.sentences import Span
+from searchcrawler.search.shown import blanked, shown_page
+from searchcrawler.search.snippets import Snippet, highlights_in, snippet_of
+from searchcrawler.urls.routes import is_route, link_to
 
 
 def hits_for(
@@ -22,20 +26,22 @@ def hits_for(
     passages: Mapping[str, EmbeddedPassage],
 ) -> list[Hit]:
     """`analyzed_for` gives the query for a stemmer's name. `passages` are shown in place of snippets."""
-    pages = index.get([match.url for match in matches])
+    pages = index.get_with_signals([match.url for match in matches])
     langs = index.stored(list(pages), "stored_lang")
     hits = []
     for match in matches:
-        if not (page := pages.get(match.url)):  # damaged, or removed a moment ago
+        if match.url not in pages:  # damaged, or removed a moment ago
             continue
-        page = replace(page, lang=langs[page.url] if page.url in langs else language_of(page))
+        stored, signals = pages[match.url]
+        page = replace(
+            shown_page(stored, signals), lang=langs[match.url] if match.url in langs else language_of(stored)
+        )
         analyzed = analyzed_for(analyzer_for(page.lang).stemmer)
-        passage = passages.get(match.url)
-        snippet = passage_snippet(page, passage, analyzed) if passage else snippet_of(page, analyzed)
+        snippet = _snippet(page, repeated_spans(stored, signals), passages.get(match.url), analyzed)
         hits.append(
             Hit(
                 url=page.url,
-                link=link_to(page.url, snippet.anchor),
+                link=_link(page, snippet.anchor),
                 title=page.title or page.url,
                 title_highlights=highlights_in(page.title, page.lang, analyzed),
                 section=snippet.section,
@@ -50,3 +56,28 @@ def hits_for(
             )
         )
     return hits
+
+
+def _snippet(
+    page: Page, repeated: list[Span], passage: EmbeddedPassage | None, analyzed: AnalyzedQuery
+) -> Snippet:
+    """Repeated text is shown only if nothing else of the page matches."""
+    if page.nosnippet and not page.text.strip():
+        return Snippet((), "", "")
+    if passage and (near := passage_snippet(page, passage, analyzed)).fragments[0].text:
+        return near
+    own = snippet_of(blanked(page, repeated) if repeated else page, analyzed)
+    if not repeated or _has_match(own) or (own.fragments and highlights_in(page.title, page.lang, analyzed)):
+        return own
+    whole = snippet_of(page, analyzed)
+    return whole if _has_match(whole) else own
+
+
+def _link(page: Page, anchor: str) -> str:
+    """Where fragments are routes, any other would lead to the application's page for errors."""
+    has_routes = anchor and any(link.url.startswith(f"{page.url}#") for link in page.links)
+    return link_to(page.url, "" if has_routes and not is_route(anchor) else anchor)
+
+
+def _has_match(snippet: Snippet) -> bool:
+    return any(fragment.highlights for fragment in snippet.fragments)

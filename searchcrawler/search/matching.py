@@ -20,7 +20,7 @@ class Rarity(NamedTuple):
     of_stem: float = 1.0  # what an engine weighs the stem by
 
 
-Rarities = Mapping[str, Rarity]  # by stem, and by each accent marker that a page has
+Rarities = Mapping[str, Rarity]  # by stem, and by each accent marker and repeated marker that a page has
 
 
 class Matcher:
@@ -32,6 +32,19 @@ class Matcher:
 
     def is_ever_accented(self, word: Word) -> bool:
         return accent_marker(word.forms[0]) in self._rarities
+
+    def only_repeated(self, unit: Unit, field: str = "repeated") -> Clause | None:
+        """The pages that have the unit in repeated text alone. None if there are none."""
+
+        def clause(word: Word) -> Clause:
+            if unit.is_start(word):
+                return And((stemmed_prefix(field, word),), excluded=(stemmed_prefix("main", word),))
+            return Term(field, word.stem)
+
+        words = [
+            one for one in unit.words if unit.is_start(one) or repeated_marker(one.stem) in self._rarities
+        ]
+        return Or(tuple(map(clause, words))) if words else None
 
     def term(self, field: str, word: Word) -> Clause:
         """The word in a stemmed field. It weighs no more for being in a language that has few pages."""
@@ -84,6 +97,10 @@ class Matcher:
             yield constant(
                 "part of a compound", Or(tuple(Prefix("compounds", one) for one in starts)), rarity
             )
+
+
+def repeated_marker(stem: str) -> str:
+    return f"repeated {stem}"
 
 
 def compound_parts(word: Word) -> list[str]:

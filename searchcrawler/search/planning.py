@@ -11,7 +11,7 @@ from searchcrawler.search.analyzed_query import Analyses, analyze_all
 from searchcrawler.search.filters import parse_for
 from searchcrawler.search.matching import Rarities
 from searchcrawler.search.query import Query
-from searchcrawler.search.ranking import Need, QueryPlan, plan
+from searchcrawler.search.ranking import Need, QueryPlan, by_own_text, plan
 from searchcrawler.search.respelling import with_spellings, without_unknown
 from searchcrawler.search.vocabulary import Vocabulary, look_up
 
@@ -36,10 +36,16 @@ def plan_search(index: Index, query: Query, stemmers: Sequence[str], *, exact: b
     )
 
 
-def strict_plan(query: Query, stemmers: Sequence[str]) -> QueryPlan | None:
+def strict_plan(query: Query, stemmers: Sequence[str], rarities: Rarities | None = None) -> QueryPlan | None:
     """By whole words, and whatever the other pages have, as a watch needs."""
     analyses = {name: replace(one, finds_parts=False) for name, one in analyze_all(query, stemmers).items()}
-    return plan(query, analyses, {}, Need.STRICT)
+    return plan(query, analyses, rarities or {}, Need.STRICT)
+
+
+def watch_plan(index: Index, query: Query, stemmers: Sequence[str]) -> QueryPlan | None:
+    """A new article is news once, and not again for each menu and listing that names it."""
+    strict = strict_plan(query, stemmers, look_up(index, analyze_all(query, stemmers)).rarities)
+    return strict and (_if_any_own(index, strict) or strict)
 
 
 def _fitted(index: Index, query: Query, stemmers: Sequence[str], exact: bool) -> tuple[Analyses, Vocabulary]:
@@ -68,7 +74,16 @@ def _plan(index: Index, query: Query, analyses: Analyses, rarities: Rarities) ->
     commonest = next(iter(analyses.values()), None)
     if not commonest or not commonest.is_question or query.newest_first:
         strict = plan(query, analyses, rarities, Need.STRICT)
+        if strict and (own := _if_any_own(index, strict)):
+            return own
         has_one_word = all(len(analyzed.units) <= 1 for analyzed in analyses.values())
         if not strict or has_one_word or index.count([strict.clause])[0]:
             return strict
-    return plan(query, analyses, rarities, Need.ANY)
+    loose = plan(query, analyses, rarities, Need.ANY)
+    return loose and (_if_any_own(index, loose) or loose)
+
+
+def _if_any_own(index: Index, used: QueryPlan) -> QueryPlan | None:
+    """Repeated text makes a page a hit only if no page matches by its own."""
+    own = by_own_text(used)
+    return own if own is not used and index.count([own.clause])[0] else None

@@ -7,6 +7,7 @@ from functools import partial
 from math import ceil
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from searchcrawler.analysis.analyzer import Word
 from searchcrawler.analysis.variants import accent_marker
@@ -90,6 +91,43 @@ def plan(query: Query, analyses: Analyses, rarities: Rarities, need: Need) -> Qu
         None if need is Need.STRICT else Or(priors),
         Sort("date", descending=True) if query.newest_first else None,
     )
+
+
+def by_own_text(used: QueryPlan) -> QueryPlan:
+    """Without the pages that match by repeated text alone, and the listings that match by an excerpt.
+
+    The same plan if there can be none.
+    """
+    found = [(one, _only_repeated(one, used.need)) for one in used.branches]
+    found += [
+        (one, one.matcher.only_repeated(unit, "excerpts"))
+        for one in used.branches
+        for unit in one.analyzed.units
+    ]
+    excluded = tuple(within(clause, *branch.pages) for branch, clause in found if clause)
+    if not excluded or leaves_in(Or((used.clause, *excluded))) > _MAX_CLAUSES:
+        return used
+    return replace(used, clause=And((used.clause,), excluded=excluded))
+
+
+def _only_repeated(branch: Branch, need: Need) -> Clause | None:
+    """One own word is enough, as a menu or the site's name may rightly give another."""
+    analyzed = branch.analyzed
+    repeated = {unit: clause for unit in analyzed.units if (clause := branch.matcher.only_repeated(unit))}
+    if not repeated:
+        return None
+    needs_all = (
+        need is Need.STRICT and not analyzed.is_long and all(len(one) == 1 for one in analyzed.required)
+    )
+    if needs_all:
+        return And(tuple(repeated.values())) if repeated.keys() == set(analyzed.units) else None
+    own = (
+        And(
+            (branch.matcher.clause(unit, brief=True),), excluded=(repeated[unit],) if unit in repeated else ()
+        )
+        for unit in analyzed.units
+    )
+    return And((Or(tuple(repeated.values())),), excluded=tuple(own))
 
 
 def share_of(name: str, used: QueryPlan) -> Clause:

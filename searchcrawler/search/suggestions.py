@@ -11,9 +11,10 @@ from searchcrawler.analysis.unspaced import whole_words
 from searchcrawler.extract.page import Page
 from searchcrawler.index.clauses import And, Boost, Clause, ConstantScore, Prefix, in_order
 from searchcrawler.index.interface import Index
-from searchcrawler.search.filters import parse_for
+from searchcrawler.search.filters import expired, parse_for
 from searchcrawler.search.folding import rank_groups
 from searchcrawler.search.planning import strict_plan
+from searchcrawler.search.shown import shown_page
 
 _SHORTEST = 2
 _SAMPLE_PAGES = 12
@@ -77,10 +78,9 @@ def _sample(
     if context := strict_plan(parse_for(index, before), stemmers):
         required.append(context.clause)
     prominent = tuple(Boost(Prefix(field, start), weight) for field, weight in _PROMINENCE.items())
-    sample = rank_groups(index, And(tuple(required), prominent), _SAMPLE_PAGES)
-    return [
-        text for page in index.get([match.url for match in sample.matches]).values() for text in _texts(page)
-    ]
+    sample = rank_groups(index, And(tuple(required), prominent, (expired(),)), _SAMPLE_PAGES)
+    pages = index.get_with_signals([match.url for match in sample.matches]).values()
+    return [text for page, signals in pages for text in _texts(shown_page(page, signals))]
 
 
 def _texts(page: Page) -> list[tuple[str, int]]:

@@ -10,7 +10,7 @@ from searchcrawler.analysis.variants import accent_marker
 from searchcrawler.index.clauses import And, Clause, Or, Term, TermSet
 from searchcrawler.index.interface import Index
 from searchcrawler.search.analyzed_query import Analyses
-from searchcrawler.search.matching import Matcher, Rarities, Rarity
+from searchcrawler.search.matching import Matcher, Rarities, Rarity, repeated_marker
 from searchcrawler.search.units import Unit
 
 _SURELY_PRESENT = 100  # pages. A smaller frequency may be of removed pages alone.
@@ -29,7 +29,7 @@ def look_up(index: Index, analyses: Analyses) -> Vocabulary:
     ]
     stems = sorted({word.stem for unit in units for word in unit.words})
     markers = {accent_marker(word.forms[0]) for unit in units for word in unit.words}
-    tokens = {"main": stems, "variants": markers, "stemmer": analyses}
+    tokens = {"main": stems, "repeated": stems, "variants": markers, "stemmer": analyses}
     terms = [Term(field, token) for field in tokens for token in tokens[field]]
     counts = dict(zip(terms, index.frequencies(terms), strict=True))
     of_stem = {stem: counts[Term("main", stem)] for stem in stems}
@@ -47,6 +47,7 @@ def look_up(index: Index, analyses: Analyses) -> Vocabulary:
 
     rarities = {stem: Rarity(rarity(of_word[stem]), rarity(of_stem[stem] or of_word[stem])) for stem in stems}
     rarities |= {marker: Rarity() for marker in markers if counts[Term("variants", marker)]}
+    rarities |= {repeated_marker(stem): Rarity() for stem in stems if counts[Term("repeated", stem)]}
     return Vocabulary(rarities, frozenset(forms for forms, count in found.items() if not count))
 
 

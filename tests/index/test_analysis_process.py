@@ -11,13 +11,14 @@ from searchcrawler.errors import StoreError
 from searchcrawler.extract.page import Page
 from searchcrawler.index import codec
 from searchcrawler.index.embedded.analysis_process import AnalysisProcess
+from searchcrawler.index.interface import Signals
 from searchcrawler.index.schema import page_values
 from tests.support.site import word
 
 PAGES = [
     Page(url=f"https://a.test/{n}", text=f"Käuze hunting {word(n)} " * 500, lang="de") for n in range(60)
 ]
-PACKED = list(map(codec.pack_page, PAGES))
+PACKED = [(codec.pack_page(page), Signals()) for page in PAGES]
 
 
 def children():
@@ -28,8 +29,8 @@ def children():
 def test_it_gives_the_same_values_and_none_for_a_damaged_page_and_ends_when_closed():
     before = children()
     with closing(AnalysisProcess()) as analysis:
-        *values, damaged = analysis.analyze([*PACKED, b"damaged"])
-        assert [one["main"] for one in values] == [page_values(page)["main"] for page in PAGES]
+        *values, damaged = analysis.analyze([*PACKED, (b"damaged", Signals())])
+        assert [one.parts for one in values] == [page_values(page, Signals()).parts for page in PAGES]
         assert damaged is None
         assert analysis.analyze([]) == []
         assert len(children() - before) == 1

@@ -223,8 +223,8 @@ def test_an_index_that_vanished_is_an_error_and_is_not_made_anew(collection, ind
 DATED = [
     page("/a", "owl", date="2024-01-01", type="pdf", fields={"a.b<c": ("X",), "tag": ("Night", "bird")}),
     page("/b", "owl", date="1960-01-01T12:00:00Z", fields={"tag": ("bird",), "aXb<c": ("y",)}),
-    page("/c", "owl", type="md"),
-    page("https://example.org/d", "<html lang=de>owl", date="2030-01-01"),
+    page("/c", "owl", type="md", unavailable_after=4e9),
+    page("https://example.org/d", "<html lang=de>owl", date="2030-01-01", unavailable_after=5e9),
 ]
 OWL = Term("forms", "owl")
 

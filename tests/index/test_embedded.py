@@ -67,7 +67,9 @@ def test_pages_become_searchable_while_their_writer_lives_on(folder, writer):
 def test_a_new_page_is_analyzed_once_for_its_signals_and_again_when_it_changes(tmp_path, monkeypatch):
     analyzed, analyze = [], analysis_process.page_values
     monkeypatch.setattr(
-        analysis_process, "page_values", lambda page: analyzed.append(page.text) or analyze(page)
+        analysis_process,
+        "page_values",
+        lambda page, signals: analyzed.append(page.text) or analyze(page, signals),
     )
     monkeypatch.setattr(indexer, "_FIRST_COMMIT_SECONDS", 0.1)
     pages = [page("/a", "owl"), page("/b", "wren")]

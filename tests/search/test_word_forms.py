@@ -187,3 +187,10 @@ def test_a_name_is_the_same_together_or_apart(searcher_of):
         ["named"],
         ["ja"],
     ]
+
+
+def test_a_typed_footnote_mark_is_no_part_of_its_word(searcher_of):
+    searcher = searcher_of(a="<p>The harvest¹² covers 3 km².</p>")
+    (hit,) = searcher.search('"harvest covers"', exact=True).hits
+    assert hit.fragments[0].highlights
+    assert searcher.search("km2", exact=True).total == 1

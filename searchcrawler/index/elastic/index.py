@@ -112,6 +112,10 @@ class ElasticIndex(Index):
     def get(self, urls: Sequence[str]) -> dict[str, Page]:
         return {page.url: page for page in _whole(source for _, source in self._sources(urls, WHOLE_PAGE))}
 
+    def get_with_signals(self, urls: Sequence[str]) -> dict[str, tuple[Page, Signals]]:
+        sources = dict(self._sources(urls, (*WHOLE_PAGE, "store.signals")))
+        return {page.url: (page, layout.signals_in(sources[page.url])) for page in _whole(sources.values())}
+
     def pages(self) -> Iterator[Page]:
         self._see_all_writes()
         hits = self._server.scan(self._all, layout.PAGES, {"_source": WHOLE_PAGE}, _PAGES_AT_ONCE)
@@ -127,13 +131,15 @@ class ElasticIndex(Index):
         kinds = self._facet({"match_all": {}}, "store.kind")
         return Counts(kinds.get("page", 0), kinds.get("duplicate", 0))
 
+    def signals(self, urls: Sequence[str]) -> dict[str, Signals]:
+        return {url: layout.signals_in(source) for url, source in self._sources(urls, ("store.signals",))}
+
     def put_signals(self, signals: Mapping[str, Signals]) -> int:
         def source_for(url: str, stored: Json | None) -> Json | None:
             page = layout.page_in(stored) if stored else None
             return layout.page_source(page, signals[url], layout.embedding_in(stored or {})) if page else None
 
-        stored = self._sources(list(signals), ("store.signals",))
-        changed = [url for url, source in stored if layout.signals_in(source) != signals[url]]
+        changed = [url for url, stored in self.signals(list(signals)).items() if stored != signals[url]]
         errors = self._replace(changed, WHOLE_PAGE, source_for)
         for url, error in errors.items():
             if error.kind != TOO_LARGE:

@@ -11,11 +11,14 @@ from msgspec import msgpack
 
 from searchcrawler.errors import StoreError
 from searchcrawler.index import codec
-from searchcrawler.index.schema import Values, page_values
+from searchcrawler.index.interface import Signals
+from searchcrawler.index.schema import PageValues, page_values
 from searchcrawler.utils.frames import frame, frames_in, take_stdout
 
 _WORTH_A_PROCESS = 50  # pages at once
-_decode = msgpack.Decoder(Values | None).decode
+Packed = tuple[bytes, Signals]
+_decode_pages = msgpack.Decoder(list[Packed]).decode
+_decode = msgpack.Decoder(PageValues | None).decode
 
 
 class AnalysisProcess:
@@ -24,7 +27,7 @@ class AnalysisProcess:
     def __init__(self) -> None:
         self._child: Popen[bytes] | None = None
 
-    def analyze(self, packed_pages: Sequence[bytes]) -> list[Values | None]:
+    def analyze(self, packed_pages: Sequence[Packed]) -> list[PageValues | None]:
         """None for a damaged page."""
         if not self._child and len(packed_pages) < _WORTH_A_PROCESS:
             return list(map(_values_of, packed_pages))
@@ -51,16 +54,16 @@ class AnalysisProcess:
             child.communicate()
 
 
-def _values_of(packed_page: bytes) -> Values | None:
-    page = codec.unpack_page(packed_page)
-    return page_values(page) if page else None
+def _values_of(packed: Packed) -> PageValues | None:
+    page = codec.unpack_page(packed[0])
+    return page_values(page, packed[1]) if page else None
 
 
 def _serve() -> None:
     results = take_stdout()
     gc.set_threshold(50_000)  # a page makes many objects, and no cycles
     for message in frames_in(sys.stdin.buffer):
-        results.writelines(frame(_values_of(page)) for page in msgpack.decode(message))
+        results.writelines(frame(_values_of(page)) for page in _decode_pages(message))
         results.flush()
 
 

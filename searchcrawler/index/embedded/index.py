@@ -87,6 +87,10 @@ class EmbeddedIndex(Index):
     def get(self, urls: Sequence[str]) -> dict[str, Page]:
         return self._store.get(urls)
 
+    def get_with_signals(self, urls: Sequence[str]) -> dict[str, tuple[Page, Signals]]:
+        signals = self._store.signals(urls)
+        return {url: (page, signals.get(url, Signals())) for url, page in self._store.get(urls).items()}
+
     def pages(self) -> Iterator[Page]:
         return self._store.pages()
 
@@ -95,6 +99,9 @@ class EmbeddedIndex(Index):
 
     def counts(self) -> Counts:
         return self._store.counts()
+
+    def signals(self, urls: Sequence[str]) -> dict[str, Signals]:
+        return self._store.signals(urls)
 
     def put_signals(self, signals: Mapping[str, Signals]) -> int:
         self._check_still_there()

@@ -21,7 +21,7 @@ from searchcrawler.index.embedded.store import PageStore, StoredPage
 from searchcrawler.index.embedded.value_cache import ValueCache
 from searchcrawler.index.embedded.writer import EngineWriter
 from searchcrawler.index.interface import Signals
-from searchcrawler.index.schema import Values, values_of, with_link_values
+from searchcrawler.index.schema import PageValues, values_of, with_link_values
 from searchcrawler.utils.batching import batches
 from searchcrawler.utils.waiting import Wait, locked
 
@@ -206,14 +206,17 @@ class Indexer:
                 self._store.forget_digest(entry.id)
                 writer.add(entry.id, values_of(Page(url=entry.url), Signals()))
 
-    def _page_values(self, entries: Sequence[StoredPage]) -> list[Values | None]:
-        known = {entry.id: self._cache.get(entry.id, entry.digest) for entry in entries}
+    def _page_values(self, entries: Sequence[StoredPage]) -> list[PageValues | None]:
+        known = {e.id: None if _is_narrowed(e) else self._cache.get(e.id, e.digest) for e in entries}
         missing = [entry for entry in entries if not known[entry.id]]
-        for entry, values in zip(
-            missing, self._analysis.analyze([e.packed_page for e in missing]), strict=True
-        ):
+        packed = [(entry.packed_page, Signals(learned=entry.signals.learned)) for entry in missing]
+        for entry, values in zip(missing, self._analysis.analyze(packed), strict=True):
             known[entry.id] = values
             awaits_link_pass = self._added is not None and entry.digest and entry.signals == Signals()
             if values and awaits_link_pass:
                 self._cache.put(entry.id, entry.digest, values)
         return [known[entry.id] for entry in entries]
+
+
+def _is_narrowed(entry: StoredPage) -> bool:
+    return bool(entry.signals.learned and entry.signals.learned.narrows_main)

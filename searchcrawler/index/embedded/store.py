@@ -117,6 +117,10 @@ class PageStore:
     def counts(self) -> Counts:
         return Counts(*self._read("SELECT stored - duplicates, duplicates FROM state")[0])
 
+    def signals(self, urls: Sequence[str]) -> dict[str, Signals]:
+        rows = self._read(f"SELECT url, signals FROM pages WHERE url {_AMONG}", _json(urls))
+        return {url: codec.unpack_signals(packed) for url, packed in rows}
+
     def put_signals(self, signals: Mapping[str, Signals]) -> int:
         rows = [(codec.pack_signals(new), new.duplicate_of, url) for url, new in signals.items()]
         with self._writer.writing() as db:

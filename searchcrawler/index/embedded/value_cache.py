@@ -11,11 +11,11 @@ from typing import IO
 import zstandard
 from msgspec import msgpack
 
-from searchcrawler.index.schema import Values
+from searchcrawler.index.schema import PageValues
 
 _LENGTH_BYTES = 4
 _UNKNOWN = -1
-_decode = msgpack.Decoder(tuple[str, Values]).decode
+_decode = msgpack.Decoder(tuple[str, PageValues]).decode
 
 
 class ValueCache:
@@ -27,7 +27,7 @@ class ValueCache:
         self._file: IO[bytes] | None = None
         self._offsets = array("q")  # by page id
 
-    def put(self, id_: int, digest: str, values: Values) -> None:
+    def put(self, id_: int, digest: str, values: PageValues) -> None:
         packed = zstandard.compress(msgpack.encode((digest, values)), 1)
         with self._guard:
             self._file = self._file or TemporaryFile(dir=self._folder)  # noqa: SIM115
@@ -36,7 +36,7 @@ class ValueCache:
             self._file.write(len(packed).to_bytes(_LENGTH_BYTES) + packed)
             self._offsets[id_] = offset
 
-    def get(self, id_: int, digest: str) -> Values | None:
+    def get(self, id_: int, digest: str) -> PageValues | None:
         with self._guard:
             if not self._file or id_ >= len(self._offsets) or self._offsets[id_] == _UNKNOWN:
                 return None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from searchcrawler.index.clauses import And, Clause, Or, Range, TermSet, within
+from searchcrawler.index.clauses import And, Clause, Or, Range, Term, TermSet, within
 from searchcrawler.index.interface import Index, Match
 from searchcrawler.index.vectors import EmbeddedPassage, Model
 from searchcrawler.search.ranking import Need, QueryPlan
@@ -50,9 +50,8 @@ class Meaning:
             if floor is not None and one.group in self._groups and self._scaled(one.similarity) >= floor
         )
         # One clause still matches every hit, so totals, folding and facets need nothing of their own.
-        self.plan = (
-            replace(plan, clause=Or((plan.clause, TermSet("url", found))), need=Need.ANY) if found else plan
-        )
+        near = And((TermSet("url", found),), excluded=(Term("role", "listing"),))
+        self.plan = replace(plan, clause=Or((plan.clause, near)), need=Need.ANY) if found else plan
 
     def other_candidates(self, clause: Clause, best: Sequence[Match]) -> list[Match]:
         """The clause's matches that are among the nearest, but not among the `best` by words. Nearest first."""
