@@ -24,7 +24,11 @@ _PUBLISHED = (
     "dc.issued", "dc.date.issued", "dc.date", "dc.created", "dc.date.created", "citation_publication_date",
     "citation_date", "date", "pubdate", "publishdate", "publish-date", "publish_date", "publication_date",
 )  # fmt: skip
-_MODIFIED = ("article:modified_time", "og:updated_time", "datemodified", "dc.modified", "dc.date.modified")
+_OF_ANYTHING = ("dc.date", "date")  # templates fill these with the day of the request
+_MODIFIED = (
+    "article:modified_time", "og:updated_time", "datemodified", "dc.modified", "dc.date.modified", "last-modified",
+    "revised",
+)  # fmt: skip
 _NAMES = frozenset({*_DESCRIPTIONS, *_PUBLISHED, *_MODIFIED, "og:type", "og:site_name", "application-name"})
 _DUBLIN_CORE = re.compile(r"\Adc(?:terms)?[.:]")
 _TAG = re.compile(r"</?(?:p|br|b|i|em|strong|a|span|div)\b[^<>]*+>")
@@ -55,6 +59,9 @@ def read_about(root: ElementNode, body: ElementNode, url: str, head: Head, signs
     addresses = {url, head.canonical}
     data = LinkedData(scripts, addresses)
     is_article = data.is_article or tags.get("og:type") == "article"
+    for name in () if is_article else _OF_ANYTHING:
+        if not _first_date([tags.get(name, "")], may_be_today=False):
+            tags.pop(name, None)
     day = "" if data.is_listing else _first_date(_published(tags, data), may_be_today=True)
     if not data.is_listing and not (day and is_article):
         dateline = read_dateline(body, head, addresses) if Sign.DATELINE in signs else Dateline()

@@ -4,7 +4,7 @@ import re
 
 from resiliparse.parse.html import ElementNode, HTMLTree
 
-from searchcrawler.extract.cleaning import create, select
+from searchcrawler.extract.cleaning import create, outermost, select
 from searchcrawler.extract.marks import NOSNIPPET
 from searchcrawler.extract.markup import SOFT_GAP
 from searchcrawler.extract.signs import Sign
@@ -21,7 +21,7 @@ _LEVELS_TO_CODE = 4
 _NOTE_MARK = re.compile(r"[\s\[(]*+(?:\d{1,3}|[a-z]|[ivx]{1,4}|[*†‡]{1,3})[\s\]),]*+")
 _LAST_WORD = re.compile(r"\w{0,9}\Z")
 # A raised part that belongs to its word: m², 1st, XIXe, Mme.
-_RAISED_ENDING = re.compile(r"[^\W\d]{1,2}\^\d|(?:\d+|[IVXLC]+|[^\W\d]{1,2})\^[^\W\dA-Z]{1,4}")
+_RAISED_ENDING = re.compile(r"[^\W\d]\^\d|[a-zµμ]{2}\^[23]|(?:\d+|[IVXLC]+|[^\W\d]{1,2})\^[^\W\dA-Z]{1,4}")
 
 
 def set_apart(tree: HTMLTree, body: ElementNode, signs: set[Sign]) -> None:
@@ -83,8 +83,9 @@ def move_readings(tree: HTMLTree, body: ElementNode) -> list[ElementNode]:
     lines = []
     readings: dict[bool, list[str]] = {False: [], True: []}
     for ruby in select(body, "ruby"):
-        parts = select(ruby, "rt")
-        readings[ruby.closest(NOSNIPPET) is not None].append("".join(part.text or "" for part in parts))
+        parts = outermost(select(ruby, "rt,rtc"))
+        is_withheld = ruby.closest(NOSNIPPET) is not None or ruby.query_selector(NOSNIPPET) is not None
+        readings[is_withheld].append("".join(part.text or "" for part in parts))
         for part in parts:
             part.remove()
     for is_withheld, words in readings.items():

@@ -10,7 +10,7 @@ from searchcrawler.extract.cleaning import create, select
 _SHADOW_ROOT = "template[shadowrootmode],template[shadowroot]"
 _DEEPEST_SHADOW = 20  # roots within roots; each level is parsed again
 # React's calls name a boundary and then its content, or a segment and then its place.
-_REACT_CALL = re.compile(r'\$R([CRS])\(\s*"([^"]++)"\s*,\s*"([^"]++)"')
+_REACT_CALL = re.compile(r"""\$R([CRS])\(\s*["']([^"']++)["']\s*,\s*["']([^"']++)["']""")
 
 
 def assemble(tree: HTMLTree, body: ElementNode, source: str) -> None:
@@ -20,7 +20,7 @@ def assemble(tree: HTMLTree, body: ElementNode, source: str) -> None:
         for template in templates:
             _attach_shadow_root(tree, template)
     if calls := _REACT_CALL.findall(source):
-        by_id = {element.id: element for element in select(body, "[id*=':']")}
+        by_id = {element.id: element for element in select(body, "[id]")}
         for kind, first, second in calls:
             place, part = (second, first) if kind == "S" else (first, second)
             if place in by_id and part in by_id:

@@ -40,6 +40,9 @@ def drop_code(tree: HTMLTree, root: ElementNode) -> list[ElementNode]:
         if element.tag in ("xmp", "plaintext"):
             block = create(tree, "pre")
             block.text = element.text or ""
+            for name in element.attribute_names:
+                if name.startswith("data-") or name in ("class", "id", "hidden", "style"):
+                    block.set_attribute(name, element[name])
             element.replace_with(block)
         elif element.tag in ("iframe", "video", "audio"):
             element.text = ""

@@ -12,7 +12,7 @@ from searchcrawler.extract.cleaning import length_of, select
 from searchcrawler.extract.dates import parse_date
 from searchcrawler.extract.head import Head
 
-_DATES = "time,[itemprop~=datePublished],[itemprop~=dateModified],abbr.published,abbr.updated"
+_DATES = "time,[itemprop~=datePublished],[itemprop~=dateModified],abbr.published,abbr.updated,[property~='dc:created']"
 _MOST_DATES = 200  # that are looked at
 _MOST_HEADINGS = 50
 _DEEPEST = 30  # levels between a date and the part that holds the headline
@@ -27,6 +27,10 @@ _ASIDE_NAME = re.compile(
 )
 _OTHER_ITEM = re.compile(r"Comment|Answer|Review|Image|Event|Person|Organization|ListItem")
 _PUBLISHED = re.compile(r"publish|pubdate|posted|created")
+_SAYS_PUBLISHED = re.compile(r"publish|posted|\A(?:date )?created")  # a club or a law is created too
+_BYLINE = re.compile(r"(?:\w+ )?by ", re.IGNORECASE)
+_RUNS_ON = re.compile(r"(?:[^\W\d]+,? ){2}[a-z]+ \Z")
+_SHORTEST_CLAUSE = 5  # words
 _MODIFIED = re.compile(r"updated|modified|edited|lastmod|revised")
 _DATE_NAME = re.compile(r"date|meta|byline")
 _INLINE = frozenset({"a", "abbr", "b", "em", "i", "small", "span", "strong", "time", "meta"})
@@ -148,14 +152,25 @@ def _kind(date: ElementNode) -> str:
     )
     # Only a line of running text can be a sentence, not a box in which the date stands alone.
     is_line = line.query_selector(f"p,div,{_HEADINGS}") is None
-    for label in (own, before[-25:].casefold() if is_line and len(before) < _LONGEST_BYLINE else "", names):
-        is_published, is_modified = _PUBLISHED.search(label), _MODIFIED.search(label)
+    said = before[-25:].casefold() if is_line and len(before) < _LONGEST_BYLINE else ""
+    for label, published in ((own, _PUBLISHED), (said, _SAYS_PUBLISHED), (names, _PUBLISHED)):
+        is_published, is_modified = published.search(label), _MODIFIED.search(label)
         if is_published or is_modified:
             return "modified" if is_modified and (label is not own or not is_published) else "published"
     if line.tag in ("td", "th", "li", "dt", "dd") and not _DATE_NAME.search(names):
         return "unlabelled" if line.closest("header,footer,[class*=meta]") is not None else ""
-    is_sentence = len(before + after) > _LONGEST_BYLINE or (after.endswith((".", "!", "。")) and bool(before))
-    return "" if is_line and is_sentence and not _DATE_NAME.search(names) else "unlabelled"
+    return "" if is_line and _is_sentence(before, after) and not _DATE_NAME.search(names) else "unlabelled"
+
+
+def _is_sentence(before: str, after: str) -> bool:
+    """By the text on the two sides of a date."""
+    if len(before + after) > _LONGEST_BYLINE:
+        return True
+    if _BYLINE.match(before):
+        return False
+    if after.endswith((".", "!", "。")):
+        return bool(before) or (len(after.split()) >= _SHORTEST_CLAUSE and not _BYLINE.match(after.lstrip()))
+    return _RUNS_ON.search(before) is not None
 
 
 def _agreed(texts: list[str]) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ _OPENS_BY_ITSELF = (
 )
 # The attributes by which a control names what it opens: ids, or else a script.
 _CONTROL_VALUE = re.compile(
-    r'="(?:(?:#|(?<=controls=")|(?<=-target=")|(?<=-toggle=")|(?<=-tab="))([^"]++)'
+    r'="(?:(?:#|(?<=controls=")|(?<=-target=")|(?<=commandfor=")|(?<=popovertarget=")|(?<=-toggle=")|(?<=-tab="))([^"]++)'
     r'|(?:(?<=onclick=")|(?<=onchange=")|(?<=onload=")|javascript:)([^"]++))'
 )
 _QUOTED_NAME = re.compile(r"""["'`](?:[a-z]*+(?=[#.]))?#?(\.?[\w:-]++)["'`]""")
@@ -25,8 +25,13 @@ _SHOWING = re.compile(
 _REACH = 200  # characters of a script before the statement that shows something
 _LONGEST_SCRIPT = 20_000  # characters; a longer one is a library or data
 _STREAMED = re.compile(r"S:[0-9a-f]+\Z")
-_FOLD = re.compile(r"accordion|answer|collaps|expand|faq|question|spoiler|tab-?(?:pane|content)|toggle", re.I)
-_CONTROL = "button,[aria-expanded],[onclick],[role=button]"
+_FOLD = re.compile(
+    r"accordion|answer|collaps|expand|faq|question|spoiler|toggle|tab-?(?:pane|content)|(?<![a-z])(?:tabs?|(?:read)?more)\b",
+    re.IGNORECASE,
+)
+_LEVELS_TO_FOLD = 2
+# A form's own button sends it, and what is hidden beside that is a message.
+_CONTROL = "button:not(form *),[type=button],[aria-expanded],[onclick],[role=button],a[href='#'],a[href^='javascript:']"
 _LONGEST_QUESTION = 300  # characters
 _INTERRUPTION = "dialog,[role*=dialog],[class*=modal i],[class*=popup i],[class*=consent i],[id*=consent i]"
 
@@ -109,9 +114,14 @@ class Revealer:
 
 
 def _is_folded(element: ElementNode) -> bool:
-    """Whether it is named as an answer or a panel, or follows a question or a control."""
-    if _FOLD.search(element.class_name or ""):
-        return True
+    """Whether it or a box around it is named as an answer or a panel, or it follows a question or a control."""
+    box: ElementNode | None = element
+    for _ in range(1 + _LEVELS_TO_FOLD):
+        if box is None or box.tag in ("body", "main", "article", "form"):
+            break
+        if _FOLD.search(f"{box.class_name or ''} {box.id or ''}"):
+            return True
+        box = box.parent_element
     before = element.previous_element_sibling
     if before is None or len(label := (before.text or "").strip()) > _LONGEST_QUESTION or not label:
         return False

@@ -10,7 +10,7 @@ from searchcrawler.extract import marks
 from searchcrawler.extract.about import read_about
 from searchcrawler.extract.annotations import move_readings, set_apart
 from searchcrawler.extract.assembly import assemble
-from searchcrawler.extract.cleaning import drop_code, select
+from searchcrawler.extract.cleaning import drop_code, outermost, select
 from searchcrawler.extract.digests import with_digests
 from searchcrawler.extract.directives import with_directives
 from searchcrawler.extract.document import Document
@@ -29,12 +29,14 @@ from searchcrawler.extract.selectors import matches, read_fields
 from searchcrawler.extract.shape import check_shape
 from searchcrawler.extract.signs import Sign, signs_in
 from searchcrawler.extract.source import lighten, spell_out_xml
-from searchcrawler.extract.withheld import Withheld, shown_description
+from searchcrawler.extract.withheld import Withheld, shown_description, shown_heading
 
 _LITTLE_TEXT = 200  # characters
 _PASSWORD_FIELD = "input[type=password i]:not(header *, nav *, aside *, footer *)"
 _PASSWORD_TAG = re.compile(r'<input [^>]*?type="(?i:password)"')  # far quicker than the selector
 _READING = re.compile(r"<rt[ >][^<]*+</rt>")
+# A description may well have the word of a link such as "Contact" without quoting it.
+_MENU_ITEM = re.compile(r"(?<=>)\s*+<a [^>]*+>\s*+[^\s<]{1,20}+\s*+</a>(?=\s*+<)")
 _APP_ROOT = "#root,#app,#__next,#__nuxt,app-root"
 _PLACEHOLDER = re.compile(
     r"\A(?:loading|please wait)\W*\Z|\b(?:enable|requires?|needs?|turn on|without) javascript"
@@ -71,6 +73,7 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str, options
         marks.apply_marks(tree, root, content, removal, signs)
         named_main = named_main or matches(root, marks.MAIN)
     set_apart(tree, content, signs)
+    withheld = matches(root, marks.NOSNIPPET) if is_marked else []
     with_hidden = None
     if hidden := hidden_in(content):
         with_hidden = serialize(content)  # a closed menu's links are links all the same
@@ -79,11 +82,13 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str, options
     landmark = mark_landmark(tree, content)
     asides = notices_in(content) if Sign.NOTICE in signs else []
     asides += move_readings(tree, content) if Sign.RUBY in signs else []
-    withheld = matches(root, marks.NOSNIPPET) if is_marked else []
+    unseen = [serialize(part) for part in outermost(withheld) if not root.contains(part)]
+    withheld = matches(root, marks.NOSNIPPET) if withheld else []
     for region, parts in ((Region.MAIN, named_main), (Region.ASIDE, asides), (Region.NOSNIPPET, withheld)):
         mark(tree, (content if part == root else part for part in parts), region)
     markup = serialize(content)
     layout = lay_out(markup)
+    nosnippet = layout.regions.get(Region.NOSNIPPET, ())
     links = _links(with_hidden or markup, removal.markup, url, head)
     needs_javascript = bool(scripts) and _is_empty_shell(content, layout.text)
     has_password = (
@@ -93,7 +98,7 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str, options
         aside.remove()
     page = Page(
         url=url,
-        title=head.title or next((section.heading for section in layout.sections if section.level == 1), ""),
+        title=head.title or shown_heading((one for one in layout.sections if one.level == 1), nosnippet),
         lang=head.lang,
         description=about.description,
         date=about.date,
@@ -106,12 +111,12 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str, options
         ids=layout.ids,
         links=() if head.directives.nofollow and not options.ignore_robots_meta else links,
         canonical=head.canonical,
-        nosnippet=layout.regions.get(Region.NOSNIPPET, ()),
+        nosnippet=nosnippet,
         site_name=about.site_name,
         login_form=has_password,
     )
     document = Document(
-        with_digests(_without_quotations(page, removal.markup)),
+        with_digests(_without_quotations(page, "<br>".join(filter(None, (removal.markup, *unseen))))),
         refresh_to=head.refresh_to if head.refresh_is_instant else "",
         needs_javascript=needs_javascript,
         sitemaps=head.sitemaps,
@@ -132,12 +137,10 @@ def _links(markup: str, removed: str, url: str, head: Head) -> tuple[Link, ...]:
 
 def _without_quotations(page: Page, removed: str) -> Page:
     """Sites make a description of a page's first words, whatever they said of those."""
-    if (
-        page.description
-        and removed
-        and Withheld(plain_text(removed), page.text).is_quoted_in(page.description)
-    ):
-        return replace(page, description="")
+    if page.description and removed:
+        text = plain_text(_MENU_ITEM.sub("", removed))
+        if Withheld(text, page.text).is_quoted_in(page.description):
+            return replace(page, description="")
     return replace(page, description=shown_description(page)) if page.nosnippet else page
 
 

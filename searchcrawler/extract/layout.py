@@ -14,6 +14,7 @@ from searchcrawler.extract.limits import check_text_size
 from searchcrawler.extract.markup import ANY_TAG, BLOCK_TAG, GAP_TAG, SOFT_GAP, serialize, unescape
 from searchcrawler.extract.outline import Outline
 from searchcrawler.extract.page import Mark, Section
+from searchcrawler.extract.word_breaks import SPACED_LETTER
 
 Spans = tuple[tuple[int, int], ...]
 
@@ -35,8 +36,7 @@ _PLACE_TAG = re.compile(
 )
 _PREFORMATTED = re.compile(r"<(pre|textarea|listing)[ >].*?</\1>", re.DOTALL)
 _CODE = re.compile(r"<(script|style|template|title|rt|rp)[ >].*?(?:</\1>|\Z)", re.DOTALL)
-_SPACED_LETTER = r"[^\W\u0e00-\u0eff\u3000-\u9fff]"  # Thai, Lao, Chinese and Japanese have no spaces
-_GAP_IN_WORD = re.compile(rf"\x03(?<={_SPACED_LETTER}\x03)[\x03{_PLACE}]*+(?={_SPACED_LETTER})")
+_GAP_IN_WORD = re.compile(rf"\x03(?<={SPACED_LETTER}\x03)[\x03{_PLACE}]*+(?={SPACED_LETTER})")
 _MARKUP_A_CHARACTER = 100
 
 

@@ -13,7 +13,8 @@ MAIN = "[data-pagefind-body],[data-swiftype-index=true i]:not([data-swiftype-ind
 
 _EXCLUDED = (
     "[data-pagefind-ignore],[data-elastic-exclude],[data-swiftype-index=false i],[data-algolia-exclude],"
-    "[data-search-exclude],noindex,:is(.robots-nocontent,.robots-noindex,.noindex):not(html,body)"
+    "[data-search-exclude],[data-docsearch-exclude],[data-addsearch=exclude i],[data-sj-ignore],"
+    "noindex,:is(.robots-nocontent,.robots-noindex,.noindex):not(html,body)"
 )
 _INCLUDED_AGAIN = "[data-elastic-include],[data-swiftype-index=true i]"
 _COMMENT = re.compile(r"<!--([^<>]{1,40})-->")

@@ -12,6 +12,8 @@ from operator import itemgetter
 
 from resiliparse.parse.html import ElementNode
 
+from searchcrawler.extract.word_breaks import with_word_breaks
+
 VOID_NAMES = (
     "area|base|basefont|bgsound|br|col|embed|frame|hr|img|input|keygen|link|meta|param|source|track|wbr"
 )
@@ -45,7 +47,7 @@ def serialize(element: ElementNode) -> str:
     markup = _COMMENT.sub("", element.html)
     if markup.count("<") != markup.count(">"):
         markup = _GARBLED_TAG.sub("", markup)
-    return "".join(_PERMALINK.split(markup))
+    return with_word_breaks("".join(_PERMALINK.split(markup)))
 
 
 def attribute(name: str) -> str:

@@ -21,7 +21,7 @@ _STRINGS = {
     Sign.TEMPLATE: ("<template",),
     Sign.MARK: (
         "robots-nocontent", "data-pagefind", "data-elastic", "data-swiftype", "data-algolia", "data-search-exclude",
-        "data-nosnippet",
+        "data-docsearch", "data-addsearch", "data-sj-", "data-nosnippet",
     ),
     Sign.SWITCH: ("noindex", "googleoff", "udmcomment", "zoomstop"),
     Sign.LINE_NUMBER: (
@@ -31,7 +31,7 @@ _STRINGS = {
     Sign.FOOTNOTE: ("<sup", "footnote", "noteref", "#fn", "#_ftn", "#_edn"),
     Sign.RUBY: ("<ruby",),
     Sign.NOTICE: ("cookie", "consent", "gdpr"),
-    Sign.DATELINE: ("<time", "datepublished", "datemodified", "<abbr class"),
+    Sign.DATELINE: ("<time", "datepublished", "datemodified", "<abbr class", "dc:created"),
 }  # fmt: skip
 _SIGNS = [sign for sign, strings in _STRINGS.items() for _ in strings]
 _SEARCH = BytesAhoCorasick(

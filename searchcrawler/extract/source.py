@@ -11,8 +11,10 @@ _SELF_CLOSED_TRAP = re.compile(rf"<(script|style|title|textarea|iframe|a){_SELF_
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _SAYS_XHTML = re.compile(r"<\?xml|/xhtml|DTD XHTML", re.IGNORECASE)
 _PROLOG = 1024
-# Not beside a bare & or <, with which its text could form a reference or a tag. Not a line number, such as `ln`.
-_TOKEN_SPAN = re.compile(r'<(?<![&<]<)span class="(?!l[ni])[a-z0-9]{1,3}">([^<]*+)(?<!&)</span>')
+# Not beside a bare & or <, with which its text could form a reference or a tag. Not what may be a line number.
+_TOKEN_SPAN = re.compile(
+    r'<(?<![&<]<)span class="(?!l[ni])[a-z0-9]{1,3}">(?!\d++</span>[\w<])([^<]*+)(?<!&)</span>'
+)
 _MANY_OPTIONS = 500
 _SELECT = re.compile(r"<select(?=[\s>])", re.IGNORECASE)
 

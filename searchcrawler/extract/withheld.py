@@ -1,12 +1,14 @@
 """Keeps text that may not be shown out of other text, such as a description that quotes it."""
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 
-from searchcrawler.extract.page import Page
+from searchcrawler.extract.page import Page, Section
 
 # Scripts without spaces are compared by character.
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W_\u0e00-\u0eff\u3040-\u9fff]+")
+_ELLIPSIS = re.compile(r"(?:…|\.\.\.)\W*\Z")
 _QUOTATION = 4  # words in a row
 
 
@@ -22,6 +24,17 @@ def split(page: Page) -> tuple[str, str]:
     return "\n".join(parts[1::2]), "\n".join(parts[::2])
 
 
+def _is_shown(start: int, end: int, nosnippet: Iterable[tuple[int, int]]) -> bool:
+    return not any(first < end and start < last for first, last in nosnippet)
+
+
+def shown_heading(sections: Iterable[Section], nosnippet: tuple[tuple[int, int], ...]) -> str:
+    """The first that can stand in for a title."""
+    return next(
+        (one.heading for one in sections if _is_shown(one.start, one.start + len(one.heading), nosnippet)), ""
+    )
+
+
 def shown_description(page: Page) -> str:
     if not (page.nosnippet and page.description):
         return page.description
@@ -33,13 +46,23 @@ class Withheld:
     """The runs of words, and the short lines, that only the withheld text has."""
 
     def __init__(self, withheld: str, shown: str) -> None:
-        lines = (_words(line) for line in withheld.split("\n"))
+        lines = [_words(line) for line in withheld.split("\n")]
         self._quotations = {run for words in lines for run in _runs(words, min(len(words), _QUOTATION))}
         self._lengths = {len(run) for run in self._quotations}
         self._quotations -= self._runs_in(shown)
+        self._openings = {tuple(words[:length]) for words in lines for length in range(1, _QUOTATION)} - {()}
+        self._shown = shown
 
     def is_quoted_in(self, text: str) -> bool:
-        return not self._quotations.isdisjoint(self._runs_in(text))
+        return not self._quotations.isdisjoint(self._runs_in(text)) or self._is_cut_off_in(text)
+
+    def _is_cut_off_in(self, text: str) -> bool:
+        """An excerpt may end within the first words of a withheld line."""
+        if not _ELLIPSIS.search(text[-6:]):
+            return False
+        words = _words(text)
+        endings = self._openings.intersection(tuple(words[-length:]) for length in range(1, _QUOTATION))
+        return any(ending not in _runs(_words(self._shown), len(ending)) for ending in endings)
 
     def _runs_in(self, text: str) -> set[tuple[str, ...]]:
         words = _words(text)

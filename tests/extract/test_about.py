@@ -46,6 +46,8 @@ def test_only_a_date_that_means_one_day_is_read(written, stored):
         linked({"@type": "Article", "datePublished": "2022-01-09"}, {"@type": "Article", "url": URL, "datePublished": DAY}),
         f'<script type="application/ld+json">{{broken</script><h1>Kites</h1>{TIME}',
         f'<div itemscope><h1>Kites</h1><meta itemprop="datePublished" content="{DAY}"></div>',
+        f"<h1>Kites</h1><p>Written by Noor on {TIME}.",
+        f'<h1>Kites</h1><span property="dc:date dc:created" content="{DAY}">Monday</span>',
         f'<h1>Kites</h1><abbr class="published" title="{DAY}">then</abbr>',
         f'<header>{OTHER}</header><article class="has-comments"><header><h1>Kites</h1>{TIME}</header></article>',
         f'<h1>Kites</h1><article><p>Posted on <a href="/2021/05">{TIME}</a> by Noor.<p>Updated {OTHER}</article>',
@@ -64,6 +66,9 @@ def test_a_page_has_its_own_date(markup):
     [
         "<p>First written on 3 May 2021",
         f"<p>The fair opened on {TIME} in the park.",
+        f"<p>The fair opens on {TIME} in the park",
+        f"<p>{TIME} was the day when the hall burned down.",
+        f"<p>The club was created on {TIME} by two farmers.",
         f"<aside>{TIME}</aside><footer>{TIME}</footer>",
         f'<div id="comments"><p>Posted {TIME}</div>',
         f"<article>Text<article>{TIME}</article></article>",
@@ -87,10 +92,10 @@ def test_no_date_is_guessed(markup):
 def test_the_time_of_the_request_is_no_date():
     now = datetime.now(UTC)
     local = (now + timedelta(hours=5.5)).replace(tzinfo=None)
-    for name, moment in (("date", now), ("date", local), ("dc.modified", now.date())):
+    for name, moment in (("date", now), ("date", local), ("dc.modified", now.date()), ("date", now.date())):
         assert page(f'<meta name="{name}" content="{moment.isoformat()}">').date == ""
     for moment in (now - timedelta(minutes=10), now.date()):
-        assert page(f'<meta name="date" content="{moment.isoformat()}">').date == clean_date(moment)
+        assert page(f'<meta name="pubdate" content="{moment.isoformat()}">').date == clean_date(moment)
 
 
 @pytest.mark.parametrize(

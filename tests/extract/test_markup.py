@@ -3,6 +3,7 @@
 import pytest
 
 from searchcrawler.extract.page import Link
+from searchcrawler.extract.withheld import split
 from tests.extract.samples import PROSE, document, page
 
 SCRIPT = '<script src="/site.js"></script>'
@@ -36,6 +37,10 @@ def test_a_streamed_page_is_put_together_and_loses_its_fallbacks():
         f"<h3><button>Fruit</button></h3><div hidden>quince</div>{SCRIPT}",
         f"<dl><dt>Fruit<dd hidden>quince</dl>{SCRIPT}",
         f'<div class="accordion-body" style="display:none">quince</div>{SCRIPT}',
+        f'<div id="faq"><div><h3>Fruit</h3><div hidden>quince</div></div></div>{SCRIPT}',
+        f'<p>Fruit <span class="read-more" hidden>quince</span></p>{SCRIPT}',
+        f'<a href="#">Show</a><div hidden>quince</div>{SCRIPT}',
+        '<button commandfor="q">Fruit</button><dialog id="q">quince</dialog>',
         '<div x-show="open" style="display:none">quince</div>',
     ],
 )
@@ -48,6 +53,7 @@ def test_text_that_the_page_reveals_is_kept(markup):
     [
         f"<h2>Links</h2><div hidden id=spam>casino</div>{SCRIPT}",
         f"<div hidden>{'casino ' * 100}</div>{SCRIPT}",
+        f"<form><button>Send</button><div hidden>casino</div></form>{SCRIPT}",
         f"<div hidden><p>{'casino ' * 100}</p></div>",
         f"<div hidden role=dialog><p>{'casino ' * 100}</p></div>{SCRIPT}",
         f"<div hidden><h1>casino</h1></div>{SCRIPT}",
@@ -122,6 +128,51 @@ def test_a_footnote_mark_splits_and_glues_no_word(markup, text):
     assert page(markup).text == text
 
 
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ('<span class="tag">rye</span><span class="tag">malt</span>', "rye malt"),
+        ('<b><a href="/1">rye</a></b><b><a href="/2">malt</a></b>', "rye malt"),
+        ("<x-chip>rye</x-chip><x-chip>malt</x-chip>", "rye malt"),
+        ('<i class="material-icons">home</i>Rye<span class="sr-only">new tab</span>', "home Rye new tab"),
+        ('<time>May</time>Noor<span style="display:block">Oslo</span>', "May Noor Oslo"),
+        ('rye<a href="#n">1</a> malt<span class="fn">2</span> UK<sup>3</sup>', "rye 1 malt 2 UK 3"),
+        (
+            '<pre><span class="nr">1</span>cd\n<a href="#L2">2</a><span class="k">ls</span></pre>',
+            "1 cd\n2 ls",
+        ),
+        ('<span class="c1">Vita</span><span class="c2">min B</span><span>12</span>', "Vitamin B12"),
+        ('<a href="/1">expand</a><span><a href="/1">ed</a></span> <b>5</b>km', "expanded 5km"),
+        ('<p><span class="drop">3</span>D <span class="tag">動物</span>園', "3D 動物園"),
+    ],
+)
+def test_inline_elements_part_words_only_on_a_sign(markup, text):
+    assert page(markup).text == text
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<h1>Plan <span data-nosnippet>civet</span></h1>",
+        "<p><ruby>字<rt data-nosnippet>civet</rt></ruby>",
+        "<xmp data-nosnippet>civet</xmp>",
+        '<meta name="description" content="Tea. The civet…"><p>Tea.<p data-nosnippet>The civet sleeps all day',
+        '<meta name="description" content="Tea. The civet [...]"><p>Tea.<p data-pagefind-ignore>The civet sleeps all day',
+        '<meta name="description" content="Civet"><p>Tea.<p hidden data-nosnippet>Civet',
+    ],
+)  # fmt: skip
+def test_withheld_text_is_in_no_title_description_or_shown_text(markup):
+    found = page(markup)
+    assert "civet" not in f"{found.title} {found.description} {split(found)[1]}".lower()
+
+
+def test_a_description_may_have_a_word_of_a_menu_that_is_left_out():
+    found = page(
+        '<meta name="description" content="Contact us"><nav data-pagefind-ignore><a href="/c">Contact</a></nav>'
+    )
+    assert found.description == "Contact us"
+
+
 def test_ruby_readings_can_be_found_apart_from_their_words():
     found = page(
         "<p><ruby>動<rp>(</rp><rt>どう</rt><rp>)</rp>物<rt>ぶつ</rt></ruby>へ<ruby>行<rt>い</rt></ruby>きます"
@@ -158,6 +209,7 @@ def test_a_page_about_cookies_keeps_its_main_text():
         '<div data-swiftype-index="false">{}</div>',
         "<div data-algolia-exclude>{}</div>",
         '<div class="a robots-nocontent">{}</div>',
+        '<div data-addsearch="exclude">{}</div>',
         "<NOINDEX>{}</NOINDEX>",
         "<!--noindex-->{}<!--/noindex-->",
         "<div><!-- googleoff: all --></div>{}<div><!--googleon: index--></div>",
