@@ -7,10 +7,11 @@ from w3lib.encoding import html_to_unicode
 
 from searchcrawler.extract.characters import one_line
 from searchcrawler.extract.digests import with_digests
-from searchcrawler.extract.formats import BY_EXTENSION, Format
+from searchcrawler.extract.formats import BY_EXTENSION, PLAIN, Format
 from searchcrawler.extract.limits import MAX_TITLE, check_text_size
 from searchcrawler.extract.page import Page
 from searchcrawler.extract.properties import NO_PROPERTIES, Properties
+from searchcrawler.extract.withheld import shown_description
 
 _LONGEST_FIRST_LINE = 120
 
@@ -24,7 +25,10 @@ class File:
     body: bytes
 
     def decoded(self) -> str:
-        _, source = html_to_unicode(self.content_type, self.body, url=self.url)
+        # A meta tag in such a file is an example, and says nothing of its encoding.
+        encoding, source = html_to_unicode(self.content_type, self.body.replace(b"<", b" "), url=self.url)
+        if b"<" in self.body:
+            _, source = html_to_unicode(f"{PLAIN}; charset={encoding}", self.body)
         check_text_size(len(source))
         return source
 
@@ -39,9 +43,9 @@ class File:
             type=self.format.type,
             media_type=self.format.media_type,
             file_name=one_line(self.name, MAX_TITLE),
-            main=((0, len(content.text)),) if content.text else (),
+            main=content.main or (((0, len(content.text)),) if content.text else ()),
         )
-        return with_digests(page)
+        return with_digests(replace(page, description=shown_description(page)))
 
     def _title(self) -> str:
         stem, _, extension = self.name.rpartition(".")

@@ -44,7 +44,7 @@ class _Evidence:
         if as_one or as_two:
             return as_two > as_one
         last, following = first[-1], second[:1]
-        if not (last + following).isalpha() or (last.islower() and following.isupper()):
+        if len(first) == 1 or not (last + following).isalpha() or (last.islower() and following.isupper()):
             return True
         if self._frequencies.get(solid, 0) >= _KNOWN:
             return False

@@ -11,7 +11,7 @@ MAX_TEXT = 10_000_000  # characters
 MAX_PDF_PAGES = 5_000
 MAX_UNPACKED_BYTES = 256 << 20  # of an office file or an EPUB
 
-# In characters. Longer ones are read as plain text, as their parsers are slow.
+# In characters. Longer ones are read as plain text.
 MAX_MARKDOWN = 1_000_000
 MAX_FRONT_MATTER = 50_000
 

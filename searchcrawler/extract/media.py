@@ -21,6 +21,7 @@ _HTML_START = re.compile(
 )
 _HTML_DOCUMENT = re.compile(_MARKUP_START + rb"(?:!doctype\s+html|html)[\s>]", re.IGNORECASE)
 _BINARY_BYTE = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
+_PDF_HEADER = re.compile(rb"%PDF-\d\.\d\s+(?:%|\d+ \d+ obj)")
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -80,6 +81,8 @@ def format_of(content_type: str, name: str, body: bytes) -> Format | None:
     # Servers give plain text for what they do not know, and Windows gives Excel's type for CSV.
     is_vague = not labelled or (labelled.type in ("txt", "xls") and named is not None)
     claimed = named if is_vague else labelled
+    if not claimed and _PDF_HEADER.search(start, 0, 1024):  # a download script may print a warning first
+        return BY_MEDIA_TYPE[PDF]
     if _is_binary(content_type, start):
         return claimed if claimed and not claimed.is_text else None  # its reader says what is wrong
     return _of_text(start, declared, claimed, named)

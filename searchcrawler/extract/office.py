@@ -23,6 +23,7 @@ from searchcrawler.extract.limits import (
 )
 from searchcrawler.extract.links import Resolver, distinct_links
 from searchcrawler.extract.media import COMPOUND_FILE, ZIP
+from searchcrawler.extract.office_extras import extra_lines
 from searchcrawler.extract.office_properties import office_properties
 from searchcrawler.extract.page import Page, Section
 
@@ -44,11 +45,17 @@ def read(file: File) -> Page:
     text.add_blocks(document.blocks)
     for note in document.notes:
         text.add_blocks(note.blocks)
+    own, seen = "\n".join(text.lines), set(text.lines)
+    whole = "\n".join(
+        [*text.lines, *(line for line in extra_lines(body, file.format.type) if line not in seen)]
+    )
+    check_text_size(len(whole))
     resolve = Resolver(file.url)
     content = Page(
         url=file.url,
         title="" if file.format.type in _SPREADSHEETS else text.title(),
-        text="\n".join(text.lines),
+        text=whole,
+        main=((0, len(own)),) if own else (),
         sections=tuple(text.sections),
         links=distinct_links(file.url, ((resolve(address), words) for address, words in text.links)),
     )

@@ -1,7 +1,7 @@
 """The text of a PDF's page in reading order.
 
-A PDF places glyphs, and PDFium's guess at their order fails for accents that are drawn apart and
-for right-to-left text. Both are put right here, by where the glyphs stand.
+A PDF places glyphs, and PDFium's guess at their order fails for accents that are drawn apart, spaced-out
+letters, footnote marks and right-to-left text. All are put right here, by where the glyphs stand.
 """
 
 import ctypes
@@ -38,6 +38,10 @@ _CLOSING = re.compile(r"(?<=\S)[(\[](?![^\s.,:;!?،؛؟])")
 _MIRRORED = str.maketrans("()[]", ")(][")
 # As shares of a line's height. The first holds where PDFium also sees two words.
 _NARROW_SPACE, _WIDE_SPACE = 0.1, 0.3
+_LETTER_SPACE, _RAISED = 0.2, 0.15
+_SPACED_OUT = re.compile(r" [^\W\d] [^\W\d] [^\W\d]\b")
+_SHORT_WORDS = re.compile(r"\b(?:\w\w? ){3,}\w\w?\b")
+_NUMBER_AFTER_WORD = re.compile(r"\d(?<=[^\W\d]{3}\d)\d{0,2}\b")
 
 
 @dataclass(slots=True)
@@ -58,10 +62,16 @@ class _Glyph:
 def page_text(page: pypdfium2.PdfTextPage) -> str:
     text: str = page.get_text_range()
     has_right_to_left = _RIGHT_TO_LEFT.search(text)
-    if has_right_to_left or _ACCENT.search(text):
+    has_accents = _ACCENT.search(text)
+    if has_right_to_left or has_accents or _SPACED_OUT.search(text) or _NUMBER_AFTER_WORD.search(text):
         count = page.count_chars()
         characters = list(text) if len(text) == count else [_character(page, at) for at in range(count)]
-        _place_accents(page, characters)
+        written = "".join(characters)
+        if has_accents:
+            _place_accents(page, characters)
+        if not has_right_to_left:
+            _join_spaced_letters(page, written, characters)
+            _part_footnote_marks(page, written, characters)
         text = _reordered(page, characters) if has_right_to_left else "".join(characters)
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")  # joins surrogate pairs
     return _PRESENTATION_FORM.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), text)
@@ -89,6 +99,31 @@ def _place_accents(page: pypdfium2.PdfTextPage, characters: list[str]) -> None:
                 if abs(other - at) == 2 and raw.FPDFText_IsGenerated(page, (at + other) // 2):
                     characters[(at + other) // 2] = ""
                 break
+
+
+def _join_spaced_letters(page: pypdfium2.PdfTextPage, written: str, characters: list[str]) -> None:
+    """PDFium takes the room between the letters of a heading for spaces, though a word's space is wider."""
+    for run in _SHORT_WORDS.finditer(written):
+        for at in range(*run.span()) if _SPACED_OUT.search(run[0]) else ():
+            if written[at] == " " and raw.FPDFText_IsGenerated(page, at):
+                _, bottom, right, top = page.get_charbox(at - 1, loose=True)
+                if 0 < page.get_charbox(at + 1, loose=True)[0] - right < _LETTER_SPACE * (top - bottom):
+                    characters[at] = ""
+
+
+def _part_footnote_marks(page: pypdfium2.PdfTextPage, written: str, characters: list[str]) -> None:
+    """A raised number is no part of the word before it."""
+    for number in _NUMBER_AFTER_WORD.finditer(written):
+        at = number.start()
+        _, bottom, _, top = page.get_charbox(at - 1, loose=True)
+        if _RAISED * (top - bottom) < _baseline(page, at) - _baseline(page, at - 1) < (top - bottom) / 2:
+            characters[at] = f" {characters[at]}"
+
+
+def _baseline(page: pypdfium2.PdfTextPage, at: int) -> float:
+    x, y = ctypes.c_double(), ctypes.c_double()
+    raw.FPDFText_GetCharOrigin(page, at, x, y)
+    return y.value
 
 
 def _reordered(page: pypdfium2.PdfTextPage, characters: list[str]) -> str:

@@ -11,6 +11,7 @@ PAGE = b"<!doctype html><p>Text"
     [
         ("application/force-download", "get.php", b"%PDF-1.7", "pdf"),
         ("text/html", "a", b"%PDF-1.7", "pdf"),
+        ("application/octet-stream", "get.php", b"Warning: slow\n%PDF-1.7\n1 0 obj", "pdf"),
         ("application/zip", "a", docx(""), "docx"),
         ("text/plain", "a.xls", xls("a"), "xls"),
         ("application/msword", "a.doc", rb"{\rtf1", "rtf"),

@@ -37,6 +37,7 @@ def drawn(operators, letters=(), info=""):
         ("with a slate-\nroofed porch", "slate-roofed"),
         ("they stood side-\nby-side", "side-by-side"),
         ("an Anglo-\nSaxon church", "Anglo-Saxon"),
+        ("send an e-\nmail", "e-mail"),
         ("a 64-\nbit word", "64-bit"),
         ("we co-operate, and they co-\noperate", "they co-operate"),
         (
@@ -59,6 +60,18 @@ def test_a_broken_word_is_joined_and_a_compound_keeps_its_hyphen(written, expect
     ],
 )
 def test_an_accent_belongs_to_the_letter_that_it_stands_on(operators, expected):
+    assert page(drawn(operators)).text == expected
+
+
+@pytest.mark.parametrize(
+    ("operators", "expected"),
+    [
+        ("[(Y)-190(E)-190(A)-190(R)-190(L)-190(Y)]TJ", "YEARLY"),
+        ("[(rows)-333(A)-333(B)-333(C)-333(D)]TJ", "rows A B C D"),
+        ("(the plover)Tj 3 Ts (12)Tj 0 Ts ( sends utf8)Tj", "the plover 12 sends utf8"),
+    ],
+)
+def test_words_end_where_their_glyphs_show(operators, expected):
     assert page(drawn(operators)).text == expected
 
 

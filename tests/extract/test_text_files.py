@@ -84,10 +84,34 @@ def test_front_matter_gives_the_title_description_and_date(front_matter):
 
 @pytest.mark.parametrize(
     ("written", "date"),
-    [("2024-05-17 10:30:00 +0200", "2024-05-17T08:30:00Z"), ("05/06/2024", ""), ("[1]", "")],
+    [
+        ("2024-05-17 10:30:00 +0200", "2024-05-17T08:30:00Z"),
+        ("May 17, 2024", "2024-05-17"),
+        ("05/06/2024", ""),
+        ("[1]", ""),
+    ],
 )
 def test_a_date_in_front_matter_is_not_guessed(written, date):
     assert page("a.md", f"---\ndate: {written}\n---\nText").date == date
+
+
+def test_markdown_keeps_its_footnotes_and_the_text_after_a_placeholder():
+    found = page("a.md", "Rye[^1] bread\n\n<title>\n\nMalt\n\n<script>run()</script>\n\n[^1]: Dark")
+    assert found.text == "Rye bread\n<title>\nMalt\n1\nDark"
+
+
+def test_markdown_can_withhold_text_from_snippets():
+    found = page("a.md", "---\nsummary: civet\n---\nTea <span data-nosnippet>civet</span>")
+    assert (found.text, found.nosnippet, found.description) == ("Tea civet", ((4, 9),), "")
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.txt", "a.csv"])
+def test_a_meta_tag_in_a_text_file_does_not_give_its_encoding(name):
+    assert "Köln" in page(name, '`<meta charset="iso-8859-1">`\n\nKöln').text
+
+
+def test_a_flood_of_brackets_is_text():
+    assert page("a.md", "![" * 400_000).text == "![" * 400_000
 
 
 def test_text_between_two_rules_is_no_front_matter():
