@@ -30,5 +30,5 @@ def _read(url: str, content_type: str, body: bytes, options: ReadOptions) -> Doc
         return read_html(url, content_type, body, format_.media_type, options)
     from searchcrawler.extract.files import File
 
-    reader = import_module(f"{__name__}.{format_.reader}")
+    reader = import_module(f"{__name__}.files.{format_.reader}")
     return Document(reader.read(File(url, name, format_, content_type, body)))

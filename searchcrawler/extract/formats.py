@@ -15,7 +15,7 @@ _OPEN = "application/vnd.oasis.opendocument"
 @dataclass(frozen=True)
 class Format:
     type: str  # as `type:` names it
-    reader: str  # a module of this package. All but `html` have `read(File) -> Page`.
+    reader: str  # `html`, or a module of `files` with `read(File) -> Page`
     extensions: tuple[str, ...]
     media_types: tuple[str, ...]  # the standard one first
 

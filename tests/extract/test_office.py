@@ -6,8 +6,8 @@ import pytest
 
 from searchcrawler.extract import read
 from searchcrawler.extract.document import Unreadable
+from searchcrawler.extract.files.office_extras import extra_lines
 from searchcrawler.extract.limits import MAX_UNPACKED_BYTES
-from searchcrawler.extract.office_extras import extra_lines
 from searchcrawler.extract.page import Link, Section
 from tests.extract.office_samples import (
     compound_file,

@@ -6,29 +6,29 @@ from msgspec.structs import replace
 from resiliparse.parse.html import ElementNode, HTMLTree
 from w3lib.encoding import html_to_unicode
 
-from searchcrawler.extract import marks
-from searchcrawler.extract.about import read_about
-from searchcrawler.extract.annotations import move_readings, set_apart
-from searchcrawler.extract.assembly import assemble
 from searchcrawler.extract.cleaning import drop_code, outermost, select
 from searchcrawler.extract.digests import with_digests
 from searchcrawler.extract.directives import with_directives
 from searchcrawler.extract.document import Document
 from searchcrawler.extract.head import Head, read_head
-from searchcrawler.extract.hidden import Revealer, hidden_in
+from searchcrawler.extract.html import marks
+from searchcrawler.extract.html.about import read_about
+from searchcrawler.extract.html.annotations import move_readings, set_apart
+from searchcrawler.extract.html.assembly import assemble
+from searchcrawler.extract.html.hidden import Revealer, hidden_in
+from searchcrawler.extract.html.main_text import main_spans, mark_landmark
+from searchcrawler.extract.html.notices import notices_in
+from searchcrawler.extract.html.removal import Removal
+from searchcrawler.extract.html.shape import check_shape
+from searchcrawler.extract.html.signs import Sign, signs_in
+from searchcrawler.extract.html.source import lighten, spell_out_xml
 from searchcrawler.extract.layout import Region, lay_out, mark, plain_text
 from searchcrawler.extract.links import links_in
-from searchcrawler.extract.main_text import main_spans, mark_landmark
 from searchcrawler.extract.markup import serialize
 from searchcrawler.extract.media import XHTML
-from searchcrawler.extract.notices import notices_in
 from searchcrawler.extract.options import ReadOptions
 from searchcrawler.extract.page import Link, Page
-from searchcrawler.extract.removal import Removal
 from searchcrawler.extract.selectors import matches, read_fields
-from searchcrawler.extract.shape import check_shape
-from searchcrawler.extract.signs import Sign, signs_in
-from searchcrawler.extract.source import lighten, spell_out_xml
 from searchcrawler.extract.withheld import Withheld, shown_description, shown_heading
 
 _LITTLE_TEXT = 200  # characters

@@ -7,10 +7,10 @@ from w3lib.encoding import html_to_unicode
 
 from searchcrawler.extract.characters import one_line
 from searchcrawler.extract.digests import with_digests
+from searchcrawler.extract.files.properties import NO_PROPERTIES, Properties
 from searchcrawler.extract.formats import BY_EXTENSION, PLAIN, Format
 from searchcrawler.extract.limits import MAX_TITLE, check_text_size
 from searchcrawler.extract.page import Page
-from searchcrawler.extract.properties import NO_PROPERTIES, Properties
 from searchcrawler.extract.withheld import shown_description
 
 _LONGEST_FIRST_LINE = 120

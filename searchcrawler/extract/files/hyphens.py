@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from searchcrawler.extract.pdf_text import BREAK
+from searchcrawler.extract.files.pdf_text import BREAK
 
 _LINE_END = re.compile(r"(?<=\w)[-‐]\r?\n(?=\w)")
 _SOFT_LINE_END = re.compile("\xad\r?\n")

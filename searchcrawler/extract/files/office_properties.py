@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 import anydoc
 import olefile
 
+from searchcrawler.extract.files.properties import NO_PROPERTIES, Properties, properties_of
 from searchcrawler.extract.media import COMPOUND_FILE, ZIP
-from searchcrawler.extract.properties import NO_PROPERTIES, Properties, properties_of
 
 _PART = re.compile(r"docProps/core\.xml|meta\.xml|.*\.psmdcp|.*\.opf", re.IGNORECASE)
 _PART_BYTES = 1 << 20

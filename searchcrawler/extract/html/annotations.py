@@ -5,9 +5,9 @@ import re
 from resiliparse.parse.html import ElementNode, HTMLTree
 
 from searchcrawler.extract.cleaning import create, outermost, select
-from searchcrawler.extract.marks import NOSNIPPET
+from searchcrawler.extract.html.marks import NOSNIPPET
+from searchcrawler.extract.html.signs import Sign
 from searchcrawler.extract.markup import SOFT_GAP
-from searchcrawler.extract.signs import Sign
 
 # As highlighters name them. With inline styles, a number is known by being left out of a copy.
 _LINE_NUMBERS = (

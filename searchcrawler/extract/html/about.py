@@ -9,13 +9,13 @@ from typing import NamedTuple
 from resiliparse.parse.html import ElementNode
 
 from searchcrawler.extract.characters import one_line
-from searchcrawler.extract.dateline import Dateline, read_dateline
 from searchcrawler.extract.dates import parse_date
 from searchcrawler.extract.head import Head
+from searchcrawler.extract.html.dateline import Dateline, read_dateline
+from searchcrawler.extract.html.linked_data import LinkedData
+from searchcrawler.extract.html.signs import Sign
 from searchcrawler.extract.limits import MAX_TITLE
-from searchcrawler.extract.linked_data import LinkedData
 from searchcrawler.extract.metadata import clean_date, clean_description
-from searchcrawler.extract.signs import Sign
 
 # Names of meta tags, the best first. Dublin Core's prefixes all become `dc.`.
 _DESCRIPTIONS = ("description", "og:description", "twitter:description", "dc.description", "dc.abstract")

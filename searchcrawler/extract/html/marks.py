@@ -5,8 +5,8 @@ import re
 from resiliparse.parse.html import CommentNode, ElementNode, HTMLTree, Node, TextNode
 
 from searchcrawler.extract.cleaning import create, select
-from searchcrawler.extract.removal import Removal
-from searchcrawler.extract.signs import Sign
+from searchcrawler.extract.html.removal import Removal
+from searchcrawler.extract.html.signs import Sign
 
 NOSNIPPET = "[data-nosnippet]"
 MAIN = "[data-pagefind-body],[data-swiftype-index=true i]:not([data-swiftype-index=false i] *)"

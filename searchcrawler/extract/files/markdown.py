@@ -11,6 +11,7 @@ import yaml
 from searchcrawler.extract.characters import one_line, paragraphs
 from searchcrawler.extract.dates import parse_date
 from searchcrawler.extract.files import File, first_line
+from searchcrawler.extract.files.properties import NO_PROPERTIES, Properties, real_date
 from searchcrawler.extract.formats import HTML
 from searchcrawler.extract.html import read_html
 from searchcrawler.extract.limits import MAX_FRONT_MATTER, MAX_MARKDOWN, MAX_TITLE
@@ -18,7 +19,6 @@ from searchcrawler.extract.markup import ANY_TAG, VOID_NAMES, unescape
 from searchcrawler.extract.metadata import clean_description
 from searchcrawler.extract.options import DEFAULTS
 from searchcrawler.extract.page import Page
-from searchcrawler.extract.properties import NO_PROPERTIES, Properties, real_date
 from searchcrawler.extract.withheld import shown_heading
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?\n)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)

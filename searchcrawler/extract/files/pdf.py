@@ -11,12 +11,12 @@ from pypdfium2 import raw
 from searchcrawler.extract.characters import paragraphs
 from searchcrawler.extract.document import Unreadable
 from searchcrawler.extract.files import File, first_line
-from searchcrawler.extract.hyphens import without_breaks
+from searchcrawler.extract.files.hyphens import without_breaks
+from searchcrawler.extract.files.pdf_text import page_text
+from searchcrawler.extract.files.properties import Properties, properties_of
 from searchcrawler.extract.limits import MAX_PDF_PAGES, check_link_count, check_text_size
 from searchcrawler.extract.links import Resolver, distinct_links
 from searchcrawler.extract.page import Page, Section
-from searchcrawler.extract.pdf_text import page_text
-from searchcrawler.extract.properties import Properties, properties_of
 
 _DATE = re.compile(r"(?:D:)?(\d{8})(?:(\d{6})(?:([+-]\d\d)'?(\d\d)?)?)?")
 

@@ -13,6 +13,8 @@ import anydoc
 from searchcrawler.extract.characters import one_line
 from searchcrawler.extract.document import Unreadable
 from searchcrawler.extract.files import File, first_line
+from searchcrawler.extract.files.office_extras import extra_lines
+from searchcrawler.extract.files.office_properties import office_properties
 from searchcrawler.extract.formats import BY_EXTENSION
 from searchcrawler.extract.limits import (
     MAX_LINK_TEXT,
@@ -23,8 +25,6 @@ from searchcrawler.extract.limits import (
 )
 from searchcrawler.extract.links import Resolver, distinct_links
 from searchcrawler.extract.media import COMPOUND_FILE, ZIP
-from searchcrawler.extract.office_extras import extra_lines
-from searchcrawler.extract.office_properties import office_properties
 from searchcrawler.extract.page import Page, Section
 
 _SPREADSHEETS = ("xlsx", "xls", "ods")  # a sheet's name or a first cell makes a poor title
