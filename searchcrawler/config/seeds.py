@@ -72,6 +72,8 @@ def parse_seeds(
         folder = _existing_folder(word, start)
         seeds[_parse_base_url(base_url or published.get(folder, ""), word)] = folder
     if base_url and not folders:
+        if absent := [word for word in typed if not NAMES_A_SITE.match(word) and "://" not in word]:
+            _existing_folder(absent[0], start)  # whose error names the path
         raise SearchcrawlerError(
             "base_url says where a folder is published, and no seed is an existing folder. "
             "Give one, as in -a seed=./public, or leave out base_url."

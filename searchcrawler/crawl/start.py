@@ -119,7 +119,7 @@ def _mention_other_seeds(plan: Plan, options: Options, say: Say) -> None:
         more = f" and {counted(len(others) - 1, 'other seed')}" if others[1:] else ""
         say(
             f"The collection also has {others[0]}{more}, which {options.file.path.name} does not name. "
-            "Those pages stay as they are; `searchcrawler delete` removes them."
+            "Those pages stay as they are; `searchcrawler delete --site HOST/PATH` removes them."
         )
 
 

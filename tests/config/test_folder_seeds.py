@@ -48,7 +48,7 @@ def test_without_base_url_a_host_name_is_a_site_though_a_folder_has_that_name():
         ({"seed": "docs"}, "is a folder.*base_url="),
         ({"seed": "./absent", "base_url": BASE}, "is not there"),
         ({"seed": "./index.html", "base_url": BASE}, "is a file"),
-        ({"seed": "absent", "base_url": BASE}, "no seed is an existing folder"),
+        ({"seed": "absent", "base_url": BASE}, "is not there"),
         ({"base_url": BASE}, "no seed is an existing folder"),
         ({"seed": "docs link", "base_url": BASE}, "two folders"),
         ({"seed": "docs", "base_url": "/docs/"}, "base_url='/docs/' is not valid"),
