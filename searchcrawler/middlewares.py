@@ -127,7 +127,7 @@ class RenderMiddleware:
             if not job.is_for_spider:
                 raise NothingForSpider from None
             raise DownloadFailedError(reasons.sentence(error.reason, error.detail)) from error
-        job.download = replace(rendered, body=b"")
+        job.download, job.is_rendered = replace(rendered, body=b""), True
         headers = Headers(rendered.headers, encoding="latin-1")
         return HtmlResponse(
             response.url, rendered.status, headers, rendered.body, encoding="utf-8", flags=["rendered"]

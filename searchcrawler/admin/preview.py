@@ -168,14 +168,16 @@ class _Visit:
 
         most = max(limits.page_bytes, limits.file_bytes)
         wanted = FetchOptions(lambda _: most, lambda: None, limit_by_start=limit_by_start)
-        result = await (folder or self._fetcher).fetch(url, {}, wanted)
-        result = await render_once(self._fetcher, self._parsers, url, result, rules, folder)
+        download = await (folder or self._fetcher).fetch(url, {}, wanted)
+        result = await render_once(self._fetcher, self._parsers, url, download, rules, folder)
         parsed = None
         if outcome.has_content(result):
             body = Body(url, result.header("content-type"), result.body, True, read_options(rules, result))
             parsed = await self._parsers.parse(body)
         lease = Lease(0, url, 0, 0, len(self._trail) - 1, False, 0, False, 0)
-        return outcome.meaning_of_response(lease, result, parsed, rules=rules)
+        return outcome.meaning_of_response(
+            lease, result, parsed, is_rendered=result is not download, rules=rules
+        )
 
     async def _ask_robots(self, url: str) -> str | None:
         """The line that forbids the URL. If there is none, it waits for the host's delay."""

@@ -28,6 +28,7 @@ class Job:
     wants_any_type: bool = False  # of file, as its callback is a user's
     max_tries: int | None = None  # if its request names them
     download: FetchResult | FetchError | None = None  # without the body, and before any middleware saw it
+    is_rendered: bool = False  # the download is then the browser's
     content: Content | None = None
     is_for_spider: bool = False  # a callback or an errback gets the response
     takes_page: bool = False  # an item may still become the page

@@ -13,6 +13,7 @@ from searchcrawler.extract.page import Page
 from searchcrawler.fetch.refresh import Refresh, parse_refresh
 from searchcrawler.fetch.result import FetchError, FetchResult
 from searchcrawler.fetch.sitemaps import USUAL_SITEMAP, Sitemap
+from searchcrawler.frontier.reasons import NO_FILE, NO_ROUTE
 from searchcrawler.frontier.records import Lease, Status
 from searchcrawler.urls.normalize import normalize, path_of
 from searchcrawler.urls.routes import without_route
@@ -85,16 +86,22 @@ def meaning_of_response(
     stored_digest: str | None = None,
     conditional: bool = False,
     in_scope: bool = True,
+    is_guess: bool = False,
+    is_rendered: bool = False,
     rules: Rules = _NO_RULES,
 ) -> Meaning:
-    """`parsed` comes with a response that has content. `conditional` means that validators were sent."""
+    """`parsed` comes with a response that has content. `conditional` means that validators were sent.
+
+    `is_guess` means that nothing said there is a sitemap at this URL, so an error is not reported.
+    """
     noindex, nofollow = header_directives(
         () if rules.ignore_robots_meta else result.headers.get("x-robots-tag", ())
     )
     if parsed is None:
         if result.status == 304 and conditional:
             return NotModified(nofollow, _NOINDEX_HEADER if noindex else None)
-        return _meaning_of_status(lease, result)
+        absence = NO_ROUTE if is_rendered else NO_FILE if rules.folder else result.status_line
+        return _meaning_of_status(result, absence, is_guess=is_guess)
     if parsed.sitemap:
         return parsed.sitemap
     document = parsed.document
@@ -113,7 +120,7 @@ def meaning_of_response(
         return Content(None, None, nofollow, exclusion, unreadable, onward)
     if document.refresh_to:
         return Redirect(document.refresh_to, permanent=True)
-    exclusion = only_followed or (_NOINDEX_HEADER if noindex else _exclusion(document))
+    exclusion = only_followed or (_NOINDEX_HEADER if noindex else _exclusion(document, rules))
     fingerprint = parsed.fingerprint if stored_digest != document.page.digest else None
     return Content(document.page, fingerprint, nofollow or document.nofollow, exclusion, onward=onward)
 
@@ -175,24 +182,24 @@ def _only_followed(url: str, rules: Rules) -> Ended | None:
     return Ended(Status.SKIPPED, "follow_only", rules.follow_only) if is_matched else None
 
 
-def _meaning_of_status(lease: Lease, result: FetchResult) -> Meaning:
+def _meaning_of_status(result: FetchResult, absence: str, *, is_guess: bool) -> Meaning:
     if error := result.transient_error():
         return Retry(error)
     if result.location:
         return Redirect(result.location, permanent=result.status in (301, 308))
-    if is_guessed_sitemap(lease):
+    if is_guess:
         return Ended(Status.SKIPPED, "no_sitemap", f"the server answered {result.status_line}")
     if result.status in (404, 410):
-        return Ended(Status.GONE, "missing", result.status_line)
+        return Ended(Status.GONE, "missing", absence)
     return Ended(Status.FAILED, "denied" if result.status in (401, 403) else "http", result.status_line)
 
 
-def _exclusion(document: Document) -> Ended | None:
+def _exclusion(document: Document, rules: Rules) -> Ended | None:
     page = document.page
     if 0 < page.unavailable_after <= time.time():
         return Ended(Status.SKIPPED, "noindex", "an unavailable_after date that has passed")
     if document.noindex:
         return Ended(Status.SKIPPED, "noindex", "a robots meta tag")
-    if document.needs_javascript:
+    if document.needs_javascript and not rules.render:  # else the renderer has judged it
         return Ended(Status.SKIPPED, "javascript")
     return None if page.text or page.title or page.links else Ended(Status.SKIPPED, "no_text", "it is empty")

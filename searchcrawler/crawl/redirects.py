@@ -22,7 +22,7 @@ from searchcrawler.fetch.result import FetchResult
 from searchcrawler.fetch.sitemaps import USUAL_SITEMAP
 from searchcrawler.frontier.interface import MAX_TRIES, PLAN, Frontier
 from searchcrawler.frontier.policy import MAX_REDIRECTS
-from searchcrawler.frontier.records import Discovery, Outcome, Status
+from searchcrawler.frontier.records import Discovery, Lease, Outcome, Status
 from searchcrawler.index.interface import Index
 from searchcrawler.urls.normalize import (
     MAX_URL_LENGTH,
@@ -111,11 +111,17 @@ class Redirects:
             self._dispatcher.found(job, found)
         return Outcome(lease.id, Status.REDIRECT, reason, target, tries)
 
+    async def is_only_guessed(self, lease: Lease) -> bool:
+        """A sitemap at the usual name, unless robots.txt names it."""
+        if not is_guessed_sitemap(lease):
+            return False
+        robots = await self._robots.known(origin_of(lease.url))
+        return not robots or all(normalize(named, lease.url) != lease.url for named in robots.sitemaps)
+
     async def _may_be_sitemap(self, job: Job, target: str) -> bool:
         """A site may send every unknown address to an error page or a login, which a guess must not bring in."""
         url = job.lease.url
-        robots = await self._robots.known(origin_of(url))
-        if not is_guessed_sitemap(job.lease) or (robots and url in map(normalize, robots.sitemaps)):
+        if not await self.is_only_guessed(job.lease):
             return True
         path = target[len(origin_of(target)) :]
         return bool(_SITEMAP_NAME.search(path)) and not has_return_address(url, target)

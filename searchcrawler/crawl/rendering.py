@@ -4,10 +4,12 @@ import asyncio
 import re
 from collections.abc import Callable
 from contextlib import AsyncExitStack
+from html import escape
 from pathlib import PurePosixPath
 
 from searchcrawler.crawl.folder import Folder
 from searchcrawler.crawl.outcome import has_content
+from searchcrawler.crawl.pacing import Fleet
 from searchcrawler.crawl.parser_pool import ParserPool
 from searchcrawler.crawl.parser_process import Body, ParseResult, read_options
 from searchcrawler.crawl.plan import RunOptions
@@ -70,12 +72,13 @@ class Renderer:
         known_robots: KnownRobots = _no_robots,
         seconds: float = 30,
         size_limit: int = 16 * 1024 * 1024,
+        fleet: Fleet | None = None,
     ) -> None:
         self.browser = Browser()
         self._waiting = 0  # pages, for the browser or for their turn
         self._fetcher, self._parsers, self._run, self._known_robots = fetcher, parsers, run, known_robots
-        self._seconds, self._size_limit = seconds, size_limit
-        self._subresources = Subresources(fetcher, run(), known_robots, size_limit)
+        self._seconds, self._size_limit, self._fleet = seconds, size_limit, fleet
+        self._subresources = Subresources(fetcher, run(), known_robots, size_limit, fleet)
         self._tabs = asyncio.Semaphore(_TABS)
         self._retrying = asyncio.Lock()
 
@@ -84,7 +87,7 @@ class Renderer:
         """A new run starts with nothing cached."""
         if self._subresources.run != self._run():
             self._subresources = Subresources(
-                self._fetcher, self._run(), self._known_robots, self._size_limit
+                self._fetcher, self._run(), self._known_robots, self._size_limit, self._fleet
             )
         return self._subresources
 
@@ -93,11 +96,11 @@ class Renderer:
         return self._waiting > 0
 
     async def wait_for_turn(self, url: str, delay: float, concurrency: int | None) -> None:
-        """Before a page is downloaded. The frontier keeps pages apart, but knows nothing of the browser's requests."""
-        self.subresources.set_pace(url, delay, concurrency)
+        """Before a page is downloaded."""
+        self.subresources.pacer.set_pace(url, delay, concurrency)
         self._waiting += 1
         try:
-            await self.subresources.wait_for_turn(url)
+            await self.subresources.pacer.wait_with_lease(url)
         finally:
             self._waiting -= 1
 
@@ -109,7 +112,7 @@ class Renderer:
         Raises FetchError, or SearchcrawlerError if there is no browser.
         """
         url = request.url
-        self.subresources.note_sent(url)
+        self.subresources.pacer.note_sent(url)
         self._waiting += 1
         try:
             snapshot, loader = await self._snapshot(request, result)
@@ -136,14 +139,19 @@ class Renderer:
                 if error.is_transient and is_needed:
                     raise FetchError("interrupted", _failure(failed, error))
         if document.needs_javascript:
-            errors = sorted(loader.errors, key=lambda failure: not loader.is_own_site(failure[0]))
-            raise FetchError(
-                "render", "it stayed empty" + (f", and {_failure(*errors[0])}" if errors else "")
-            )
+            cause = _likely_cause(snapshot, loader, has_changed=document.page.text != shell.page.text)
+            if cause or await self._is_placeholder(document.page):
+                raise FetchError("render", f"it stayed empty, and {cause}" if cause else "it stayed empty")
         return rendered
 
     async def close(self) -> None:
         await self.browser.close()
+
+    async def _is_placeholder(self, page: Page) -> bool:
+        """By its text alone, as a short page may have an application's element that it never fills."""
+        text = FetchResult(200, {"content-type": [_HTML]}, f"<script></script>{escape(page.text)}".encode())
+        document = (await _parse(self._parsers, page.url, Rules(), text)).document
+        return not document or document.needs_javascript
 
     async def _snapshot(self, request: PageRequest, result: FetchResult) -> tuple[Snapshot, PageLoader]:
         async with self._tabs:
@@ -226,6 +234,14 @@ def _is_missing(url: str, page: Page, loader: PageLoader) -> bool:
         if name and name == PurePosixPath(path_of(asked)).stem
     }
     return bool(statuses) and statuses <= {404, 410}
+
+
+def _likely_cause(snapshot: Snapshot, loader: PageLoader, *, has_changed: bool) -> str:
+    """Of an empty application, or "". Once scripts have shown text, only the site's own requests count."""
+    for failed, error in sorted(loader.errors, key=lambda failure: not loader.is_own_site(failure[0])):
+        if not has_changed or loader.is_own_site(failed):
+            return _failure(failed, error)
+    return f"a script raised {snapshot.script_error!r}" if snapshot.script_error and not has_changed else ""
 
 
 def _failure(url: str, error: FetchError) -> str:

@@ -66,6 +66,8 @@ class ResponseHandler:
             stored_digest=job.stored.digest if job.stored else None,
             conditional=bool(job.validators),
             in_scope=not lease.sitemap or not self._plan.seeds[lease.seed].refusal(lease.url, 1),
+            is_guess=await self._redirects.is_only_guessed(lease),
+            is_rendered=job.is_rendered,
             rules=job.rules,
         )
         if isinstance(meaning, Content):
@@ -104,7 +106,7 @@ class ResponseHandler:
             case Retry(error):
                 job.outcome = policy.retry_or_fail(job.lease, error, job.max_tries or self._max_tries)
                 job.is_for_spider = job.outcome.status == Status.FAILED
-                if job.is_for_spider and outcome.is_guessed_sitemap(job.lease):
+                if job.is_for_spider and await self._redirects.is_only_guessed(job.lease):
                     self.reject(job, Ended(Status.SKIPPED, "no_sitemap", error.detail))
             case Redirect(location, permanent):
                 job.outcome = await self._redirects.follow(job, location, permanent=permanent)

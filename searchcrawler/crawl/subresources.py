@@ -1,26 +1,24 @@
-"""The scripts and data that rendered pages ask for: which are fetched, with which credentials, and how fast."""
+"""The scripts and data that rendered pages ask for: which are fetched, and with which credentials."""
 
 import asyncio
 import re
-import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from weakref import WeakValueDictionary
 
-from cachetools import LRUCache, TTLCache
+from cachetools import TTLCache
 from msgspec import DecodeError, Struct, json
 
 from searchcrawler.crawl.folder import Folder
+from searchcrawler.crawl.pacing import Fleet, Pacer
 from searchcrawler.crawl.plan import RunOptions
 from searchcrawler.crawl.robots_cache import download_robots
 from searchcrawler.fetch.client import Fetcher, FetchOptions
 from searchcrawler.fetch.result import FetchError, FetchResult
 from searchcrawler.fetch.robots import Robots
 from searchcrawler.fetch.tab import Subrequest
-from searchcrawler.frontier import policy
-from searchcrawler.urls.normalize import host_of, hostname_of, origin_of
+from searchcrawler.urls.normalize import hostname_of, origin_of
 from searchcrawler.urls.scope import domain_of
 
 _MOST_SCRIPTS = 500  # for one page
@@ -30,7 +28,6 @@ _CACHE_BYTES = 64 * 1024 * 1024
 _CACHE_SECONDS = 3600
 _ENTRY_BYTES = 1024
 _MOST_HOSTS = 2000
-_LONGEST_PAUSE = 60.0  # that a Retry-After holds up other pages' requests
 _NEVER_LOADED = re.compile(r"\s*(?:image/|audio/|video/|font/|text/event-stream)", re.IGNORECASE)
 _CHANGES_DATA = re.compile(r"\b(?:mutation|subscription)\b")
 _GRAPHQL_QUERY = re.compile(r"\s*(?:#.*\s*)*+(?:query\b|fragment\b|\{)")
@@ -57,23 +54,20 @@ class _Operation(Struct):
     query: str
 
 
-@dataclass
-class _Host:
-    slots: asyncio.Semaphore
-    delay: float
-    turns: asyncio.Lock = field(default_factory=asyncio.Lock)
-    last_sent: float = float("-inf")
-    paused_until: float = 0.0
-    waiting: int = 0  # requests, for their turn
-
-
 class Subresources:
     """What the pages of one run share: each host's pace and robots.txt, and a cache."""
 
-    def __init__(self, fetcher: Fetcher, run: RunOptions, known_robots: KnownRobots, size_limit: int) -> None:
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        run: RunOptions,
+        known_robots: KnownRobots,
+        size_limit: int,
+        fleet: Fleet | None,
+    ) -> None:
         self.fetcher, self.run, self._size_limit = fetcher, run, size_limit
         self._known_robots = known_robots
-        self._hosts: LRUCache[str, _Host] = LRUCache(_MOST_HOSTS)
+        self.pacer = Pacer(fetcher, run, fleet)
         self._robots: TTLCache[str, Robots] = TTLCache(_MOST_HOSTS, _CACHE_SECONDS)
         self._cache: TTLCache[Hashable, FetchResult] = TTLCache(
             _CACHE_BYTES, _CACHE_SECONDS, getsizeof=lambda result: len(result.body) + _ENTRY_BYTES
@@ -81,29 +75,8 @@ class Subresources:
         # Of the pages that want the same at the same time, one fetches it and the rest find it cached.
         self._locks: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
 
-    def set_pace(self, url: str, delay: float, concurrency: int | None) -> None:
-        """Of a crawled host, whose site may have options of its own."""
-        self._host(url, concurrency).delay = delay
-
     def size_limit(self, content_type: str) -> int:
         return 0 if _NEVER_LOADED.match(content_type) else self._size_limit
-
-    def is_waiting_for(self, url: str) -> bool:
-        return self._host(url).waiting > 0
-
-    async def wait_for_turn(self, url: str) -> None:
-        host = self._host(url)
-        host.waiting += 1
-        try:
-            async with host.turns:
-                while (rest := max(host.last_sent + host.delay, host.paused_until) - time.monotonic()) > 0:
-                    await asyncio.sleep(rest)
-                self.note_sent(url)
-        finally:
-            host.waiting -= 1
-
-    def note_sent(self, url: str) -> None:
-        self._host(url).last_sent = time.monotonic()
 
     async def fetch(self, request: Subrequest, page: PageRequest, *, anonymous: bool) -> FetchResult:
         """Raises FetchError. It follows no redirect: the browser asks for each hop."""
@@ -111,8 +84,8 @@ class Subresources:
         async with self._locks.setdefault(origin, asyncio.Lock()):
             if not (robots := self._robots.get(origin)):
                 robots = await self._known_robots(origin) or await self._read_robots(origin, proxy)
-                self._robots[origin], host = robots, self._host(request.url)
-                host.delay = max(host.delay, robots.crawl_delay)
+                self._robots[origin] = robots
+                self.pacer.obey_crawl_delay(request.url, robots.crawl_delay)
         if line := robots.refusal(request.url):
             raise FetchError("robots", line)
         options = FetchOptions(
@@ -129,7 +102,7 @@ class Subresources:
             result = self._cache.get(key)
             if result and (not page.is_repeated or (request.is_script and result.status == 200)):
                 return result
-            result = await self._download(request.url, request.headers, options)
+            result = await self.pacer.download(request.url, request.headers, options)
             is_lasting = request.is_script or "no-store" not in result.header("cache-control")
             if is_lasting and not result.transient_error() and len(result.body) < _CACHE_BYTES // 2:
                 self._cache[key] = result
@@ -138,26 +111,9 @@ class Subresources:
     async def _read_robots(self, origin: str, proxy: str | None) -> Robots:
         def download(url: str, headers: Mapping[str, str], options: FetchOptions) -> Awaitable[FetchResult]:
             headers = {**_emptied_defaults(self.fetcher), **headers}
-            return self._download(url, headers, replace(options, proxy=proxy))
+            return self.pacer.download(url, headers, replace(options, proxy=proxy))
 
         return Robots(await download_robots(origin, download))
-
-    async def _download(self, url: str, headers: Mapping[str, str], options: FetchOptions) -> FetchResult:
-        host = self._host(url)
-        async with host.slots:
-            await self.wait_for_turn(url)
-            result = await self.fetcher.fetch(
-                url, headers, replace(options, on_sent=partial(self.note_sent, url))
-            )
-        if result.transient_error():
-            host.paused_until = time.monotonic() + min(result.retry_after, _LONGEST_PAUSE)
-        return result
-
-    def _host(self, url: str, concurrency: int | None = None) -> _Host:
-        if (name := host_of(url)) not in self._hosts:
-            slots = asyncio.Semaphore(concurrency or self.run.concurrency or policy.DEFAULT_CONCURRENCY)
-            self._hosts[name] = _Host(slots, policy.delay_for(url, self.run.delay, 0))
-        return self._hosts[name]
 
 
 class PageLoader:
@@ -173,7 +129,7 @@ class PageLoader:
 
     @property
     def is_waiting(self) -> bool:
-        return any(map(self._shared.is_waiting_for, +self._open))
+        return any(map(self._shared.pacer.is_waiting_for, +self._open))
 
     def is_own_site(self, url: str) -> bool:
         return domain_of(hostname_of(url)) == domain_of(hostname_of(self._page.url))

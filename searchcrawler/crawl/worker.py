@@ -16,6 +16,7 @@ from searchcrawler.crawl.folder_seeds import FolderSeeds
 from searchcrawler.crawl.heartbeat import Heartbeat, reap_dead_workers
 from searchcrawler.crawl.links import LinkFilter
 from searchcrawler.crawl.noindex_kinds import NoindexKinds
+from searchcrawler.crawl.pacing import Fleet
 from searchcrawler.crawl.parser_pool import ParserPool
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.prefetch import PrefetchChecks
@@ -79,7 +80,13 @@ class Worker:
         self.redirects = Redirects(frontier, index, plan, dispatcher, robots, fetcher.cookies, retry)
         self.parsers = ParserPool(limits.parse_seconds)
         self.renderer = Renderer(
-            fetcher, self.parsers, lambda: plan.run, robots.known, limits.render_seconds, limits.page_bytes
+            fetcher,
+            self.parsers,
+            lambda: plan.run,
+            robots.known,
+            limits.render_seconds,
+            limits.page_bytes,
+            Fleet(frontier, retry),
         )
         self.links = LinkFilter(plan, dispatcher, traps, noindex_kinds)
         self.writer = Writer(frontier, index, dispatcher, retry)

@@ -1,10 +1,16 @@
 // Runs beside a page, in a world that the page's own scripts cannot change.
 
+// A frame with an address is never loaded, so this is what `srcdoc` or a script has put there.
+function framedBody(node) {
+  const body = node.localName === "iframe" ? node.contentDocument?.body : null;
+  return body?.hasChildNodes() ? body : null;
+}
+
 // As a reader sees them: a shadow tree stands in place of its host's children, and a slot holds what it was given.
 function childrenOf(node) {
   if (node.shadowRoot) return node.shadowRoot.childNodes;
-  const given = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
-  return given.length ? given : node.childNodes;
+  const given = node.assignedNodes?.() ?? [];
+  return given.length ? given : (framedBody(node) ?? node).childNodes;
 }
 
 // A number that changes when the text does, and is 0 while there is none.
@@ -18,8 +24,17 @@ function textHash(node = document.body ?? document, hash = 0) {
   return hash;
 }
 
+// The children of an iframe are not read as markup, so a div stands in for it.
+function boxFor(frame, inert) {
+  const box = inert.createElement("div");
+  for (const attribute of frame.attributes) {
+    if (attribute.name !== "srcdoc") box.setAttributeNode(attribute.cloneNode());
+  }
+  return box;
+}
+
 function copyOf(node, inert) {
-  const copy = inert.importNode(node, false);
+  const copy = framedBody(node) ? boxFor(node, inert) : inert.importNode(node, false);
   for (const child of childrenOf(node)) {
     if (child.localName !== "noscript") copy.appendChild(copyOf(child, inert));
   }

@@ -60,6 +60,7 @@ class Loader(Protocol):
 class Snapshot:
     url: str  # where the browser ended
     html: str | None  # None if the page left for that address
+    script_error: str = ""  # the first that nothing caught
 
 
 class Tab:
@@ -70,7 +71,7 @@ class Tab:
         self._step_ended = asyncio.Event()
         self._spent = 0.0
         self._requests = 0
-        self._frame = ""
+        self._frame = self._script_error = ""
         self._session: CDPSession
 
     async def run(self, page: "Page") -> Snapshot:
@@ -78,6 +79,7 @@ class Tab:
         self._ending: asyncio.Future[Snapshot | str] = asyncio.get_running_loop().create_future()
         page.on("crash", lambda _: self._end("the page crashed it, or took too much memory"))
         page.on("close", lambda _: self._end("the page was closed"))
+        page.once("pageerror", self._on_script_error)
         loading = asyncio.create_task(self._load(page))
         try:
             while not (
@@ -121,7 +123,7 @@ class Tab:
         taken = await self._evaluate(world, f"snapshot({json.dumps(self._url)}, {self._size})")
         if taken["html"] is None:
             return f"the page grew past {self._size:,} characters"
-        return Snapshot(taken["url"], taken["html"])
+        return Snapshot(taken["url"], taken["html"], self._script_error)
 
     async def _settle(self, page: "Page", world: int) -> None:
         last, still = None, 0
@@ -162,6 +164,9 @@ class Tab:
             cause = answer["result"].get("description", "").partition("\n")[0]
             raise FetchError("render", f"reading the page raised {cause}")
         return answer["result"].get("value")
+
+    def _on_script_error(self, error: Exception) -> None:
+        self._script_error = str(error).partition("\n")[0][:100] or "an error"
 
     def _on_navigation(self, event: dict[str, Any]) -> None:
         """A meta refresh stays in the HTML, for the parser to judge."""

@@ -58,6 +58,14 @@ class Frontier(Protocol):
     def reset_counters(self) -> None:
         """Count from zero, also toward the page limit."""
 
+    # Requests that have no lease
+
+    def take_turn(self, host: str, delay: float) -> float:
+        """Return the seconds until the host's `delay` and Retry-After are over. At 0, a request counts as sent."""
+
+    def restart_delay(self, host: str, after: float) -> None:
+        """The host's delay runs from no earlier than this many seconds from now."""
+
     # URLs
 
     def admit(self, found: Sequence[Discovery]) -> None:

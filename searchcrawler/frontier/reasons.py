@@ -89,6 +89,9 @@ LOSSES = frozenset(
     }
 )
 LOCKED = frozenset({"denied", "login"})  # expired credentials give these too
+# The details of "missing" where no server said so. Each is a whole sentence.
+NO_FILE = "The seed's folder has no such page."
+NO_ROUTE = "Its scripts found no such page."
 NEW = "new"  # the detail of an indexed URL whose page this revisit first stored
 
 
@@ -99,7 +102,7 @@ def label(code: str) -> str:
 def sentence(code: str, detail: str) -> str:
     return (
         _TEXTS[code][1].format(detail.rstrip(".") if code not in ("deny", "follow_only") else detail)
-        if code in _TEXTS
+        if code in _TEXTS and detail not in (NO_FILE, NO_ROUTE)
         else detail
     )
 

@@ -37,6 +37,12 @@ def test_each_way_to_a_page_is_taken_within_the_scope_that_the_user_named(user, 
     assert "/shop" not in site.paths
 
 
+def test_a_missing_sitemap_that_robots_txt_names_is_reported(user, serve):
+    site = serve({"/": article("home"), "/robots.txt": text("Sitemap: /sitemap.xml")})
+    assert "1  not found" in user.crawl(site.url)
+    assert user.why(f"{site.url}sitemap.xml").status == "gone"
+
+
 def test_a_guessed_sitemap_that_is_not_there_leaves_no_trace(user, serve):
     answers = {
         "missing": Reply(status=404),

@@ -127,6 +127,7 @@ def test_a_built_site_is_indexed_and_refreshed_with_no_request(user, serve):
     write(public, {"edited.html": article("edited", "amended"), "new.md": "# New\n\nText."})
     assert "1 new, 1 changed, 4 unchanged; 1 removed" in user.crawl("./public", **options)
     assert user.indexed() == [*kept, "/docs/new.md"]
+    assert user.why(f"{site.origin}/docs/deleted.html").reason == "The seed's folder has no such page."
 
     (public / "index.html").unlink()
     assert "1 removed" in user.crawl("./public", **options)

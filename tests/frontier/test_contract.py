@@ -107,6 +107,25 @@ def test_the_delay_runs_from_when_a_request_really_left(frontier):
     assert paths(take(frontier)) == ["/2"]
 
 
+def test_requests_with_and_without_a_lease_share_a_hosts_delay(frontier):
+    set_pace(frontier, delay=100)
+    add(frontier, "/1")
+    assert frontier.take_turn("a.test", 100) == 0
+    assert frontier.take_turn("a.test", 100) == pytest.approx(100, abs=10)
+    assert take(frontier) == []
+    frontier.restart_delay("a.test", 50)
+    frontier.restart_delay("a.test", 0)
+    assert frontier.exchange("a", Report(), 9).next_in == pytest.approx(150, abs=10)
+    assert frontier.take_turn("cdn.test", 100) == 0
+    assert frontier.take_turn("cdn.test", 100) > 0
+
+
+def test_a_request_without_a_lease_waits_out_retry_after(frontier):
+    add(frontier, "/1")
+    end(frontier, take(frontier)[0], health=Health(1, retry_after=500))
+    assert frontier.take_turn("a.test", 0) == pytest.approx(500, abs=10)
+
+
 def test_a_host_that_backs_off_holds_up_no_other(frontier):
     add(frontier, "/1", "/2", "https://b.test/", "https://a.test:8443/")
     leases = take(frontier)

@@ -62,6 +62,7 @@ def test_routes_are_pages_from_the_crawl_to_the_hit_the_refresh_and_the_backup(u
     assert json.loads(user.run("searchq", "--json", "radiator"))["hits"][0]["link"] == f"{route}?id=air"
     whys = [user.why(url) for url in (route, f"{site.url}#/gone", f"{site.url}empty")]
     assert [why.status for why in whys] == ["indexed", "gone", "failed"]
+    assert whys[1].reason == "Its scripts found no such page."
     assert "could not render it: it stayed empty" in whys[2].reason
 
     site.seen.clear()
@@ -85,6 +86,17 @@ def test_always_renders_a_seed_with_a_route_at_the_pace_of_its_host(user, serve,
     site = serve({"/": page, "/text/a.txt": links("#/b", "#/c"), "*": text("more")})
     user.crawl(f"{site.url}#/a", render="always", delay=0.4, settings={"RENDER_TIMEOUT": 90})
     assert user.indexed() == ["/#/a", "/#/b", "/#/c"]
+    assert site.least_gap() > 0.3
+
+
+def test_the_browsers_of_two_workers_share_a_hosts_delay(user, serve, chromium):
+    routes = [f"#/{number}" for number in range(6)]
+    page = app(f"await fetch(`more/${{location.hash.slice(2)}}x`); {ROUTER}")
+    site = serve({"/": page, "/text/home.txt": links(*routes), "*": text("more")})
+    options = {"render": "true", "delay": 0.5, "settings": {"RENDER_TIMEOUT": 90, "CONCURRENT_REQUESTS": 2}}
+    for worker in [user.start_crawl(site.url, **options) for _ in range(2)]:
+        worker.ends()
+    assert user.indexed() == ["/", *(f"/{route}" for route in routes)]
     assert site.least_gap() > 0.3
 
 

@@ -229,3 +229,30 @@ def test_a_page_whose_process_crashes_fails(lab, serve):
 @pytest.mark.parametrize("victim", ["--remote-debugging-pipe", "run-driver"])
 def test_a_page_is_rendered_again_when_the_browser_dies_under_it(lab, serve, victim):
     assert b">back<" in _killed_while_loading(lab, serve, victim).body
+
+
+def test_a_short_page_may_leave_its_application_empty_unless_something_went_wrong(lab, serve):
+    pages = {
+        "/beside": app("document.body.append('Closed on Sundays.')"),
+        "/static": app("", "<p>Closed on Sundays.</p>"),
+        "/waits": app("", "<p>Loading</p>"),
+        "/raises": app("throw new Error('bad build')", "<header>Acme</header>"),
+        "/lacks": app("import '/missing.js'", "<header>Acme</header>"),
+    }
+    site = serve(pages)
+    beside, static, waits, raises, lacks = lab.render(*(site.origin + path for path in pages))
+    assert [document_of(site.url, one).page.text for one in (beside, static)] == ["Closed on Sundays."] * 2
+    assert waits.detail == "it stayed empty"
+    assert raises.detail == "it stayed empty, and a script raised 'bad build'"
+    assert "could not load" in lacks.detail
+
+
+def test_a_frame_with_no_address_is_part_of_its_page(lab, serve):
+    script = """
+        app.innerHTML = `<iframe srcdoc="<p>given <a href='next'>on</a>"></iframe><iframe id=made></iframe>
+            <iframe hidden srcdoc=unseen></iframe><iframe src=/framed></iframe>`;
+        setTimeout(() => { made.contentDocument.body.textContent = "written"; }, 2000);"""
+    site = serve({"/": app(script), "/framed": "<p>apart</p>"})
+    page = lab.page(site.url)
+    assert page.text.split() == ["given", "on", "written"]
+    assert {link.url for link in page.links} == {f"{site.url}next", f"{site.url}framed"}

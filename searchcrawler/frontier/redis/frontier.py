@@ -127,6 +127,12 @@ class RedisFrontier:
     def reset_counters(self) -> None:
         self._run("reset_counters")
 
+    def take_turn(self, host: str, delay: float) -> float:
+        return float(self._run("take_turn", host, delay))
+
+    def restart_delay(self, host: str, after: float) -> None:
+        self._run("restart_delay", host, after)
+
     def admit(self, found: Sequence[Discovery]) -> None:
         for batch in split_discoveries(found):
             self._run("admit", [admission_of(discovery) for discovery in batch])

@@ -45,6 +45,19 @@ function operations.join(worker, silence_limit, host_changes, longest_delay)
   return meta_number('run')
 end
 
+function operations.restart_delay(name, after)
+  local host = open_host(name)
+  host[LAST_SENT] = math.max(host[LAST_SENT], now + after)
+end
+
+function operations.take_turn(name, delay)
+  local host = open_host(name)
+  local wait = math.max(host[LAST_SENT] + delay, host[RETRY_AT]) - now
+  if wait > 0 then return wait end
+  host[LAST_SENT] = now
+  return 0
+end
+
 function operations.admit(admissions)
   for _, admission in ipairs(admissions) do admit(unpack(admission)) end
 end

@@ -139,6 +139,14 @@ class SqliteFrontier:
             db.execute("UPDATE run SET fetched = (SELECT count(*) FROM leases)")
             db.execute("UPDATE page_limits SET fetched = 0")
 
+    def take_turn(self, host: str, delay: float) -> float:
+        with self._database.writing() as db:
+            return steps.take_turn(db, host, delay, clock.advance(db))
+
+    def restart_delay(self, host: str, after: float) -> None:
+        with self._database.writing() as db:
+            steps.restart_delay(db, host, clock.advance(db) + after)
+
     def admit(self, found: Sequence[Discovery]) -> None:
         for batch in split_discoveries(found):
             with self._database.writing() as db:

@@ -88,6 +88,23 @@ def mark_sent(db: Connection, worker: str, lease: int, at: float) -> None:
     db.execute("UPDATE leases SET unsent = 0 WHERE id = :lease AND worker = :worker", values)
 
 
+def restart_delay(db: Connection, host: str, at: float) -> None:
+    db.execute(
+        "INSERT INTO hosts (host, last_sent) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET last_sent = max(last_sent, ?2)",
+        (host, at),
+    )
+
+
+def take_turn(db: Connection, host: str, delay: float, now: float) -> float:
+    due = db.execute(
+        "SELECT max(last_sent + ?, retry_at) FROM hosts WHERE host = ?", (delay, host)
+    ).fetchone()
+    if due and due[0] > now:
+        return float(due[0] - now)
+    restart_delay(db, host, now)
+    return 0.0
+
+
 def release(db: Connection, worker: str, release: Release, now: float) -> None:
     changes = "delay = coalesce(:delay, delay), concurrency = coalesce(:concurrency, concurrency)"
     values = {
