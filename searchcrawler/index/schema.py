@@ -8,6 +8,7 @@ from bisect import bisect
 from collections.abc import Callable
 from datetime import UTC, datetime
 from enum import Enum
+from string import punctuation
 from typing import cast
 from urllib.parse import unquote
 
@@ -103,9 +104,10 @@ FIELDS: dict[str, PageField | LinkField] = {
     "unavailable_after": PageField(Kind.INTEGER, lambda p: int(p.page.unavailable_after) or None),
     "group": PageField(Kind.INTEGER, lambda p: group_of(p.page)),
     "address_rank": PageField(Kind.INTEGER, lambda p: address_rank(p.page)),
-    # The owner's fields share two rows, so that no number of names can grow a server's mapping.
+    # The owner's fields share three rows, so that no number of names can grow a server's mapping.
     "field_names": PageField(Kind.KEYWORD, lambda p: [name.casefold() for name in p.page.fields]),
     "field_values": PageField(Kind.KEYWORD, lambda p: _field_tokens(p.page)),
+    "field_words": PageField(Kind.KEYWORD, lambda p: _field_words(p.page)),
     "anchors": LinkField(Kind.FREQUENCIES, lambda p: p.anchors),
     "anchor_labels": LinkField(Kind.FREQUENCIES, lambda p: voted(_anchor_labels(p.signals, p.analyzer), str)),
     "exact_anchors": LinkField(Kind.FREQUENCIES, lambda p: voted(p.signals.anchors, labels.verbatim)),
@@ -159,6 +161,11 @@ def field_token(name: str, value: str) -> str:
     return f"{name.casefold()}={' '.join(folded.split())[:MAX_VALUE]}"
 
 
+def field_word_tokens(name: str, value: str) -> list[str]:
+    """The same for `field_words`. Spaces part the words, so that 4.50 is not 4."""
+    return [field_token(name, word) for part in value.split() if (word := part.strip(punctuation))]
+
+
 def unix_time(date: str) -> int:
     """A day starts at midnight UTC."""
     return int(datetime.fromisoformat(date).replace(tzinfo=UTC).timestamp())
@@ -190,6 +197,11 @@ def _compounds(p: AnalyzedPage) -> str:
 
 def _field_tokens(page: Page) -> list[str]:
     return sorted({field_token(name, value) for name, values in page.fields.items() for value in values})
+
+
+def _field_words(page: Page) -> list[str]:
+    values = ((name, value) for name, values in page.fields.items() for value in values)
+    return sorted({token for name, value in values for token in field_word_tokens(name, value)})
 
 
 def _term_labels(p: AnalyzedPage) -> set[str]:

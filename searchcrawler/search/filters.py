@@ -4,18 +4,30 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from searchcrawler.analysis.language import codes_for
-from searchcrawler.index.clauses import Clause, Or, Range, Term, url_prefix
+from searchcrawler.extract.formats import BY_EXTENSION
+from searchcrawler.index.clauses import And, Clause, Or, Range, Term, url_prefix
 from searchcrawler.index.interface import Index
-from searchcrawler.index.schema import field_token, unix_time
+from searchcrawler.index.schema import field_token, field_word_tokens, unix_time
 from searchcrawler.search.query import Filter, Query, first_day, parse, possible_fields
+
+_MOST_FIELD_WORDS = 8  # a search server limits a query's clauses
 
 
 def parse_for(index: Index, typed: str) -> Query:
     """`name:value` is a filter if a page has that field. Other queries ask the index nothing."""
     names = possible_fields(typed)
     counts = index.count([Term("field_names", name) for name in names]) if names else []
-    return parse(typed, [name for name, count in zip(names, counts, strict=True) if count])
+    fields = [name for name, count in zip(names, counts, strict=True) if count]
+    query = parse(typed, fields)
+    if not (of_fields := [one for one in query.filters if one.name in fields]):
+        return query
+    is_whole = dict(zip(of_fields, index.count(list(map(_clause, of_fields))), strict=True))
+    return replace(
+        query, filters=tuple(replace(one, by_words=not is_whole.get(one, 1)) for one in query.filters)
+    )
 
 
 def conditions_of(filters: Sequence[Filter]) -> tuple[tuple[Clause, ...], tuple[Clause, ...]]:
@@ -40,11 +52,15 @@ def _clause(one: Filter) -> Clause:
         case "lang":
             return Or(tuple(Term("lang", code) for code in codes_for(one.value)))
         case "type":
-            return Term("type", one.value.lower().removeprefix("."))
+            typed = one.value.lower().removeprefix(".")
+            known = [BY_EXTENSION[typed].type] if typed in BY_EXTENSION else []
+            return Or(tuple(Term("type", name) for name in {typed, *known}))
         case "after":
             return Range("date", start=unix_time(str(first_day(one.value))))
         case "before":
             return Range("date", stop=unix_time(str(first_day(one.value))))
+    if one.by_words and (tokens := field_word_tokens(one.name, one.value)):
+        return And(tuple(Term("field_words", token) for token in tokens[:_MOST_FIELD_WORDS]))
     return Term("field_values", field_token(one.name, one.value))
 
 

@@ -40,6 +40,7 @@ class Filter(Struct, frozen=True):
     name: str  # site, lang, type, after, before, or one of the owner's fields
     value: str
     negated: bool
+    by_words: bool = False  # of a field's values, as no page has this one whole
 
 
 class Query(Struct, frozen=True):

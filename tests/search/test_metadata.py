@@ -56,6 +56,8 @@ def paths(results):
         ('author:noor tag:"race day"', "old"),
         ("author:noor tag:swim", ""),
         ("author:nooor", ""),
+        ("author:khan", "new"),  # no page has that whole
+        ('author:"khan, noor"', "new"),
         ("regatta -author:noor -type:pdf", "best new none"),
         ("type:PDF", "mid"),
         ("filetype:pdf type:html -rules", "best mid new old"),
