@@ -92,7 +92,8 @@ def analyze(query: Query, stemmer: str, asked_in: str = "english") -> AnalyzedQu
         unwanted=tuple(unit for part in query.unwanted if (unit := units.whole(part, analyzer))),
         is_long=is_long,
         is_question=is_long or (asks and bool(kept)),
-        has_compounds=stemmer in variants.COMPOUNDING,
+        has_compounds=stemmer in variants.COMPOUNDING
+        and not _is_in_another_language(query, stemmer, asked_in),
         forms=tuple(" ".join(map(FORMS, tokens)).split()),
         neighbours=tuple(
             (left.typed, right.typed)
@@ -104,6 +105,14 @@ def analyze(query: Query, stemmer: str, asked_in: str = "english") -> AnalyzedQu
         labels=tuple(filter(None, [analyzer.label(text)])),
         verbatim=labels.verbatim(text),
     )
+
+
+def _is_in_another_language(query: Query, stemmer: str, asked_in: str) -> bool:
+    """Then its words lie within that language's compounds only by chance, as "tell" does in Angestellte."""
+    foreign = sum(
+        is_stop_word(word, asked_in) and not is_stop_word(word, stemmer) for word in _words_of(query)
+    )
+    return len(query.wanted) > SHORT_QUERY and foreign > 1
 
 
 def _can_join(left: str, right: str) -> bool:
