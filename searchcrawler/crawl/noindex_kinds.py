@@ -6,6 +6,7 @@ whatever the whole crawl shows to have been skipped wrongly.
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from cachetools import LRUCache
 from xxhash import xxh32_hexdigest
@@ -14,7 +15,7 @@ from searchcrawler.crawl.job import Job
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.store_retry import StoreRetry
 from searchcrawler.frontier.interface import Frontier
-from searchcrawler.frontier.records import Discovery, Status
+from searchcrawler.frontier.records import Discovery, Entry, Status
 from searchcrawler.urls.kinds import kinds_of
 
 REASON = "noindex_kind"
@@ -71,20 +72,21 @@ class NoindexKinds:
             kind = self._kinds.setdefault(name, _Kind())
             if kind.has_page:
                 continue
-            other_links = self._worth_fetching(links - kind.links, name)
-            leads_on = len(other_links) > 1 or any(link in new_links for link in other_links)
+            other_links = links - kind.links
+            leads_on = any(self._is_worth_fetching(link, name) for link in other_links if link in new_links)
+            # A wiki's forms link to each other.
+            pages = (link for link in other_links if not any(map(self._is_all_noindex, kinds_of(link))))
+            leads_on = leads_on or len(list(islice(pages, 2))) > 1
             kind.in_a_row, kind.links = 0 if leads_on else kind.in_a_row + 1, links
 
-    def _worth_fetching(self, links: Iterable[str], of_kind: str) -> list[str]:
-        """Up to two. The next page of a list is of the list's own kind."""
-        found = []
-        for link in links:
-            kinds = kinds_of(link)
-            if of_kind in kinds or not any(map(self._is_spent, kinds)):
-                found.append(link)
-                if len(found) == 2:
-                    break
-        return found
+    def _is_worth_fetching(self, link: str, of_kind: str) -> bool:
+        """The next page of a list is of the list's own kind."""
+        kinds = kinds_of(link)
+        return of_kind in kinds or not any(map(self._is_spent, kinds))
+
+    def _is_all_noindex(self, name: str) -> bool:
+        kind = self._kinds.get(name)
+        return kind is not None and not kind.has_page
 
     def _is_spent(self, name: str) -> bool:
         kind = self._kinds.get(name)
@@ -95,7 +97,7 @@ class NoindexKinds:
 
 
 class _Protected:
-    """What may not be skipped: the URLs in sitemaps, and the kinds that the leader found a page of."""
+    """What may not be skipped: the URLs in sitemaps, and the kinds that the leader found pages by."""
 
     def __init__(self, frontier: Frontier) -> None:
         self._frontier = frontier
@@ -117,19 +119,35 @@ def _key(text: str) -> str:
 
 
 def requeue_wrongly_skipped(frontier: Frontier, seeds: Collection[int]) -> bool:
-    """Whether there were any: URLs that a sitemap lists, or of a kind that has given a page after all."""
+    """Whether there were any: URLs that a sitemap lists, or of a kind that gives or leads to pages after all."""
     if not any(row.reason == REASON and row.count for row in frontier.tally()):
         return False
-    skipped = [e for e in frontier.entries([Status.SKIPPED]) if e.reason == REASON and e.seed in seeds]
-    kinds = {entry.detail for entry in skipped}
-    indexable = {
-        kind
-        for entry in frontier.entries([Status.INDEXED])
-        for kind in kinds.intersection(kinds_of(entry.url))
-    }
+    skipped: list[Entry] = []
+    noindex: set[str] = set()
+    for entry in frontier.entries([Status.SKIPPED]):
+        if entry.reason == "noindex":
+            noindex.add(entry.url)
+        elif entry.reason == REASON and entry.seed in seeds:
+            skipped.append(entry)
+    indexable = _kinds_with_pages(frontier.entries([Status.INDEXED]), skipped, noindex)
     frontier.write_state(_INDEXABLE, {kind: _key(kind) for kind in indexable})
     protected = _Protected(frontier)
     protected.update()
     wrong = [entry for entry in skipped if protected.covers(entry.url, entry.detail)]
     frontier.admit([Discovery([entry.url], entry.seed, entry.depth, known="again") for entry in wrong])
     return bool(wrong)
+
+
+def _kinds_with_pages(pages: Iterable[Entry], skipped: list[Entry], noindex: set[str]) -> set[str]:
+    """That the first of a kind led to a page shows nothing: every edit form may link to one help page."""
+    first_skips = {one.detail: one.updated for one in sorted(skipped, key=lambda one: -one.updated)}
+    found, first_finders = set[str](), dict[str, str]()
+    for page in pages:
+        found |= first_skips.keys() & kinds_of(page.url)
+        for kind in first_skips.keys() & kinds_of(page.found_on) if page.found_on in noindex else ():
+            if (
+                page.entered > first_skips[kind]
+                or first_finders.setdefault(kind, page.found_on) != page.found_on
+            ):
+                found.add(kind)
+    return found

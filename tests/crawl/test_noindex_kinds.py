@@ -35,6 +35,18 @@ def test_edit_forms_are_sampled_anew_in_each_run(serve, any_user):
     assert len(first) < len(asked(site, "action=edit")) < 50
 
 
+def test_forms_that_link_to_each_other_lead_nowhere(serve, user):
+    actions = [f"/w?title={{}}&action={action}" for action in ("edit", "history", "info")]
+    pages = wiki(60, *actions)
+    for name in map(word, range(60)):
+        tabs = [one.format(name) for one in actions]
+        pages |= dict.fromkeys(tabs, NOINDEX + links(f"/w?title={name}", *tabs))
+    site = serve(pages)
+    user.crawl(site.url, settings=FEW_AT_ONCE)
+    assert len(user.indexed()) == 61
+    assert len(asked(site, "action=")) <= 60
+
+
 def test_what_only_noindex_pages_link_to_is_reached(serve, user):
     pages = {f"/page/{n}": NOINDEX + links(f"/page/{n + 1}") for n in range(40)}
     pages["/page/40"] = NOINDEX + links("/old")
@@ -44,6 +56,16 @@ def test_what_only_noindex_pages_link_to_is_reached(serve, user):
     pages |= {"/": article(99, "/page/0", *(f"/{word(n)}" for n in range(41)))}
     user.crawl(serve(pages | {"/old": article(100), "/orphan": article(101)}).url)
     assert {"/old", "/orphan"} <= set(user.indexed())
+
+
+def test_a_kind_whose_sample_leads_to_a_page_is_fetched_whole_but_one_help_page_is_no_reason(serve, user):
+    tags = {f"/tag/{word(n)}": NOINDEX + links(*([f"/old-{word(n)}"] if n >= 30 else [])) for n in range(60)}
+    forms = {f"/edit/{word(n)}": NOINDEX + links("/help") for n in range(60)}
+    found = {f"/old-{word(n)}": article(n) for n in range(30, 60)} | {"/help": article(98)}
+    site = serve(tags | forms | found | {"/": article(99, *tags, *forms)})
+    user.crawl(site.url, settings=FEW_AT_ONCE)
+    assert set(user.indexed()) == {"/", *found}
+    assert len(asked(site, "/edit/")) <= 30
 
 
 def test_a_kind_that_gives_a_page_after_all_is_fetched_whole(serve, user):
