@@ -17,12 +17,15 @@ from searchcrawler.linkgraph.duplicates import Fetch
 from searchcrawler.linkgraph.listings import Listed, Listings
 from searchcrawler.linkgraph.page_lines import Naming, PageLines, decode_lines, decode_naming, name_of
 from searchcrawler.linkgraph.titles import SiteTitles, forget_singles
+from searchcrawler.urls.normalize import path_of
 
 _VERSION_NUMBER = re.compile(r"\d+(?:\.\d+)+")
+_NUMBER = re.compile(r"\d+")
 _FEWEST_PAGES = 4
 _FEWEST_IN_MAIN = 3  # a footer may quote the page that its text is from
 _LONG_RUN = 60  # characters
 _WEIGHT_ON_MOST = 4  # of the characters of a line that most pages have
+_BESIDE = 3  # lines
 _MOST_COUNTED = 300_000
 
 _NAMINGS = "SELECT id, url, naming FROM site_pages WHERE host = ?"
@@ -34,7 +37,9 @@ _LINES = """
 _DISTINCT_LINES = f"{_LINES} AND is_counted"
 _COUNT_ONE_OF_EACH = """
     UPDATE site_pages SET is_counted = 1 WHERE id IN (
-        SELECT id FROM (SELECT id, min(url) FROM site_pages GROUP BY host, identity(naming)))
+        SELECT id FROM (
+            SELECT site_pages.id, min(url) FROM site_pages JOIN link_pages USING (url)
+            GROUP BY host, identity(iif(duplicate_of = '', url, duplicate_of), naming)))
 """
 _IS_ARTICLE = "SELECT NOT is_listing FROM site_pages JOIN site_listed USING (id) WHERE url = ?"
 _LEARNED = "SELECT learned FROM site_pages JOIN site_learned USING (id) WHERE url = ?"
@@ -44,7 +49,7 @@ _decode_learned = msgpack.Decoder(Learned).decode
 
 def learn(db: sqlite3.Connection, fetch: Fetch) -> Iterator[None]:
     """From the pages that `page_lines.add_page` was given. Yields once for each."""
-    db.create_function("identity", 1, _identity)
+    db.create_function("identity", 2, _identity)
     db.execute(_COUNT_ONE_OF_EACH)
     hosts = [host for (host,) in db.execute("SELECT DISTINCT host FROM site_pages")]
     for host in hosts:
@@ -72,10 +77,16 @@ def learned_of(db: sqlite3.Connection, url: str) -> Learned | None:
     return _decode_learned(row[0]) if row else None
 
 
-def _identity(packed: bytes) -> str:
+def _identity(url: str, packed: bytes) -> str:
     """Equal for the versions and copies of one page, whose shared text is no boilerplate."""
     naming = decode_naming(packed)
-    return _VERSION_NUMBER.sub("", "\n".join([naming.title, *naming.headings[:2]]))
+    folders, _, name = path_of(url).rstrip("/").rpartition("/")
+    title, versions = _VERSION_NUMBER.subn("", naming.title)
+    in_folders = _NUMBER.findall(folders)
+    title = _NUMBER.sub(lambda number: "" if number[0] in in_folders else number[0], title)
+    # A site may give all its pages one title.
+    is_named = versions or (naming.headings and naming.headings[0] in naming.title)
+    return _VERSION_NUMBER.sub("", "\n".join([title, *naming.headings[:2], "" if is_named else name]))
 
 
 def _learn_titles(db: sqlite3.Connection, host: str) -> None:
@@ -110,7 +121,7 @@ class _SiteLines:
                 forget_singles(anywhere)
                 forget_singles(in_main)
         # Half of a small site, and a few in a hundred of a large one, whose parts have templates of their own.
-        least = max(_FEWEST_PAGES, 1.5 * sqrt(size))
+        least = min(max(_FEWEST_PAGES, 1.5 * sqrt(size)), max(size, 2))
         self._common = {key for key, count in anywhere.items() if count >= least}
         self._common_in_main = {key for key in self._common if in_main[key] >= _FEWEST_IN_MAIN}
         self._on_most = {key for key in self._common_in_main if 2 * in_main[key] > size}
@@ -124,7 +135,16 @@ class _SiteLines:
         numbered = {n for n, key in lines.numbered.items() if key in self._common} - repeated
         if not (repeated or numbered or title):
             return None
-        own = array("Q", [key for n, key in enumerate(keys) if n not in repeated and n not in numbered])
+        passed_over = repeated | numbered
+        if (
+            listed.is_listing and listed.excerpts
+        ):  # the dates and authors of its entries come and go with them
+            among = range(
+                max(0, min(listed.excerpts) - _BESIDE), min(len(keys), max(listed.excerpts) + _BESIDE)
+            )
+            lengths = lines.lengths
+            passed_over.update(n for n in among if lengths[n] < _LONG_RUN and n not in lines.headings)
+        own = array("Q", [key for n, key in enumerate(keys) if n not in passed_over])
         own_digest = xxh3_64_intdigest(own.tobytes(), lines.metadata_key)
         return Learned(
             lines.digest,
@@ -144,8 +164,11 @@ class _SiteLines:
         spans += [entry[:3] for entry in listed.entries]
         found = {n for first, stop, url in spans if self._is_article(url) for n in range(first, stop)}
         for one in lines.menu_lines:
-            is_pattern = one.pattern in self._common or (one.urls and not one.pattern)
-            if is_pattern and 2 * sum(map(self._is_article, one.urls)) >= len(one.urls):
+            if one.number in main:
+                is_menu = one.pattern in self._common if one.pattern else len(set(one.urls)) > 1
+            else:
+                is_menu = one.pattern in self._common or bool(one.urls and not one.pattern)
+            if is_menu and 2 * sum(map(self._is_article, one.urls)) >= len(one.urls):
                 found.add(one.number)
         return found
 
@@ -154,11 +177,13 @@ class _SiteLines:
         keys, lengths, found = lines.keys, lines.lengths, set()
         common = {n for n in main if keys[n] in self._common_in_main}
         ordered = sorted(main) if common else []
-        for is_repeated, group in groupby(ordered, lambda n: n in common or n in repeated):
+        for is_repeated, group in groupby(ordered, (common | repeated).__contains__):
+            if not is_repeated:
+                continue
             run = list(group)
             is_at_an_end = run[0] == ordered[0] or run[-1] == ordered[-1]
             length = sum(lengths[n] * (_WEIGHT_ON_MOST if keys[n] in self._on_most else 1) for n in run)
-            if is_repeated and (is_at_an_end or length >= _LONG_RUN):
+            if is_at_an_end or length >= _LONG_RUN:
                 found.update(run)
         return found
 

@@ -2,11 +2,12 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+from functools import lru_cache, partial
+from itertools import islice
 from typing import NamedTuple
 
-from searchcrawler.extract.page import Page
 from searchcrawler.linkgraph.duplicates import Fetch
 from searchcrawler.linkgraph.page_lines import PageLines, decode_lines, name_of, words_of
 
@@ -17,7 +18,11 @@ _LINES = "SELECT lines FROM site_lines JOIN site_pages USING (id) WHERE url = ?"
 _AFTER_AN_ELLIPSIS = re.compile(r"(?:…|\.\.\.).{0,150}$")
 _EXTRA_WORDS = 3  # of a link beside the title, as in "Previous post"
 _PROSE = 40  # characters in a line
+_PROSE_UNDER_A_HEADING = 15
+_START = 120  # characters by which a line is known, as a page may cut it
 _REACH = 5  # lines that are not the article's, between its title and an excerpt or within that
+_OPENING = 1_000  # characters
+_MOST_RELATED = 6
 _SHINGLE = 3
 _COPIED = 0.75  # of a line's shingles
 _LITTLE_OWN_TEXT = 200  # characters
@@ -32,6 +37,23 @@ class Entry(NamedTuple):
     is_heading: bool
 
 
+class Sign(Enum):
+    """That a text belongs to the page whose link it stands at."""
+
+    TITLED = auto()  # the link is that page's title
+    UNDER_A_HEADING = auto()  # and that title is a heading
+    ONE_OF_SEVERAL = auto()  # other texts stand at other links in the same way
+
+
+class Excerpt(NamedTuple):
+    """Text that stands at a link, and that the link's page has too. That page may have it at a link back."""
+
+    url: str
+    lines: set[int]
+    prose: dict[int, str]  # how each of its long lines starts, the nearest to the link first
+    signs: frozenset[Sign]
+
+
 class Listed(NamedTuple):
     entries: list[Entry]
     excerpts: set[int]  # lines
@@ -44,40 +66,42 @@ class Listings:
         self.target_of = lru_cache(20_000)(lambda url: "".join(db.execute(_TARGET, [url]).fetchone() or ()))
         self._names = lru_cache(20_000)(lambda url: [name for (name,) in db.execute(_NAMES, [url])])
         self._named = lru_cache(20_000)(lambda name: [url for (url,) in db.execute(_NAMED, [name])])
+        self._titled = lru_cache(20_000)(self._page_titled)
         self._page = lru_cache(200)(lambda url: fetch([url]).get(url))
         self._text = lru_cache(200)(self._words_in)
+        self._opening = lru_cache(2_000)(partial(self._words_in, opening=True))
+        self._texts = lru_cache(20)(self._texts_in)
+        self._lines = lru_cache(200)(lambda url: decode_lines(db.execute(_LINES, [url]).fetchone()[0]))
+        self._excerpts_at = lru_cache(2_000)(
+            lambda url: self._excerpts(self._lines(url), list(self._entries(self._lines(url))))
+        )
 
     def listed_on(self, lines: PageLines) -> Listed:
         entries = list(self._entries(lines))
+        taken = [one for one in self._excerpts(lines, entries) if self._is_the_others(lines, one)]
+        excerpts = set().union(*(one.lines for one in taken))
         lengths, main = lines.lengths, lines.main_lines
-        taken = {number for one in lines.linked for number in range(one.first, one.stop)}
-
-        def has_prose(entry: Entry) -> bool:
-            after = range(entry.first + 1, min(entry.stop + _REACH, len(lengths)))
-            return any(lengths[n] >= _PROSE and (n < entry.stop or n not in taken) for n in after)
-
-        candidates = list(filter(has_prose, entries))
-        page = self._page(lines.url) if candidates else None
-        texts = page.text.split("\n") if page and page.digest == lines.digest else []
-        copied = {entry: found for entry in candidates if texts and (found := self._copied(texts, entry))}
-        lists_several = any(not one & other for one in copied.values() for other in list(copied.values())[:3])
-        excerpts = set().union(
-            *(found for entry, found in copied.items() if self._is_listing_of(lines, entry, lists_several))
-        )
         repeated = excerpts.union(*(range(entry.first, entry.stop) for entry in entries)) & main
-        own, listed = (sum(lengths[n] for n in numbers) for numbers in (main - repeated, repeated))
-        is_listing = (
-            own < max(listed, _LITTLE_OWN_TEXT) if excerpts else len(entries) > 1 and own < 3 * listed
-        )
+        listed = sum(map(lengths.__getitem__, repeated))
+        own = lines.main_length - listed
+        if excerpts:
+            # A post may show as much of related posts as it has to say, but then it is listed itself.
+            is_listing = own < max(listed, _LITTLE_OWN_TEXT) and not any(
+                self._is_the_others(self._lines(one.url), back)
+                for one in taken[:_MOST_RELATED]
+                for back in self._excerpts_at(one.url)
+                if back.url == lines.url
+            )
+        else:
+            is_listing = len(entries) > 1 and own < 3 * listed
         return Listed(entries, excerpts, is_listing)
 
     def _entries(self, lines: PageLines) -> Iterator[Entry]:
+        own_url = self.target_of(lines.url)
         for one in lines.linked:
-            url, text, is_card = self.target_of(one.url), name_of(one.text), one.stop - one.first > 1
-            if url != self.target_of(lines.url) and any(
-                _names(text, name, is_card) for name in self._names(url)
-            ):
-                is_heading = any(number in lines.headings for number in range(one.first, one.stop))
+            url = self._titled(one.url, one.text, one.stop - one.first > 1)
+            if url and url != own_url:
+                is_heading = not lines.headings.keys().isdisjoint(range(one.first, one.stop))
                 yield Entry(one.first, one.stop, url, is_heading)
         # A heading need not be the link, where a "Read more" follows.
         own_names, linked = self._names(lines.url), {one.first for one in lines.linked}
@@ -85,39 +109,124 @@ class Listings:
             is_free = number not in linked and name_of(heading) not in own_names
             if is_free and (urls := self._named(name_of(heading))) and (page := self._page(lines.url)):
                 for url in {self.target_of(link.url) for link in page.links}.intersection(urls):
-                    if self._copied(page.text.split("\n"), entry := Entry(number, number + 1, url, True)):
-                        yield entry
+                    after = range(number + 1, len(lines.lengths))
+                    if self._copied(lines, after, url, _PROSE_UNDER_A_HEADING):
+                        yield Entry(number, number + 1, url, True)
 
-    def _copied(self, texts: list[str], entry: Entry) -> set[int]:
-        """The lines around an entry that its page has too, if there is prose among them."""
-        article, found, misses = self._text(entry.url), set(), 0
-        for number in range(entry.first + 1, len(texts)):
+    def _page_titled(self, link: str, text: str, is_card: bool) -> str:
+        """The page that a link leads to, if the link's text is its title."""
+        url, words = self.target_of(link), name_of(text)
+        return url if any(_names(words, name, is_card) for name in self._names(url)) else ""
+
+    def _excerpts(self, lines: PageLines, entries: list[Entry]) -> list[Excerpt]:
+        lengths, own_url, found = lines.lengths, self.target_of(lines.url), list[Excerpt]()
+        links = {one.first for one in lines.linked if one.stop == one.first + 1}
+        for link, numbers, signs in _places(lines, entries):
+            least = _PROSE_UNDER_A_HEADING if Sign.UNDER_A_HEADING in signs else _PROSE
+            near = [n for n in numbers[: _REACH if signs else 3] if lengths[n] >= least and n not in links]
+            url = self.target_of(link) if near else own_url
+            if url == own_url or not self._names(url) or not (texts := self._texts(lines.url, lines.digest)):
+                continue
+            if not signs and any(one.url == url and one.lines.intersection(near) for one in found):
+                continue
+            # With no title, only a page's opening is taken for an excerpt: a manual also links to its source code.
+            if signs or any(_is_in(texts[n][:_START], self._opening(url)) for n in near):
+                copied = self._copied(lines, numbers, url, least)
+                if prose := {n: texts[n][:_START] for n in copied if lengths[n] >= least}:
+                    found.append(Excerpt(url, set(copied), prose, signs))
+        return [
+            one._replace(signs=one.signs | {Sign.ONE_OF_SEVERAL}) if _has_a_like(one, found) else one
+            for one in found
+        ]
+
+    def _copied(self, lines: PageLines, numbers: range, url: str, least: int) -> list[int]:
+        """The first of these lines that the page at `url` has too, if there is prose among them."""
+        texts, own_names = self._texts(lines.url, lines.digest), self._names(lines.url)
+        article, found, misses = self._text(url), list[int](), 0
+
+        def is_own_title(number: int) -> bool:
+            return number in lines.headings and name_of(texts[number]) in own_names
+
+        for number in numbers if texts else ():
+            if is_own_title(number):  # what follows is its own
+                break
             if _is_in(texts[number], article):
-                found.add(number)
+                found.append(number)
                 misses = 0
             elif (misses := misses + 1) > _REACH or len(texts[number]) > 2 * _PROSE:
                 break
-        if all(len(texts[number]) < _PROSE for number in found):
-            return set()
-        return found | {n for n in range(max(0, entry.first - 2), entry.first) if _is_in(texts[n], article)}
+        if all(len(texts[number]) < least for number in found):
+            return []
+        before = range(max(0, numbers.start - 3), numbers.start - 1) if numbers.step > 0 else ()
+        labels = (n for n in before if len(texts[n]) < _PROSE and not is_own_title(n))  # a date or a category
+        return found + [n for n in labels if _is_in(texts[n], article)]
 
-    def _is_listing_of(self, lines: PageLines, entry: Entry, lists_several: bool) -> bool:
-        """A post links to its archives too, and they have its text. But there its title is a heading, or one of many."""
-        row = self._db.execute(_LINES, [entry.url]).fetchone()
-        other, names = decode_lines(row[0]), self._names(lines.url)
-        heads_us = any(name_of(heading) in names for heading in other.headings.values())
-        if entry.is_heading != heads_us:
-            return entry.is_heading
-        if lists_several:
-            return True
-        ours, theirs = (sum(one.lengths[n] for n in one.main_lines) for one in (lines, other))
-        is_listed_there = any(self.target_of(one.url) == lines.url for one in other.linked)
-        entries_there = sum(one.is_heading or not entry.is_heading for one in self._entries(other))
-        return entries_there <= 1 + (not is_listed_there) and 2 * ours < theirs
+    def _is_the_others(self, lines: PageLines, excerpt: Excerpt) -> bool:
+        """A post links to its archives too, and they have its text. Where the signs disagree, both keep it."""
+        signs = excerpt.signs
+        is_alone = Sign.ONE_OF_SEVERAL not in signs
+        for back in self._excerpts_at(excerpt.url) if signs else ():
+            if back.url == lines.url and not back.signs < signs and _share_text(excerpt, back):
+                return back.signs == signs and is_alone and self._is_part_of(lines, excerpt.url)
+        if not (signs and is_alone):
+            return not is_alone
+        if any(self.target_of(one.url) == lines.url for one in self._lines(excerpt.url).trailing):
+            return False
+        return Sign.UNDER_A_HEADING in signs or self._is_part_of(lines, excerpt.url)
 
-    def _words_in(self, url: str) -> str:
-        page: Page | None = self._page(url)
-        return f" {' '.join(words_of(f'{page.title} {page.description} {page.text}'))} " if page else ""
+    def _is_part_of(self, lines: PageLines, url: str) -> bool:
+        """Whether it is much the shorter, and the other page does not list it in some way of its own."""
+        other, page = self._lines(url), self._page(url)
+        if not page or 3 * lines.main_length >= 2 * other.main_length:
+            return False
+        names = self._names(lines.url)
+        if any(name_of(heading) in names for heading in other.headings.values()):
+            return False
+        links_back = [name_of(link.text) for link in page.links if self.target_of(link.url) == lines.url]
+        return all(any(f" {text} " in f" {name} " for name in names) for text in links_back)
+
+    def _texts_in(self, url: str, digest: str) -> list[str]:
+        """Its lines, or none if the page has changed since the pass began."""
+        page = self._page(url)
+        return page.text.split("\n") if page and page.digest == digest else []
+
+    def _words_in(self, url: str, *, opening: bool = False) -> str:
+        if not (page := self._page(url)):
+            return ""
+        text = (page.main_text or page.text)[:_OPENING] if opening else page.text
+        return _spaced(f"{page.title} {page.description} {text}")
+
+
+def _places(lines: PageLines, entries: list[Entry]) -> Iterator[tuple[str, range, frozenset[Sign]]]:
+    """Links, each with the lines that may be its excerpt, the nearest first."""
+    end, titled = len(lines.lengths), {entry.first for entry in entries}
+    for entry in entries:
+        signs = {Sign.TITLED, Sign.UNDER_A_HEADING} if entry.is_heading else {Sign.TITLED}
+        yield entry.url, range(entry.first + 1, end), frozenset(signs)
+    for one in (*lines.leading, *(one for one in lines.linked if one.first in lines.headings)):
+        if one.first not in titled:
+            yield one.url, range(one.first, end), frozenset()
+    for one in lines.trailing:
+        yield one.url, range(one.first, -1, -1), frozenset()
+
+
+def _share_text(one: Excerpt, other: Excerpt) -> bool:
+    return any(
+        _is_in(next(iter(a.prose.values())), _spaced(" ".join(b.prose.values())))
+        for a, b in ((one, other), (other, one))
+    )
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(words_of(text))} "
+
+
+def _has_a_like(excerpt: Excerpt, excerpts: Iterable[Excerpt]) -> bool:
+    first = next(iter(excerpt.prose))
+    return any(
+        one.signs == excerpt.signs and first not in one.prose and next(iter(one.prose)) not in excerpt.prose
+        for one in excerpts
+    )
 
 
 def _names(link_text: str, name: str, is_card: bool) -> bool:
@@ -130,5 +239,6 @@ def _is_in(line: str, article: str) -> bool:
     if f" {' '.join(words)}" in article:
         return True
     starts = range(0, len(words) - _SHINGLE + 1, max(1, len(words) // 12))
-    found = sum(f" {' '.join(words[n : n + _SHINGLE])} " in article for n in starts)
-    return len(starts) > _SHINGLE and found >= _COPIED * len(starts)
+    misses = (n for n in starts if f" {' '.join(words[n : n + _SHINGLE])} " not in article)
+    allowed = int((1 - _COPIED) * len(starts))
+    return len(starts) > _SHINGLE and next(islice(misses, allowed, None), None) is None

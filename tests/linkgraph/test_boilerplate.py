@@ -25,6 +25,12 @@ ENTRIES = {
     "a list item": "<li><a href='{path}'>{name}</a><p>{text}</p>",
     "read more": "<h2>{name}</h2><p>{text}</p><p><a href='{path}'>Read more</a></p>",
 }
+UNTITLED_ENTRIES = {
+    "one line": "<li><a href='{path}'>{name}</a> – {text}",
+    "a permalink": "<p>{text}</p><p><a href='{path}'>Permalink</a></p>",
+    "more in the line": "<p>{text} <a href='{path}'>more</a></p>",
+    "another title": "<h2><a href='{path}'>About the {name:.3}…</a></h2><p>{text}</p>",
+}
 
 
 def tag_of(name):
@@ -89,6 +95,65 @@ def test_a_listing_folds_into_its_article(learn, entry):
     assert paths(searcher, "which bird stands motionless and waits") == ["/Heron"]
     assert "/Wren" in paths(searcher, "astonishingly")  # though it links to an archive that has nothing else
     assert paths(searcher, "site:" + SITE + "/tag/waders motionless") == ["/tag/waders"]
+
+
+@pytest.mark.parametrize("entry", UNTITLED_ENTRIES)
+def test_a_post_never_folds_into_a_listing_that_does_not_show_its_title(learn, entry):
+    searcher = learn(blog(UNTITLED_ENTRIES[entry]))
+    for query, path in (("motionless", "/Heron"), ("astonishingly", "/Wren")):
+        assert path in paths(searcher, query)
+    assert "/" not in paths(searcher, "motionless")
+
+
+def test_a_short_excerpt_under_a_heading_folds(learn):
+    searcher = learn(blog("<h2><a href='{path}'>{name}</a></h2><p>{text:.28}…</p>"))
+    assert paths(searcher, "motionless") == ["/Heron"]
+
+
+def test_posts_that_show_each_other_keep_their_own_text(learn):
+    pages, names = blog(), list(POSTS)
+    for n, name in enumerate(names):
+        related = (names[(n + step) % len(names)] for step in (1, -1, 3))
+        cards = "".join(
+            ENTRIES["a card"].format(path=f"/{one}", name=one, text=POSTS[one]) for one in related
+        )
+        pages[f"/{name}"] = pages[f"/{name}"].replace(FORM, cards + FORM)
+    searcher = learn(pages)
+    assert (paths(searcher, "motionless"), paths(searcher, "heron")) == (["/Heron"], ["/Heron"])
+
+
+def test_a_manual_does_not_fold_into_the_source_code_that_it_links_to(learn):
+    signatures = {
+        name: f"def count_the_{name}s(estuary, season, weather, tide)" for name in ("heron", "wren")
+    }
+    code = "".join(f"<p>import module{n}, with a comment on what it is for</p>" for n in range(30))
+    pages = {f"/{name}.py": f"<title>{name}.py</title>{code}<p>{one}</p>" for name, one in signatures.items()}
+    entries = "".join(f"<p>{one} <a href='/{name}.py'>[source]</a></p>" for name, one in signatures.items())
+    assert "/api" in paths(learn(pages | {"/api": f"<title>API</title><main>{entries}</main>"}), "estuary")
+
+
+def test_menus_and_a_clock_at_the_end_of_the_main_text_are_not_the_pages_own(learn):
+    def site(step):
+        names = list(POSTS)
+        before = {name: names[n - step] for n, name in enumerate(names)}
+        return {
+            f"/{name}": f"<title>{name}</title><main><p>{text}</p><p>Seen: <a href='/{before[name]}'>"
+            f"{before[name]}</a></p><p>Made at 12:0{step}:{len(text)}</p></main>"
+            for name, text in POSTS.items()
+        }
+
+    learn(site(1))
+    same = []
+    assert (paths(learn(site(2), same.append), "heron"), same) == (["/Heron"], [len(POSTS)])
+
+
+@pytest.mark.parametrize(("size", "title"), [(3, "{name}"), (8, "Field Notes")])
+def test_a_footer_is_learned_from_three_pages_and_from_pages_with_one_title(learn, size, title):
+    pages = {
+        f"/{name}": f"<title>{title.format(name=name)}</title><p>{POSTS[name]}</p><footer>Send an email</footer>"
+        for name in list(POSTS)[:size]
+    }
+    assert paths(learn(pages), "email") == ["/Swift"]
 
 
 def test_an_archive_of_one_post_folds_into_the_post_and_never_the_reverse(learn):
@@ -164,6 +229,9 @@ def test_a_changed_page_has_all_its_text_as_its_own_until_the_next_pass(learn, i
         ("birds:{path} [Field Notes]", "Heron"),
         ("Field Notes", "Heron"),
         ("Untitled Document", "Heron"),
+        ("{name} (Field Notes)", "Heron"),
+        ("{name}_野鸟网", "Heron"),
+        ("Microsoft Word - {path}_v2.doc", "Heron"),
         ("{name} in summer", "Heron in summer"),
     ],
 )
@@ -181,3 +249,24 @@ def test_the_front_page_keeps_the_sites_name_and_a_subject_stays(learn):
     searcher = learn(pages)
     assert searcher.search("tarball").hits[0].title == "Install - Linux"
     assert [hit.title for hit in searcher.search("field notes").hits][:1] == ["Latest | Field Notes"]
+
+
+@pytest.mark.parametrize(
+    ("title", "heading", "expected"),
+    [
+        ("Minutes: {name}", "<h1>Minutes: {name}</h1>", "Minutes: Heron"),
+        ("{name} - Field Notes", "<h2>Life of a {path}</h2>", "Heron"),
+        ("{name} - Field Notes", "<h1>Life of a {path}</h1>", "Heron"),
+        ("Field Notes", "<h3>{name}</h3>", "Heron"),
+        ("Field Notes", "<nav><h2>Menu</h2><h2>Find</h2><h2>Links</h2></nav><h2>{name}</h2>", "Heron"),
+    ],
+)
+def test_a_heading_makes_no_title_worse(learn, title, heading, expected):
+    html = f"<title>{title}</title>{heading}<p>{{text}}</p>"
+    pages = {f"/{name}": html.format(name=name, path=name.lower(), text=text) for name, text in POSTS.items()}
+    assert learn(pages).search("minnow").hits[0].title == expected
+
+
+def test_a_title_that_is_only_the_sites_name_gives_way(learn):
+    pages = blog() | {"/a": "<title>Field Notes</title><h1>Install</h1><p>Unpack the tarball.</p>"}
+    assert learn(pages).search("tarball").hits[0].title == "Install"
