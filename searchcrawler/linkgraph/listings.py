@@ -166,7 +166,9 @@ class Listings:
         signs = excerpt.signs
         is_alone = Sign.ONE_OF_SEVERAL not in signs
         for back in self._excerpts_at(excerpt.url) if signs else ():
-            if back.url == lines.url and not back.signs < signs and _share_text(excerpt, back):
+            # A thread and its authors' profiles list each other.
+            is_weaker = back.signs < signs and not {Sign.TITLED, Sign.ONE_OF_SEVERAL} <= back.signs
+            if back.url == lines.url and not is_weaker and _share_text(excerpt, back):
                 return back.signs == signs and is_alone and self._is_part_of(lines, excerpt.url)
         if not (signs and is_alone):
             return not is_alone

@@ -1,5 +1,8 @@
 """Text that a site repeats makes no hit and fills no snippet, and can still be found."""
 
+from collections import defaultdict
+from itertools import product
+
 import pytest
 
 from searchcrawler import Searcher
@@ -120,6 +123,16 @@ def test_posts_that_show_each_other_keep_their_own_text(learn):
         pages[f"/{name}"] = pages[f"/{name}"].replace(FORM, cards + FORM)
     searcher = learn(pages)
     assert (paths(searcher, "motionless"), paths(searcher, "heron")) == (["/Heron"], ["/Heron"])
+
+
+def test_a_thread_does_not_fold_into_the_profiles_of_its_authors(learn):
+    posts = zip(product(("Nests", "Tides"), ("Ann", "Bob", "Cy")), POSTS.values(), strict=False)
+    pages = defaultdict(str)
+    for (thread, author), text in posts:
+        pages[thread] += f"<h4><a href='/{author}'>{author}</a></h4><p>{text}</p>"
+        pages[author] += f"<p><a href='/{thread}'>{thread}</a></p><p>{text}</p>"
+    site = {f"/{name}": f"<title>{name}</title><main>{html}</main>" for name, html in pages.items()}
+    assert "/Nests" in paths(learn(site), "astonishingly")
 
 
 def test_a_manual_does_not_fold_into_the_source_code_that_it_links_to(learn):
