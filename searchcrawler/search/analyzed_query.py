@@ -109,10 +109,10 @@ def analyze(query: Query, stemmer: str, asked_in: str = "english") -> AnalyzedQu
 
 def _is_in_another_language(query: Query, stemmer: str, asked_in: str) -> bool:
     """Then its words lie within that language's compounds only by chance, as "tell" does in Angestellte."""
-    foreign = sum(
-        is_stop_word(word, asked_in) and not is_stop_word(word, stemmer) for word in _words_of(query)
+    is_asked = (
+        len(query.wanted) > SHORT_QUERY and sum(is_stop_word(word, asked_in) for word in _words_of(query)) > 1
     )
-    return len(query.wanted) > SHORT_QUERY and foreign > 1
+    return is_asked and asked_in != stemmer and not _own_stop_words(query, stemmer)
 
 
 def _can_join(left: str, right: str) -> bool:
