@@ -62,7 +62,9 @@ def with_directives(document: Document, directives: Directives, options: ReadOpt
         return document
     page, is_heeded = document.page, not options.ignore_robots_meta
     if directives.nosnippet:
-        page = replace(page, nosnippet=whole(page.text), description="")
+        is_first_line = page.file_name and page.title in page.text[: 2 * len(page.title)]
+        title = page.file_name if is_first_line else page.title
+        page = replace(page, title=title, nosnippet=whole(page.text), description="")
     if expiry := directives.unavailable_after:
         page = replace(page, unavailable_after=min(expiry, page.unavailable_after or expiry))
     return replace(

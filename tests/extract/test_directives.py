@@ -141,3 +141,9 @@ def test_a_pipeline_cannot_make_a_description_of_withheld_text():
     found = page(PRICES)
     for description, stored in ((found.text, ""), ("Our fees", "Our fees")):
         assert _page_of(PageItem(URL, text=found.text, description=description), found).description == stored
+
+
+def test_a_file_that_withholds_its_text_does_not_show_its_first_line_as_a_title():
+    options = ReadOptions(robots_tags=("nosnippet",))
+    page = read("https://example.com/memo.txt", "text/plain", b"Salaries rise in May.", options).page
+    assert page.title == "memo.txt"
