@@ -109,6 +109,7 @@ class _SiteLines:
         self._is_article = is_article
         anywhere: Counter[int] = Counter()
         in_main: Counter[int] = Counter()
+        to_articles: Counter[int] = Counter()  # by pattern, its links to articles less its other links
         size = 0
         for lines, listed in pages:
             size += 1
@@ -117,12 +118,16 @@ class _SiteLines:
             patterns = (*lines.numbered.values(), *(one.pattern for one in lines.menu_lines))
             anywhere.update({*keys, *patterns} - excerpts)
             in_main.update(set().union(*(keys[start:stop] for start, stop in lines.main)) - excerpts)
+            for one in lines.menu_lines:
+                if anywhere[one.pattern] > 1:
+                    to_articles[one.pattern] += 2 * sum(map(is_article, one.urls)) - len(one.urls)
             if len(anywhere) > _MOST_COUNTED:
                 forget_singles(anywhere)
                 forget_singles(in_main)
         # Half of a small site, and a few in a hundred of a large one, whose parts have templates of their own.
         least = min(max(_FEWEST_PAGES, 1.5 * sqrt(size)), max(size, 2))
         self._common = {key for key, count in anywhere.items() if count >= least}
+        self._menus = {key for key in self._common if key and to_articles[key] > 0}
         self._common_in_main = {key for key in self._common if in_main[key] >= _FEWEST_IN_MAIN}
         self._on_most = {key for key in self._common_in_main if 2 * in_main[key] > size}
 
@@ -168,7 +173,8 @@ class _SiteLines:
                 is_menu = one.pattern in self._common if one.pattern else len(set(one.urls)) > 1
             else:
                 is_menu = one.pattern in self._common or bool(one.urls and not one.pattern)
-            if is_menu and 2 * sum(map(self._is_article, one.urls)) >= len(one.urls):
+            leads_to_articles = 2 * sum(map(self._is_article, one.urls)) >= len(one.urls)
+            if one.pattern in self._menus or (is_menu and leads_to_articles):
                 found.add(one.number)
         return found
 

@@ -26,6 +26,7 @@ _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _CLOCK = re.compile(r"\d:\d\d")
 _DASH = re.compile(r" [-–—] |: ")
 _LONGEST_MENU_LINE = 400
+_LONGEST_LABEL = 40
 _LAST_LINES = 12
 _PARAGRAPH = 120  # characters
 _LINES_OF_A_LINK = 4
@@ -196,10 +197,12 @@ def _menu_lines(page: Page, lines: dict[int, str], url_of: dict[str, str]) -> It
             urls |= dict.fromkeys(name_of(text).split(), url)
     for number, line in lines.items():
         words = name_of(line).split()
-        if urls.keys().isdisjoint(words):
+        has_label = ":" in line[:_LONGEST_LABEL]  # a trail starts out short, or empty
+        if not has_label and urls.keys().isdisjoint(words):
             continue
         others = [word for word in words if word not in urls]
-        if 2 * len(others) <= len(words) + 1:
+        is_only_label = has_label and set(others) <= set(name_of(line.partition(":")[0]).split())
+        if is_only_label or (len(others) < len(words) and 2 * len(others) <= len(words) + 1):
             targets = [urls[word] for word in words if urls.get(word)]
             yield MenuLine(number, targets, _key(" ".join(others)) ^ 2 if others else 0)
 

@@ -283,3 +283,17 @@ def test_a_heading_makes_no_title_worse(learn, title, heading, expected):
 def test_a_title_that_is_only_the_sites_name_gives_way(learn):
     pages = blog() | {"/a": "<title>Field Notes</title><h1>Install</h1><p>Unpack the tarball.</p>"}
     assert learn(pages).search("tarball").hits[0].title == "Install"
+
+
+@pytest.mark.parametrize("first_trail", ["", "<a href='/'>Latest</a>"])
+def test_the_short_trail_of_the_first_pages_visited_is_boilerplate_too(learn, first_trail):
+    def with_trail(trail):
+        return blog(sidebar=f"<aside><p>You were lately at: {trail}</p></aside>")
+
+    pages = with_trail("<a href='/Wren'>Wren</a> • <a href='/Swift'>Swift</a>")
+    for n, name in enumerate(POSTS):
+        pages[f"/{name}"] = pages[f"/{name}"].replace("Swift</a></p>", f"Swift</a>{' •' * n}</p>")
+    learn(pages | {"/Curlew": with_trail(first_trail)["/Curlew"]})
+    same = []
+    learn(pages, same.append)
+    assert same == [1]
