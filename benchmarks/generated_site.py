@@ -89,7 +89,7 @@ class _Connection(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         hosts, (folder, _, name) = self._hosts, data.split(b" ", 2)[1].rpartition(b"/")
         status, body = "404 Not Found", b""
-        if folder == b"/articles":
+        if folder == b"/articles" and name.isdigit():
             hosts.requests.append((time.monotonic(), self._transport.get_extra_info("sockname")[0]))
             status, body = "200 OK", page(int(name), hosts.size, hosts.words).encode()
         head = f"HTTP/1.1 {status}\r\nContent-Type: text/html; charset=utf-8\r\nContent-Length: {len(body)}\r\n\r\n"
