@@ -16,8 +16,9 @@ from searchcrawler.index.interface import Learned
 from searchcrawler.linkgraph.duplicates import Fetch
 from searchcrawler.linkgraph.listings import Listed, Listings
 from searchcrawler.linkgraph.page_lines import Naming, PageLines, decode_lines, decode_naming, name_of
-from searchcrawler.linkgraph.titles import SiteTitles, forget_singles
+from searchcrawler.linkgraph.titles import SiteTitles
 from searchcrawler.urls.normalize import path_of
+from searchcrawler.utils.counting import forget_rarest
 
 _VERSION_NUMBER = re.compile(r"\d+(?:\.\d+)+")
 _NUMBER = re.compile(r"\d+")
@@ -121,9 +122,8 @@ class _SiteLines:
             for one in lines.menu_lines:
                 if anywhere[one.pattern] > 1:
                     to_articles[one.pattern] += 2 * sum(map(is_article, one.urls)) - len(one.urls)
-            if len(anywhere) > _MOST_COUNTED:
-                forget_singles(anywhere)
-                forget_singles(in_main)
+            for counts in (anywhere, in_main, to_articles):
+                forget_rarest(counts, _MOST_COUNTED)
         # Half of a small site, and a few in a hundred of a large one, whose parts have templates of their own.
         least = min(max(_FEWEST_PAGES, 1.5 * sqrt(size)), max(size, 2))
         self._common = {key for key, count in anywhere.items() if count >= least}

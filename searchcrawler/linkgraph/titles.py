@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
 from urllib.parse import unquote
 
 from searchcrawler.index.groups import INDEX_FILE
 from searchcrawler.linkgraph.page_lines import Naming, name_of
 from searchcrawler.urls.normalize import path_of
+from searchcrawler.utils.counting import forget_rarest
 
 _HAN = "\u3040-\u30ff\u3400-\u9fff"  # and kana: scripts that put no spaces around a separator
 _SEPARATOR = re.compile(
@@ -40,7 +40,9 @@ class SiteTitles:
         self._affixes: Counter[_Affix] = Counter()
         self._names: Counter[str] = Counter()  # whole titles
         self._headings: Counter[str] = Counter()
+        self._pages = 0
         for url, naming in pages:
+            self._pages += 1
             self._names[naming.title] += 1
             self._headings.update(set(naming.headings))
             if self._names[naming.title] == 1 and naming.title:
@@ -52,8 +54,7 @@ class SiteTitles:
                     self._sizes[folder] += 1
                     self._affixes.update((folder, *affix[:2]) for affix in affixes)
             for counts in (self._affixes, self._names, self._headings):
-                if len(counts) > _MOST_COUNTED:
-                    forget_singles(counts)
+                forget_rarest(counts, _MOST_COUNTED)
 
     def title_of(self, url: str, naming: Naming) -> tuple[str, str]:
         """The page's title, and what its own has that names the site."""
@@ -72,9 +73,7 @@ class SiteTitles:
     def _is_site_name(self, title: str) -> bool:
         name = title.strip(" -–—|·•»:")
         count = max(self._affixes["", at_end, name] for at_end in (True, False))
-        return (
-            count >= max(_FEWEST, _SHARE * self._sizes[""]) or self._names[title] == self._names.total() > 1
-        )
+        return count >= max(_FEWEST, _SHARE * self._sizes[""]) or self._names[title] == self._pages > 1
 
     def _is_front_page(self, url: str, site_name: str) -> bool:
         path = INDEX_FILE.sub("/", url[url.index("/", 8) :])
@@ -85,7 +84,7 @@ class SiteTitles:
 
     def heading_of(self, naming: Naming) -> str:
         """Not a logo, nor the heading of a menu."""
-        most = max(_FEWEST, self._names.total() / 10)
+        most = max(_FEWEST, self._pages / 10)
         return next((one for one in naming.headings if self._headings[one] < most), "")
 
     def _without_site_name(self, url: str, naming: Naming) -> tuple[str, str]:
@@ -107,12 +106,6 @@ class SiteTitles:
             if follows_heading or name_of(name) == stated:
                 return rest, name
         return naming.title, ""
-
-
-def forget_singles(counts: Counter[Any]) -> None:
-    """Keeps counting in bounded memory. What is common soon comes again."""
-    for key in [key for key, count in counts.items() if count == 1]:
-        del counts[key]
 
 
 def _folder_of(url: str) -> str:
