@@ -13,6 +13,7 @@ from searchcrawler.index.clauses import Clause, Term
 from searchcrawler.index.interface import MAX_DEPTH, MAX_FACET_VALUES, Index, IndexGone, Match
 from searchcrawler.search import execution, hits
 from searchcrawler.search.analyzed_query import analyze
+from searchcrawler.search.completion import completed
 from searchcrawler.search.filters import parse_for
 from searchcrawler.search.folding import folded
 from searchcrawler.search.planning import plan_search, strict_plan
@@ -69,11 +70,13 @@ class Searcher:
         exact: bool = False,
         explain: bool = False,
         count_sites: bool = False,
+        typing: bool = False,
     ) -> Results:
         """One page of hits for any text.
 
         `site` keeps one host, spelled as in `Results.sites`, which `count_sites` fills.
         `exact` takes words as typed. `explain` fills each hit's `explanation`.
+        `typing` is for search as you type: an unfinished last word is completed.
         """
         if page < 1 or per_page < 1 or page * per_page > MAX_DEPTH:
             raise SearchcrawlerError(
@@ -83,7 +86,10 @@ class Searcher:
         started = time.perf_counter()
         stemmers = self._stemmers()
         typed = parse_for(self.index, query)
-        search = plan_search(self.index, typed, stemmers, exact=exact)
+        finished = completed(self.index, stemmers, query) if typing else None
+        search = plan_search(
+            self.index, parse_for(self.index, finished) if finished else typed, stemmers, exact=exact
+        )
         meaning = self._reader.meaning_of(self.index, search.query, search.plan) if search.plan else None
         used = meaning.plan if meaning else search.plan
         host = [Term("host", parse(site).text)] if site else []
@@ -100,6 +106,7 @@ class Searcher:
             query=typed.text,
             corrected=search.corrected,
             suggested=search.suggested,
+            completed=finished,
             ignored=typed.ignored or None,
             total=total,
             page=page,

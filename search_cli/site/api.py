@@ -56,13 +56,21 @@ def routes(searchers: SearcherCache, config: Config) -> APIRouter:
         site: Site = "",
         exact: Exact = False,
         sites: Annotated[bool, Query(description="Count the matches on each host.")] = False,
+        typing: Annotated[bool, Query(description="The last word may be unfinished.")] = False,
+        lang: Annotated[str, Query(max_length=100, description="The reader's languages.")] = "",
     ) -> Response:
         """One page of hits: the object that `searchq --json` prints."""
         if page * per_page > MAX_DEPTH:
             raise HTTPException(400, f"Results end at hit {MAX_DEPTH:,}. Ask for an earlier page.")
         try:
             found = searchers.searcher().search(
-                q, page=page, per_page=per_page, site=site or None, exact=exact, count_sites=sites
+                q,
+                page=page,
+                per_page=per_page,
+                site=site or None,
+                exact=exact,
+                count_sites=sites,
+                typing=typing,
             )
         except NothingCrawled:
             found = Results(

@@ -41,6 +41,7 @@ class Results(Struct, frozen=True, kw_only=True):
     query: str  # as typed
     corrected: str | None  # what was searched for instead, if a word is surely misspelled
     suggested: str | None = None  # what may have been meant, though the query was searched as typed
+    completed: str | None = None  # with `typing`: the query with its last word finished, as searched for
     ignored: str | None = None  # what was typed past a limit, and not searched for
     total: int  # a group of duplicates counts once
     page: int
