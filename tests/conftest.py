@@ -45,7 +45,7 @@ def search_server_url():
     )
 
 
-def _user_on(request, folder, back_ends):
+def user_on(request, folder, back_ends):
     env = {}
     if back_ends == "servers":
         env["SEARCHQ_REDIS_URL"] = request.getfixturevalue("redis_url")
@@ -61,13 +61,13 @@ def _user_on(request, folder, back_ends):
 @pytest.fixture
 def fleet_user(request, tmp_path):
     """A user with Redis and a search server."""
-    yield from _user_on(request, tmp_path, "servers")
+    yield from user_on(request, tmp_path, "servers")
 
 
 @pytest.fixture(scope="module", params=["embedded", "servers"])
 def any_user(request, tmp_path_factory):
     """One user for all of a module's tests: first with no services, then with both."""
-    yield from _user_on(request, tmp_path_factory.mktemp("user"), request.param)
+    yield from user_on(request, tmp_path_factory.mktemp("user"), request.param)
 
 
 @pytest.hookimpl(wrapper=True)

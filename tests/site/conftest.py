@@ -1,15 +1,16 @@
 import json
 import re
 import shutil
-from contextlib import closing
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from types import SimpleNamespace
 from urllib.parse import urlencode
 
 import pytest
 
+from tests.conftest import user_on
 from tests.support.site import Site, text, word
-from tests.support.user import User, wait_until
+from tests.support.user import wait_until
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>"
 _ESCAPED = MARKUP.replace("<", "&lt;")
@@ -38,9 +39,7 @@ class Server:
         return json.loads(answer.text)
 
 
-@pytest.fixture(scope="session")
-def crawled(tmp_path_factory):
-    """Two sites, crawled and served once for all tests."""
+def _crawl_and_serve(user):
     birds = {
         f"/{n}": f"<title>Bird {word(n)}</title><p>This bird has feathers, {word(n)}.</p>" for n in range(23)
     }
@@ -54,14 +53,31 @@ def crawled(tmp_path_factory):
         "/private": "<p>Hidden.</p>",
         "/robots.txt": text("User-agent: *\nDisallow: /private"),
     }
-    user = User(tmp_path_factory.mktemp("reader"))
     with (
         closing(Site(birds)) as first,
         closing(Site({"/": "<title>Pillows</title><p>Soft feathers.</p>"})) as second,
     ):
         user.crawl(f"{first.url} {second.url}")
-    yield SimpleNamespace(user=user, birds=first.url, shop=second.url, server=Server(user))
-    user.leave()
+    return SimpleNamespace(user=user, birds=first.url, shop=second.url, server=Server(user))
+
+
+@pytest.fixture(scope="session")
+def crawled(request, tmp_path_factory):
+    """Two sites, crawled and served once for all tests."""
+    for user in user_on(request, tmp_path_factory.mktemp("reader"), "embedded"):
+        yield _crawl_and_serve(user)
+
+
+@pytest.fixture(scope="session")
+def crawled_on_servers(request, tmp_path_factory):
+    """The same with Redis and a search server."""
+    for user in user_on(request, tmp_path_factory.mktemp("reader"), "servers"):
+        yield _crawl_and_serve(user)
+
+
+@pytest.fixture(params=["crawled", "crawled_on_servers"])
+def any_crawled(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture
@@ -84,14 +100,20 @@ def browser():
         yield browser
 
 
-@pytest.fixture
-def page(browser, server):
-    """Fails its test on a script error, a dialog, a breach of the content policy or a request to elsewhere."""
-    faults = []
-    with closing(browser.new_page(base_url=server.url)) as page:
+@contextmanager
+def watched_page(browser, server, *other_urls, **options):
+    """Fails on a script error, a dialog, a breach of the content policy or a request to elsewhere."""
+    faults, known = [], (server.url, *other_urls)
+    with closing(browser.new_page(base_url=server.url, **options)) as page:
         page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith(server.url) or faults.append(request.url))
+        page.on("request", lambda request: request.url.startswith(known) or faults.append(request.url))
         yield page
     assert not faults
+
+
+@pytest.fixture
+def page(browser, server):
+    with watched_page(browser, server) as page:
+        yield page
