@@ -19,7 +19,9 @@ _MAX_LISTED = 10
 @click.command()
 @click.argument("url", required=False)
 @click.option("--site", metavar="HOST[/PATH]", help="Delete all pages of a host, or of a folder on it.")
-@click.option("--all", "everything", is_flag=True, help="Delete the collection: pages, crawl and watches.")
+@click.option(
+    "--all", "everything", is_flag=True, help="Delete the collection: pages, crawl, watches and query log."
+)
 @click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 @collection_option
 def delete(url: str | None, site: str | None, everything: bool, yes: bool, collection: str | None) -> None:
@@ -86,6 +88,7 @@ def _listed(heading: str, urls: list[str]) -> Iterator[str]:
 
 
 def _collection_lines(stores: "Stores") -> Iterator[str]:
+    from searchcrawler.admin.query_log import QueryLog
     from searchcrawler.admin.watches import Watches
 
     yield f"This deletes the collection '{stores.collection.name}':"
@@ -96,3 +99,5 @@ def _collection_lines(stores: "Stores") -> Iterator[str]:
         yield f"  the crawl's seeds and its record of {counted(known, 'URL')} at {stores.frontier.location}"
     if watches := Watches.saved_in(stores.collection):
         yield f"  {counted(len(watches), 'watch', 'watches')}"
+    if QueryLog(stores.collection).exists():
+        yield "  the query log"

@@ -35,6 +35,13 @@ from searchcrawler.errors import SearchcrawlerError
     "--crawl-view/--no-crawl-view", default=None,
     help="Show /crawl. By default only on loopback, and without --public-url.",
 )  # fmt: skip
+@click.option(
+    "--log-queries/--no-log-queries", help="Record queries and opened hits, for searchcrawler insights."
+)
+@click.option("--log-days", type=click.IntRange(1), metavar="N", help="How long they are kept; 30 at first.")
+@click.option(
+    "--log-megabytes", type=click.IntRange(1), metavar="N", help="The log's largest size; 20 at first."
+)
 @collection_option
 def serve(collection: str | None, **given: Any) -> None:
     """Serve a search page, a JSON API and a view of the crawl.
@@ -44,6 +51,7 @@ def serve(collection: str | None, **given: Any) -> None:
     """
     from search_cli.site import server
     from search_cli.site.config import Config, parse_origin, parse_public_url
+    from search_cli.site.log_writer import start_query_log
 
     settings = load_settings()
     options = given | _from_file(settings)
@@ -56,11 +64,15 @@ def serve(collection: str | None, **given: Any) -> None:
             public_url=parse_public_url(options["public_url"]) if options["public_url"] else "",
             origins=tuple(map(parse_origin, options["allow_origin"])),
             wants_crawl_view=options["crawl_view"],
+            log_queries=options["log_queries"],
+            log_days=options["log_days"],
+            log_megabytes=options["log_megabytes"],
             settings=settings,
         )
         click.echo(f"Serving the collection '{config.collection}' at http://{config.host}:{port}/")
         if not config.is_private:
             click.echo("Anyone who reaches it can search every page of the collection.")
+        start_query_log(config)
         with suppress(KeyboardInterrupt):
             server.run(config, listener)
 

@@ -9,6 +9,7 @@ from fastapi.openapi.utils import get_openapi
 from msgspec import Struct, json
 
 from search_cli.site.config import Config
+from search_cli.site.events import record_search
 from search_cli.site.searcher_cache import SearcherCache
 from searchcrawler.api import MAX_DEPTH, MAX_QUERY_LENGTH, Results
 from searchcrawler.errors import NothingCrawled
@@ -50,6 +51,7 @@ def routes(searchers: SearcherCache, config: Config) -> APIRouter:
 
     @router.get("/api/search", operation_id="search", responses=_answers(Results))
     def search(
+        request: Request,
         q: Typed,
         page: Annotated[int, Query(ge=1, le=MAX_DEPTH)] = 1,
         per_page: Annotated[int, Query(ge=1, le=MAX_PER_PAGE)] = 10,
@@ -77,6 +79,7 @@ def routes(searchers: SearcherCache, config: Config) -> APIRouter:
                 query=q, corrected=None, total=0, page=page, pages=0, per_page=per_page,
                 seconds=0.0, hits=(), sites={} if sites else None,
             )  # fmt: skip
+        record_search(request, found)
         return _json(found)
 
     @router.get("/api/suggest", operation_id="suggest", responses=_answers(Suggestions))

@@ -16,7 +16,7 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from search_cli.site import api, crawl_view, search_page
+from search_cli.site import api, crawl_view, events, search_page
 from search_cli.site.config import Config
 from search_cli.site.rendering import Renderer
 from search_cli.site.searcher_cache import SearcherCache
@@ -49,6 +49,7 @@ def create_app(config: Config) -> ASGIApp:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.include_router(search_page.routes(searchers, render), include_in_schema=False)
     app.include_router(api.routes(searchers, config))
+    app.include_router(events.routes(searchers, config), include_in_schema=False)
     if config.crawl_view:
         app.include_router(crawl_view.routes(searchers, render), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
@@ -102,7 +103,10 @@ class _ApiCors:
     """Named origins may read the API, and never the crawl view."""
 
     def __init__(self, app: ASGIApp, origins: tuple[str, ...]) -> None:
-        self._plain, self._shared = app, CORSMiddleware(app, allow_origins=origins)
+        self._plain, self._shared = (
+            app,
+            CORSMiddleware(app, allow_origins=origins, allow_methods=("GET", "POST")),
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         is_api = scope.get("path", "").startswith("/api/")

@@ -5,6 +5,8 @@ from ipaddress import ip_address
 
 from ada_url import URL
 
+from searchcrawler.admin.query_log import QueryLog
+from searchcrawler.config.collection import Collection
 from searchcrawler.config.settings_file import SettingsFile
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.urls.normalize import hostname_of, normalize, origin_of
@@ -18,7 +20,15 @@ class Config:
     public_url: str = ""
     origins: tuple[str, ...] = ()
     wants_crawl_view: bool | None = None
+    log_queries: bool = False
+    log_days: int | None = None
+    log_megabytes: int | None = None
     settings: SettingsFile = field(default_factory=SettingsFile)  # as read at the start
+
+    def query_log(self) -> QueryLog:
+        return QueryLog(
+            Collection.named(self.collection, settings=self.settings), self.log_days, self.log_megabytes
+        )
 
     @property
     def on_loopback(self) -> bool:

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from search_cli.site.api import Exact, Site, Typed
+from search_cli.site.events import record_search
 from search_cli.site.rendering import Renderer
 from search_cli.site.searcher_cache import SearcherCache
 from searchcrawler.api import MAX_DEPTH
@@ -40,7 +41,9 @@ def routes(searchers: SearcherCache, render: Renderer) -> APIRouter:
                 q, page=page, per_page=_PER_PAGE, site=site or None, exact=exact, count_sites=True
             )
         except NothingCrawled:
+            record_search(request, None)
             return render(request, "home.html", size=0, q=q, site=site)
+        record_search(request, results)
         numbers = page_numbers(page, results.pages)
         return render(request, "results.html", q=q, site=site, results=results, link=link, numbers=numbers)
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from searchcrawler.admin.link_pass import mark_index_changed, update_link_graph
+from searchcrawler.admin.query_log import QueryLog
 from searchcrawler.admin.watches import Watches
 from searchcrawler.config.stores import Stores
 from searchcrawler.crawl.heartbeat import is_dead, reap_dead_workers
@@ -98,6 +99,7 @@ def delete_collection(stores: Stores) -> bool:
     """False if its folder stays, because it holds files that these stores did not make."""
     refuse_while_crawling(stores)
     folder = stores.collection.folder
+    QueryLog(stores.collection).destroy()
     with stores.collection.writing():
         for store in (stores.frontier, stores.index):
             if store:

@@ -50,9 +50,9 @@ _TOP_KEYS = {
 }
 _SERVE_KEYS = {
     **dict.fromkeys(("host", "title", "public_url"), _TEXT),
-    "port": _COUNT,
+    **dict.fromkeys(("port", "log_days", "log_megabytes"), _COUNT),
     "allow_origin": _TEXTS,
-    "crawl_view": _FLAG,
+    **dict.fromkeys(("crawl_view", "log_queries"), _FLAG),
 }
 _PLACES = {
     "at the top of the file, above the first table": _TOP_KEYS,
