@@ -16,7 +16,7 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from search_cli.site import api, crawl_view, events, search_page
+from search_cli.site import api, crawl_view, events, search_page, widget
 from search_cli.site.config import Config
 from search_cli.site.rendering import Renderer
 from search_cli.site.searcher_cache import SearcherCache
@@ -50,6 +50,7 @@ def create_app(config: Config) -> ASGIApp:
     app.include_router(search_page.routes(searchers, render), include_in_schema=False)
     app.include_router(api.routes(searchers, config))
     app.include_router(events.routes(searchers, config), include_in_schema=False)
+    app.include_router(widget.routes(config), include_in_schema=False)
     if config.crawl_view:
         app.include_router(crawl_view.routes(searchers, render), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
