@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from searchcrawler.api import Fragment, Hit, Results, Searcher
+    from searchcrawler.api import Facet, FacetValue, Fragment, Hit, Results, Searcher, Translation
 
-__all__ = ["Fragment", "Hit", "Results", "Searcher"]
+__all__ = ["Facet", "FacetValue", "Fragment", "Hit", "Results", "Searcher", "Translation"]
 
 
 def __getattr__(name: str) -> object:

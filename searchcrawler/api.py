@@ -4,25 +4,41 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from typing import Self
+from typing import TYPE_CHECKING, Self
+
+from msgspec.structs import replace
 
 from searchcrawler.config.collection import Collection
 from searchcrawler.config.settings_file import SettingsFile, load_settings
 from searchcrawler.errors import SearchcrawlerError
-from searchcrawler.index.clauses import Clause, Term
+from searchcrawler.index.clauses import Clause, within
 from searchcrawler.index.interface import MAX_DEPTH, MAX_FACET_VALUES, Index, IndexGone, Match
 from searchcrawler.search import execution, hits
 from searchcrawler.search.analyzed_query import analyze
 from searchcrawler.search.completion import completed
-from searchcrawler.search.filters import parse_for
+from searchcrawler.search.facets import facets_of
+from searchcrawler.search.filters import parse_for, restriction_of, reworded
 from searchcrawler.search.folding import folded
-from searchcrawler.search.planning import plan_search, strict_plan
-from searchcrawler.search.query import MAX_QUERY_LENGTH, parse
-from searchcrawler.search.results import Fragment, Hit, Results
+from searchcrawler.search.planning import Search, plan_search, strict_plan
+from searchcrawler.search.query import MAX_QUERY_LENGTH, Query
+from searchcrawler.search.results import Facet, FacetValue, Fragment, Hit, Results, Translation
 from searchcrawler.search.semantic.queries import QueryReader
 from searchcrawler.utils.batching import batches
 
-__all__ = ["MAX_DEPTH", "MAX_QUERY_LENGTH", "Fragment", "Hit", "Results", "Searcher"]
+if TYPE_CHECKING:
+    from searchcrawler.search.semantic.meaning import Meaning
+
+__all__ = [
+    "MAX_DEPTH",
+    "MAX_QUERY_LENGTH",
+    "Facet",
+    "FacetValue",
+    "Fragment",
+    "Hit",
+    "Results",
+    "Searcher",
+    "Translation",
+]
 
 _BATCH = 50
 
@@ -67,14 +83,19 @@ class Searcher:
         page: int = 1,
         per_page: int = 10,
         site: str | None = None,
+        filters: Sequence[str] = (),
+        languages: Sequence[str] = (),
         exact: bool = False,
         explain: bool = False,
         count_sites: bool = False,
+        count_facets: bool = False,
         typing: bool = False,
     ) -> Results:
         """One page of hits for any text.
 
-        `site` keeps one host, spelled as in `Results.sites`, which `count_sites` fills.
+        `site` keeps one host, spelled as in `Results.sites`, which `count_sites` fills, or a path of it.
+        Each of `filters` is in the query's syntax, and narrows the hits further. `count_facets` offers some.
+        `languages` are the reader's, best first: they choose among a page's translations.
         `exact` takes words as typed. `explain` fills each hit's `explanation`.
         `typing` is for search as you type: an unfinished last word is completed.
         """
@@ -85,23 +106,25 @@ class Searcher:
             )
         started = time.perf_counter()
         stemmers = self._stemmers()
-        typed = parse_for(self.index, query)
-        finished = completed(self.index, stemmers, query) if typing else None
-        search = plan_search(
-            self.index, parse_for(self.index, finished) if finished else typed, stemmers, exact=exact
-        )
-        meaning = self._reader.meaning_of(self.index, search.query, search.plan) if search.plan else None
+        restriction = restriction_of(self.index, site, filters)
+        typed = restriction.on(parse_for(self.index, query))
+        finished = completed(self.index, stemmers, typed) if typing else None
+        searched = reworded(self.index, typed, finished) if finished else typed
+        search, meaning = self._plan(searched, stemmers, exact)
         used = meaning.plan if meaning else search.plan
-        host = [Term("host", parse(site).text)] if site else []
+        clause: Clause | None = None
         total = all_sites = 0
         shown: list[Hit] = []
         sites: dict[str, int] = {}
         if used:
             wanted = range((page - 1) * per_page, page * per_page)
-            clause, total, shown = execution.run(self.index, used, meaning, host, wanted, explain)
-            if count_sites:
-                sites, all_sites = self._count_sites(folded(self.index, used.clause) if site else clause)
-                total = total if site else all_sites  # a crawl may add pages between two requests
+            clause, total, shown = execution.run(self.index, used, meaning, typed.narrowing, wanted, explain)
+        if count_sites and typed.scope:
+            sites, all_sites = self._count_sites(self._on_all_sites(searched, stemmers, exact))
+        elif count_sites:
+            sites, all_sites = self._count_sites(clause)
+            total = all_sites  # a crawl may add pages between two requests
+        facets = facets_of(self.index, clause, total, restriction.chosen) if count_facets else None
         return Results(
             query=typed.text,
             corrected=search.corrected,
@@ -115,19 +138,35 @@ class Searcher:
             hits=tuple(shown),
             sites=sites if count_sites else None,
             all_sites=all_sites if count_sites else None,
+            facets=facets,
             seconds=round(time.perf_counter() - started, 4),
         )
 
-    def _count_sites(self, clause: Clause) -> tuple[dict[str, int], int]:
+    def _plan(self, query: Query, stemmers: list[str], exact: bool) -> tuple[Search, "Meaning | None"]:
+        search = plan_search(self.index, query, stemmers, exact=exact)
+        return search, self._reader.meaning_of(self.index, search.query, search.plan) if search.plan else None
+
+    def _on_all_sites(self, query: Query, stemmers: list[str], exact: bool) -> Clause | None:
+        search, meaning = self._plan(replace(query, scope=()), stemmers, exact)
+        used = meaning.plan if meaning else search.plan
+        return within(used.clause, *query.narrowing) if used else None
+
+    def _count_sites(self, matching: Clause | None) -> tuple[dict[str, int], int]:
+        if not matching:
+            return {}, 0
+        clause = folded(self.index, matching)
         sites = self.index.facet(clause, "host")
         return sites, sum(sites.values()) if len(sites) < MAX_FACET_VALUES else self.index.count([clause])[0]
 
-    def suggest(self, typed: str, *, limit: int = 8) -> list[str]:
-        """Whole queries that complete the last word of `typed`, likeliest first."""
+    def suggest(
+        self, typed: str, *, limit: int = 8, site: str | None = None, filters: Sequence[str] = ()
+    ) -> list[str]:
+        """Whole queries that complete the last word of `typed`, likeliest first, from the pages that pass."""
         from searchcrawler.search.suggestions import suggest
 
         stemmers = self._stemmers()
-        return suggest(self.index, stemmers, typed, limit)
+        query = restriction_of(self.index, site, filters).on(parse_for(self.index, typed))
+        return suggest(self.index, stemmers, query, limit)
 
     def matching_groups(self, query: str) -> Iterator[list[str]]:
         """Every strict match, however many, in no useful order and without spelling correction.

@@ -13,6 +13,10 @@ class StoreUnavailable(StoreError):
     """A store's server is away or busy. Asking again may help."""
 
 
+class BadFilter(SearchcrawlerError):
+    """A search was given a filter that it cannot apply."""
+
+
 class NothingCrawled(SearchcrawlerError):
     """The collection has no such store yet."""
 

@@ -14,6 +14,7 @@ from searchcrawler.index.vectors import Vectors
 MAX_DEPTH = 10_000  # how far down a ranking can be read: a search server's own limit
 MAX_FACET_VALUES = 100
 MAX_GROUPS = 10_000  # that one query can fold
+MAX_COUNTED = 120_000  # matches in one `count_groups`, as a search server makes at most 65,535 buckets
 
 
 class IndexGone(StoreError):
@@ -164,9 +165,14 @@ class Index(Protocol):
     def stored(self, urls: Sequence[str], field: str) -> dict[str, str]:
         """The value of a stored field, for those of the pages that can be found."""
 
-    def facet(self, clause: Clause, field: str, prefix: str = "") -> dict[str, int]:
-        """How many matches have each value of a keyword or integer field: the MAX_FACET_VALUES
-        commonest, most first. `prefix` keeps the keywords that start with it."""
+    def facets(self, clause: Clause, fields: Sequence[str], limit: int) -> dict[str, dict[str, int]]:
+        """For each keyword or integer field, how many matches have its `limit` commonest values, most first."""
+
+    def facet(self, clause: Clause, field: str) -> dict[str, int]:
+        return self.facets(clause, [field], MAX_FACET_VALUES)[field]
+
+    def count_groups(self, clause: Clause, conditions: Sequence[Clause]) -> list[int]:
+        """For each condition, how many groups have a match that passes it."""
 
     def repeated_groups(self, clause: Clause) -> dict[int, int]:
         """Up to MAX_GROUPS groups that have several matches, each with the lowest address rank among those."""

@@ -32,6 +32,7 @@ from searchcrawler.index.groups import DUPLICATE_RANK, address_rank, group_of
 from searchcrawler.index.interface import Signals
 from searchcrawler.index.linked_page import LinkedPage, TextParts, parts_of, voted
 from searchcrawler.index.own_text import with_own_main_text
+from searchcrawler.urls.folders import folders_of
 
 Value = str | int | list[str] | None  # None and [] mean that the page has no value
 Values = dict[str, Value]
@@ -39,6 +40,7 @@ Values = dict[str, Value]
 # Small numbers, indexed as the bits that are set, so that a constant score for each bit adds up to them.
 BITS = {"popularity": 4, "prose": 2}
 MAX_POPULARITY = 2 ** BITS["popularity"] - 1
+MAX_LABEL = 80  # characters of a facet's value
 MAX_PASSAGES = 300  # that are ranked on their own, as each search reads them for its best matches
 
 
@@ -87,6 +89,7 @@ FIELDS: dict[str, PageField | LinkField] = {
     "identifiers": PageField(Kind.FREQUENCIES, lambda p: " ".join(filter(None, map(IDENTIFIERS, p.everything))), 200),
     "passages": LinkField(Kind.STORED, lambda p: _passages(p)),
     "stored_lang": PageField(Kind.STORED_SHORT, lambda p: p.lang),  # detecting it again for each hit is slow
+    "stored_title": LinkField(Kind.STORED_SHORT, lambda p: p.title[:MAX_LABEL + 1]),
     "title_labels": LinkField(Kind.PRESENCE, lambda p: " ".join(labels.of_title(p.title, p.analyzer))),
     "heading_labels": PageField(Kind.PRESENCE, lambda p: " ".join(p.heading_labels)),
     "term_labels": PageField(Kind.PRESENCE, lambda p: " ".join(_term_labels(p))),
@@ -97,17 +100,20 @@ FIELDS: dict[str, PageField | LinkField] = {
     "prose": PageField(Kind.PRESENCE, lambda p: _bits(_prose(p))),
     "url": PageField(Kind.KEYWORD, lambda p: p.page.url),
     "host": PageField(Kind.KEYWORD, lambda p: p.host),
+    "folders": PageField(Kind.KEYWORD, lambda p: folders_of(p.page.url)),
     "lang": PageField(Kind.KEYWORD, lambda p: p.lang),
     "stemmer": PageField(Kind.KEYWORD, lambda p: p.analyzer.stemmer),
     "type": PageField(Kind.KEYWORD, lambda p: p.page.type),
     "date": PageField(Kind.INTEGER, lambda p: unix_time(p.page.date) if p.page.date else None),
+    "month": PageField(Kind.KEYWORD, lambda p: p.page.date[:7] or None),
     "unavailable_after": PageField(Kind.INTEGER, lambda p: int(p.page.unavailable_after) or None),
     "group": PageField(Kind.INTEGER, lambda p: group_of(p.page)),
     "address_rank": PageField(Kind.INTEGER, lambda p: address_rank(p.page)),
-    # The owner's fields share three rows, so that no number of names can grow a server's mapping.
+    # The owner's fields share these rows, so that no number of names can grow a server's mapping.
     "field_names": PageField(Kind.KEYWORD, lambda p: [name.casefold() for name in p.page.fields]),
     "field_values": PageField(Kind.KEYWORD, lambda p: _field_tokens(p.page)),
     "field_words": PageField(Kind.KEYWORD, lambda p: _field_words(p.page)),
+    "field_labels": PageField(Kind.KEYWORD, lambda p: _field_labels(p.page)),
     "anchors": LinkField(Kind.FREQUENCIES, lambda p: p.anchors),
     "anchor_labels": LinkField(Kind.FREQUENCIES, lambda p: voted(_anchor_labels(p.signals, p.analyzer), str)),
     "exact_anchors": LinkField(Kind.FREQUENCIES, lambda p: voted(p.signals.anchors, labels.verbatim)),
@@ -197,6 +203,12 @@ def _compounds(p: AnalyzedPage) -> str:
 
 def _field_tokens(page: Page) -> list[str]:
     return sorted({field_token(name, value) for name, values in page.fields.items() for value in values})
+
+
+def _field_labels(page: Page) -> list[str]:
+    """As the page writes them."""
+    values = ((name, value) for name, values in page.fields.items() for value in values)
+    return [f"{name}={value}" for name, value in values if len(value) <= MAX_LABEL]
 
 
 def _field_words(page: Page) -> list[str]:

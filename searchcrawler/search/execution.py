@@ -35,7 +35,7 @@ def run(
     places: range,
     explained: bool,
 ) -> tuple[Clause, int, list[Hit]]:
-    """The clause that matches every hit, their number, and those at these places of the ranking."""
+    """The clause that matches every page of the hits, their number, and those at these places of the ranking."""
     wanted = within(plan.clause, *filters)
     for _ in range(2):
         clause, ranking = _rank(index, wanted, plan.sort, max(_RESCORED, places.stop))
@@ -56,7 +56,7 @@ def run(
         wanted = And((wanted,), excluded=(TermSet("url", tuple(lost)),))
     shares = _explain(index, plan, urls, {match.url for match in best}, gains) if explained else {}
     hits = [replace(hit, missing=missing[hit.url], explanation=shares.get(hit.url)) for hit in hits]
-    return clause, ranking.total, hits
+    return wanted, ranking.total, hits
 
 
 def _merged(rescored: list[Match], gains: dict[str, float], ranked: list[Match]) -> list[Match]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from searchcrawler.index.interface import Index
 from searchcrawler.search import spelling
 from searchcrawler.search.analyzed_query import Analyses, analyze_all
-from searchcrawler.search.filters import parse_for
+from searchcrawler.search.filters import reworded
 from searchcrawler.search.matching import Rarities
 from searchcrawler.search.query import Query
 from searchcrawler.search.ranking import Need, QueryPlan, by_own_text, plan
@@ -29,7 +29,7 @@ def plan_search(index: Index, query: Query, stemmers: Sequence[str], *, exact: b
     if vocabulary.unknown and not exact:
         checked = spelling.check(query, spelling.as_typed(query, vocabulary.unknown), index, stemmers)
     if checked.corrected:
-        query = parse_for(index, checked.corrected)
+        query = reworded(index, query, checked.corrected)
         analyses, vocabulary = _fitted(index, query, stemmers, exact)
     return Search(
         query, _plan(index, query, analyses, vocabulary.rarities), checked.corrected, checked.suggested

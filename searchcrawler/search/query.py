@@ -10,12 +10,13 @@ from msgspec import Struct
 from searchcrawler.analysis import words
 from searchcrawler.analysis.variants import with_hebrew_quotes
 from searchcrawler.extract.metadata import FIELD_NAME, RESERVED_NAMES
+from searchcrawler.index.clauses import Clause
 
 # What is past a limit is left out, and the results say so.
 MAX_QUERY_LENGTH = 1_000
 _MAX_WORDS = 200  # a search server limits a query's clauses
-_MAX_FILTERS = 16
-LIMITS = f"{MAX_QUERY_LENGTH:,} characters, {_MAX_WORDS} words and {_MAX_FILTERS} filters"
+MAX_FILTERS = 16
+LIMITS = f"{MAX_QUERY_LENGTH:,} characters, {_MAX_WORDS} words and {MAX_FILTERS} filters"
 
 # One character for another, so that offsets still fit the typed text.
 _PLAIN_MARKS = str.maketrans({"：": ":", "－": "-", **dict.fromkeys(words.DOUBLE_QUOTES, '"')})
@@ -50,6 +51,9 @@ class Query(Struct, frozen=True):
     filters: tuple[Filter, ...]
     newest_first: bool
     ignored: str  # what was typed past a limit
+    # What a search's arguments add: the place that is searched, and the filters that narrow its hits.
+    scope: tuple[Clause, ...] = ()
+    narrowing: tuple[Clause, ...] = ()
 
     @property
     def parts(self) -> Iterator[Part]:
@@ -76,7 +80,7 @@ def parse(typed: str, fields: Collection[str] = ()) -> Query:
             continue
         if operator == "sort":
             newest_first = True
-        elif is_filter[number] and len(filters) == _MAX_FILTERS:
+        elif is_filter[number] and len(filters) == MAX_FILTERS:
             surplus.append(text[item.start() : item.end()])
         elif is_filter[number]:
             filters.append(Filter(operator, part.text.strip(), bool(item["minus"])))
@@ -109,7 +113,14 @@ def possible_fields(typed: str) -> list[str]:
     """The names that would be filters, if the collection had such fields."""
     items = _ITEM.finditer(typed[:MAX_QUERY_LENGTH].translate(_PLAIN_MARKS))
     names = dict.fromkeys(_operator(item) for item in items if item["operator"])
-    return [name for name in names if name not in RESERVED_NAMES][:_MAX_FILTERS]
+    return [name for name in names if name not in RESERVED_NAMES][:MAX_FILTERS]
+
+
+def written(one: Filter) -> str:
+    """In the query syntax. No filter minds double quotes within its value, so they are left out."""
+    value = one.value.translate(dict.fromkeys(map(ord, words.DOUBLE_QUOTES)))
+    quote = "" if re.fullmatch(r"\w\S*", value) else '"'
+    return f"{'-' * one.negated}{one.name}:{quote}{value}{quote}"
 
 
 def first_day(value: str) -> date | None:

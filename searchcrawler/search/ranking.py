@@ -55,7 +55,7 @@ class Branch(Struct, frozen=True):
 
 class QueryPlan(Struct, frozen=True):
     clause: Clause
-    conditions: Clause  # what is strict: all but the loose words. It scores 0.
+    conditions: Clause  # what is strict: all but the loose words and the narrowing. It scores 0.
     branches: tuple[Branch, ...]
     need: Need
     # Where any word matches, popularity and prose cost more than the words do, and decide less.
@@ -69,7 +69,9 @@ class QueryPlan(Struct, frozen=True):
 
 def plan(query: Query, analyses: Analyses, rarities: Rarities, need: Need) -> QueryPlan | None:
     """None if the query asks for nothing."""
-    lists_pages = bool(query.filters or query.newest_first or query.unwanted) and not query.wanted
+    lists_pages = not query.wanted and any(
+        (query.filters, query.narrowing, query.newest_first, query.unwanted)
+    )
     branches = [
         branch
         for branch in _branches(analyses, rarities)
@@ -78,13 +80,16 @@ def plan(query: Query, analyses: Analyses, rarities: Rarities, need: Need) -> Qu
     if not branches:
         return None
     required, excluded = conditions_of(query.filters)
+    required += query.scope
     matching = Or(tuple(within(_matching(branch, need), *branch.pages) for branch in branches))
     strict = Or(
         tuple(And((_its_pages(one.stemmers), *_required(one)), (), _unwanted(one)) for one in branches)
     )
     priors = tuple(prior for _, prior in _priors())
     return QueryPlan(
-        And((within(matching, *required),), priors if need is Need.STRICT else (), excluded),
+        And(
+            (within(matching, *required, *query.narrowing),), priors if need is Need.STRICT else (), excluded
+        ),
         ConstantScore(And((strict, *required), (), excluded), 0),
         tuple(branches),
         need,

@@ -19,6 +19,11 @@ class Fragment(Struct, frozen=True, omit_defaults=True):
         return [run for run in runs if run[0]]
 
 
+class Translation(Struct, frozen=True):
+    lang: str  # as its `hreflang` gives it, such as `de` or `pt-BR`
+    url: str
+
+
 class Hit(Struct, frozen=True, kw_only=True):
     url: str
     link: str  # `url` with the fragment of the best section, if it has one
@@ -34,7 +39,22 @@ class Hit(Struct, frozen=True, kw_only=True):
     fields: dict[str, list[str]]
     lang: str
     fetched_at: float
+    breadcrumbs: tuple[str, ...] = ()  # the sections that hold it, outermost first
+    translations: tuple[Translation, ...] = ()  # the page in its other languages
+    pinned: bool = False  # the owner put it first for this query
     explanation: dict[str, float] | None = None  # each signal's share of the score, if asked for
+
+
+class FacetValue(Struct, frozen=True):
+    label: str
+    filter: str  # to add to `filters`, or to take out of them if it is selected
+    count: int  # the total with that filter
+    is_selected: bool
+
+
+class Facet(Struct, frozen=True):
+    name: str  # site, section, type, language, date, or one of the owner's fields
+    values: tuple[FacetValue, ...]
 
 
 class Results(Struct, frozen=True, kw_only=True):
@@ -43,7 +63,7 @@ class Results(Struct, frozen=True, kw_only=True):
     suggested: str | None = None  # what may have been meant, though the query was searched as typed
     completed: str | None = None  # with `typing`: the query with its last word finished, as searched for
     ignored: str | None = None  # what was typed past a limit, and not searched for
-    total: int  # a group of duplicates counts once
+    total: int  # a group of duplicates or translations counts once
     page: int
     pages: int  # how many can be asked for
     per_page: int
@@ -51,6 +71,7 @@ class Results(Struct, frozen=True, kw_only=True):
     hits: tuple[Hit, ...]
     sites: dict[str, int] | None = None  # hits by host, before any `site` argument, if asked for
     all_sites: int | None = None  # with `sites`: the total before any `site` argument
+    facets: tuple[Facet, ...] | None = None  # if asked for
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `searchq --json` prints."""

@@ -9,11 +9,12 @@ from searchcrawler.analysis import words
 from searchcrawler.analysis.stemmers import stem
 from searchcrawler.analysis.unspaced import whole_words
 from searchcrawler.extract.page import Page
-from searchcrawler.index.clauses import And, Boost, Clause, ConstantScore, Prefix, in_order
+from searchcrawler.index.clauses import And, Boost, Clause, ConstantScore, Prefix, in_order, within
 from searchcrawler.index.interface import Index
-from searchcrawler.search.filters import expired, parse_for
+from searchcrawler.search.filters import expired, reworded
 from searchcrawler.search.folding import rank_groups
 from searchcrawler.search.planning import strict_plan
+from searchcrawler.search.query import Query
 from searchcrawler.search.shown import shown_page
 
 _SHORTEST = 2
@@ -30,17 +31,16 @@ _REACH = 24  # characters on each side of a place, for the dictionary
 _IDEOGRAPH = re.compile("[\u3400-\u9fff]")  # one says as much as several letters
 
 
-def suggest(index: Index, stemmers: list[str], typed: str, limit: int) -> list[str]:
-    query = parse_for(index, typed)
+def suggest(index: Index, stemmers: list[str], query: Query, limit: int) -> list[str]:
     if not any(part.start + len(part.text) == len(query.text) for part in query.parts):
         return []
     is_unspaced = words.is_unspaced(words.lower(query.text)[-1:])
-    votes = (_for_unspaced_text if is_unspaced else _for_a_word)(index, stemmers, query.text)
+    votes = (_for_unspaced_text if is_unspaced else _for_a_word)(index, stemmers, query)
     return sorted(votes, key=lambda suggestion: (-votes[suggestion], suggestion))[:limit]
 
 
-def _for_a_word(index: Index, stemmers: list[str], typed: str) -> Counter[str]:
-    votes: Counter[str] = Counter()
+def _for_a_word(index: Index, stemmers: list[str], query: Query) -> Counter[str]:
+    typed, votes = query.text, Counter[str]()
     if not (last := _LAST_WORD.search(typed)):
         return votes
     before, start = typed[: last.start()], words.fold(last[0])
@@ -49,33 +49,37 @@ def _for_a_word(index: Index, stemmers: list[str], typed: str) -> Counter[str]:
     if not start or len(joined + start) < _SHORTEST or len(start) > words.MAX_WORD:
         return votes
     previous = "".join(before.lower().split()[-1:]) if not joined else ""
-    for text, weight in _sample(index, stemmers, before, Prefix("forms", start), start):
+    for text, weight in _sample(
+        index, stemmers, reworded(index, query, before), Prefix("forms", start), start
+    ):
         for word in _completions(text, joined, start):
             follows = previous and f"{previous} {word}" in text
             votes[before + word] += weight * (_AFTER_THE_SAME_WORD if follows else 1)
     return votes
 
 
-def _for_unspaced_text(index: Index, stemmers: list[str], typed: str) -> Counter[str]:
+def _for_unspaced_text(index: Index, stemmers: list[str], query: Query) -> Counter[str]:
     """A dictionary cuts an unfinished word anywhere, so the longest ending that pages go on from is taken."""
+    typed = query.text
     pieces = words.split(words.UNSPACED_RUN.findall(words.lower(typed))[-1])[-_MAX_PIECES:]
     votes: Counter[str] = Counter()
     for ending in ("".join(pieces[first:]) for first in range(len(pieces))):
         if votes or (len(ending) < _SHORTEST and not _IDEOGRAPH.match(ending)):
             break
         has_ending = in_order("forms", tuple(ending))
-        for text, weight in _sample(index, stemmers, typed[: -len(ending)], has_ending, ending):
+        before = reworded(index, query, typed[: -len(ending)])
+        for text, weight in _sample(index, stemmers, before, has_ending, ending):
             for rest in _continuations(words.lower(text), ending):
                 votes[typed + rest] += weight
     return votes
 
 
 def _sample(
-    index: Index, stemmers: list[str], before: str, wanted: Clause, start: str
+    index: Index, stemmers: list[str], before: Query, wanted: Clause, start: str
 ) -> list[tuple[str, int]]:
     """The texts of some pages that match, best those with `start` in a title or heading, and their weights."""
-    required: list[Clause] = [ConstantScore(wanted, 1)]
-    if context := strict_plan(parse_for(index, before), stemmers):
+    required: list[Clause] = [within(ConstantScore(wanted, 1), *before.scope, *before.narrowing)]
+    if context := strict_plan(before, stemmers):
         required.append(context.clause)
     prominent = tuple(Boost(Prefix(field, start), weight) for field, weight in _PROMINENCE.items())
     sample = rank_groups(index, And(tuple(required), prominent, (expired(),)), _SAMPLE_PAGES)

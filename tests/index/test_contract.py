@@ -224,7 +224,7 @@ DATED = [
     page("/a", "owl", date="2024-01-01", type="pdf", fields={"a.b<c": ("X",), "tag": ("Night", "bird")}),
     page("/b", "owl", date="1960-01-01T12:00:00Z", fields={"tag": ("bird",), "aXb<c": ("y",)}),
     page("/c", "owl", type="md", unavailable_after=4e9),
-    page("https://example.org/d", "<html lang=de>owl", date="2030-01-01", unavailable_after=5e9),
+    page("https://example.org/d/e", "<html lang=de>owl", date="2030-01-01", unavailable_after=5e9),
 ]
 OWL = Term("forms", "owl")
 
@@ -257,12 +257,11 @@ def test_every_keyword_and_integer_field_filters_ranges_sorts_and_counts(index):
                 assert (ranking.total, {match.score for match in ranking.matches}) == (4, {0})
 
 
-def test_a_facet_counts_the_matches_for_one_of_the_owners_fields_most_first(index):
+def test_facets_count_the_commonest_values_of_several_fields_most_first(index):
     index.put(DATED)
     index.publish()
-    assert list(index.facet(OWL, "field_values", "tag=").items()) == [("tag=bird", 2), ("tag=night", 1)]
-    assert index.facet(Term("type", "html"), "field_values", "tag=") == {"tag=bird": 1}
-    assert index.facet(OWL, "field_values", "a.b<c=") == {"a.b<c=x": 1}
+    found = index.facets(OWL, ["field_values", "host"], 1)
+    assert found == {"field_values": {"tag=bird": 2}, "host": {"example.com": 3}}
     index.remove([A])
     index.publish()
     assert index.facet(OWL, "field_names") == {"axb<c": 1, "tag": 1}

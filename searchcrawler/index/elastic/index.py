@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 
@@ -21,6 +21,8 @@ from searchcrawler.index.elastic.server import Json, Server
 from searchcrawler.index.elastic.translate import translate
 from searchcrawler.index.elastic.vectors import ElasticVectors, SourceFor
 from searchcrawler.index.interface import (
+    MAX_COUNTED,
+    MAX_FACET_VALUES,
     MAX_GROUPS,
     Counts,
     Index,
@@ -128,7 +130,7 @@ class ElasticIndex(Index):
 
     def counts(self) -> Counts:
         self._see_all_writes()
-        kinds = self._facet({"match_all": {}}, "store.kind")
+        kinds = self._values_of("store.kind")
         return Counts(kinds.get("page", 0), kinds.get("duplicate", 0))
 
     def signals(self, urls: Sequence[str]) -> dict[str, Signals]:
@@ -205,27 +207,24 @@ class ElasticIndex(Index):
         hits = self._server.search(self._all, body)["hits"]["hits"]
         return {hit["fields"][_URL][0]: "".join(hit["fields"].get(path, ())) for hit in hits}
 
-    def facet(self, clause: Clause, field: str, prefix: str = "") -> dict[str, int]:
-        return self._facet(self._query(clause), path_of(field), prefix)
+    def facets(self, clause: Clause, fields: Sequence[str], limit: int) -> dict[str, dict[str, int]]:
+        return self._facets(self._query(clause), {field: path_of(field) for field in fields}, limit)
+
+    def count_groups(self, clause: Clause, conditions: Sequence[Clause]) -> list[int]:
+        """The server's own count of distinct values is an estimate."""
+
+        def each(repeated: Json) -> Json:
+            return {"filters": {"filters": list(map(self._query, conditions))}, "aggs": {"groups": repeated}}
+
+        return [
+            passing["doc_count"] - sum(group["doc_count"] - 1 for group in passing["groups"]["buckets"])
+            for passing in (self._by_repeated_group(clause, MAX_COUNTED // 2, each) if conditions else ())
+        ]
 
     def repeated_groups(self, clause: Clause) -> dict[int, int]:
-        terms = {"field": _GROUP, "size": MAX_GROUPS, "min_doc_count": 2}
-        if self._shards == 1:  # several must each report single matches too, which is slower
-            terms["shard_min_doc_count"] = 2
-        groups = {"terms": terms, "aggs": {"best": {"min": {"field": _ADDRESS_RANK}}}}
-        body = {
-            "query": self._query(clause),
-            "size": 0,
-            "track_total_hits": False,
-            "aggs": {"groups": groups},
-        }
-        found = self._server.search(self._all, body)
-        self._shards = found["_shards"]["total"]
-        if self._shards > 1 and "shard_min_doc_count" in terms:
-            return self.repeated_groups(clause)
-        return {
-            group["key"]: int(group["best"]["value"]) for group in found["aggregations"]["groups"]["buckets"]
-        }
+        best = {"aggs": {"best": {"min": {"field": _ADDRESS_RANK}}}}
+        groups = self._by_repeated_group(clause, MAX_GROUPS, lambda repeated: repeated | best)
+        return {group["key"]: int(group["best"]["value"]) for group in groups}
 
     def matching_groups(self, clause: Clause) -> Iterator[list[str]]:
         what = {"sort": [_GROUP, _ADDRESS_RANK, "store.key"], "_source": False, "docvalue_fields": [_URL]}
@@ -235,7 +234,7 @@ class ElasticIndex(Index):
 
     def stemmers(self) -> list[str]:
         self._check_index()
-        return list(self._facet({"match_all": {}}, path_of("stemmer")))
+        return list(self._values_of(path_of("stemmer")))
 
     def publish(self) -> None:
         self._server.call("indices.refresh", index=self._alias)
@@ -276,9 +275,29 @@ class ElasticIndex(Index):
     def _query(self, clause: Clause) -> Json:
         return translate(clause, self._server.bm25_factor)
 
-    def _facet(self, query: Json, path: str, prefix: str = "") -> dict[str, int]:
-        body = {"query": query, "size": 0, "aggs": facets.aggregation(path, prefix)}
+    def _facets(self, query: Json, paths: dict[str, str], limit: int) -> dict[str, dict[str, int]]:
+        body = {"query": query, "size": 0, "aggs": facets.aggregations(paths, limit)}
         return facets.counts_in(self._server.search(self._all, body)["aggregations"])
+
+    def _values_of(self, path: str) -> dict[str, int]:
+        return self._facets({"match_all": {}}, {"values": path}, MAX_FACET_VALUES)["values"]
+
+    def _by_repeated_group(self, clause: Clause, limit: int, around: Callable[[Json], Json]) -> list[Json]:
+        """The buckets of what `around` makes of an aggregation of the groups that have several matches."""
+        terms = {"field": _GROUP, "size": limit, "min_doc_count": 2}
+        if self._shards == 1:  # several must each report single matches too, which is slower
+            terms["shard_min_doc_count"] = 2
+        body = {
+            "query": self._query(clause),
+            "size": 0,
+            "track_total_hits": False,
+            "aggs": {"found": around({"terms": terms})},
+        }
+        found = self._server.search(self._all, body)
+        self._shards = found["_shards"]["total"]
+        if self._shards > 1 and "shard_min_doc_count" in terms:
+            return self._by_repeated_group(clause, limit, around)
+        return list(found["aggregations"]["found"]["buckets"])
 
     def _sources(self, urls: Sequence[str], fields: Sequence[str]) -> Iterator[tuple[str, Json]]:
         by_key = {layout.key_of(url): url for url in urls}

@@ -11,6 +11,7 @@ from searchcrawler.index.embedded.engine import SCHEMA, fast_values, total_of
 from searchcrawler.index.embedded.translate import translate
 
 _BATCH = 10_000
+_FEW = 4_000
 
 Member = tuple[int, ...]  # its group, its address rank and its id
 
@@ -29,6 +30,13 @@ def groups_in(searcher: Searcher, query: Query, having: Query | None = None) -> 
             return
         after = Query.range_query(SCHEMA, "group", FieldType.Integer, found[-1], include_lower=False)
         later = wanted.and_must_match(after)
+
+
+def count_groups(searcher: Searcher, query: Query) -> int:
+    result = _by_group(searcher, query, _FEW)
+    if total_of(result) > _FEW:
+        result = _by_group(searcher, query, total_of(result))
+    return len({group for group, _ in result.hits})
 
 
 def _by_group(searcher: Searcher, query: Query, limit: int) -> SearchResult:

@@ -25,7 +25,7 @@ from searchcrawler.index.embedded.engine import (
     plain_errors,
     total_of,
 )
-from searchcrawler.index.embedded.groups import groups_in
+from searchcrawler.index.embedded.groups import count_groups, groups_in
 from searchcrawler.index.embedded.store import PageStore
 from searchcrawler.index.embedded.translate import translate
 from searchcrawler.index.embedded.vectors import EmbeddedVectors
@@ -154,12 +154,20 @@ class EmbeddedIndex(Index):
         found = self._store.urls_of(ids)
         return {found[id_]: value for id_, value in zip(ids, values, strict=True) if id_ in found}
 
-    def facet(self, clause: Clause, field: str, prefix: str = "") -> dict[str, int]:
+    def facets(self, clause: Clause, fields: Sequence[str], limit: int) -> dict[str, dict[str, int]]:
+        searcher = self._searcher()
+        wanted = facets.aggregations({field: field for field in fields}, limit)
+        with plain_errors(self._folder):
+            return facets.counts_in(searcher.aggregate(translate(clause, searcher), wanted))
+
+    def count_groups(self, clause: Clause, conditions: Sequence[Clause]) -> list[int]:
         searcher = self._searcher()
         with plain_errors(self._folder):
-            return facets.counts_in(
-                searcher.aggregate(translate(clause, searcher), facets.aggregation(field, prefix))
-            )
+            query = translate(clause, searcher)
+            return [
+                count_groups(searcher, query.and_must_match(translate(condition, searcher)))
+                for condition in conditions
+            ]
 
     def repeated_groups(self, clause: Clause) -> dict[int, int]:
         searcher = self._searcher()

@@ -1,0 +1,189 @@
+import random
+
+import pytest
+
+from searchcrawler import Searcher
+from searchcrawler.errors import BadFilter
+from searchcrawler.linkgraph import run_link_pass
+from tests.index.backends import BACK_ENDS, SITE, new_index, page
+
+
+@pytest.fixture(params=BACK_ENDS)
+def store(request, tmp_path):
+    with new_index(request.param, tmp_path) as index:
+
+        def put(pages):
+            index.put(pages)
+            run_link_pass(index, [], tmp_path, lambda *progress: None)
+            return Searcher(index)
+
+        yield put
+
+
+def owl(path, text="", **changes):
+    return page(path, f"<p>owl {text} {path.encode().hex()}", **changes)
+
+
+def facets(searcher, query="owl", **options):
+    found = searcher.search(query, count_facets=True, **options).facets
+    return {facet.name: [(value.label, value.count) for value in facet.values] for facet in found}
+
+
+def urls(searcher, query="owl", **options):
+    return [hit.url.removeprefix(SITE) for hit in searcher.search(query, **options).hits]
+
+
+def test_a_facet_appears_only_where_it_divides_the_hits(store):
+    searcher = store(
+        [
+            owl(
+                "/a", "barn", lang="en", date="2024-05-17", fields={"Author": ("Noor Khan",), "shop": ("x",)}
+            ),
+            owl(
+                "/b", "barn", lang="en", date="2024-06-01", fields={"Author": ("Noor Khan",), "shop": ("x",)}
+            ),
+            owl("/c", lang="de", date="2021-01-01", type="pdf", fields={"shop": ("x",)}),
+        ]
+    )
+    assert facets(searcher) == {
+        "type": [("Web page", 2), ("PDF", 1)],
+        "language": [("English", 2), ("Deutsch", 1)],
+        "date": [("2024", 2), ("2021", 1)],
+        "author": [("Noor Khan", 2)],
+    }
+    assert facets(searcher, "barn") == {"date": [("June 2024", 1), ("May 2024", 1)]}
+    assert facets(searcher, "wren") == facets(searcher, "") == {}
+    assert searcher.search("owl").facets is None
+
+
+def test_sections_lead_down_from_what_the_hits_share_under_the_sites_own_names(store):
+    paths = ["api/a", "api/b", "getting-started/one/a", "getting-started/one/b", "getting-started/two/a"]
+    searcher = store(
+        [
+            *(owl(f"/docs/{path}") for path in paths),
+            page("/docs/api/index.html", "<title>Reference</title>All of it"),
+            owl("https://shop.example.com/docs/api/a"),
+        ]
+    )
+    assert facets(searcher) == {"site": [("example.com", 5), ("shop.example.com", 1)]}
+    assert facets(searcher, site="example.com") == {"section": [("Getting started", 3), ("Reference", 2)]}
+    assert facets(searcher, filters=["site:example.com/", "site:example.com/docs/getting-started/"]) == {
+        "site": [("example.com", 3)],
+        "section": [("Getting started", 3), ("One", 2), ("Two", 1)],
+    }
+
+
+def test_a_field_with_a_value_for_each_page_is_no_facet(store):
+    searcher = store(
+        [owl(f"/{n}", fields={"isbn": (str(max(n, 1)),), "shelf": (f"S{n % 2}",)}) for n in range(40)]
+    )
+    assert facets(searcher) == {"shelf": [("S0", 20), ("S1", 20)]}
+
+
+def test_a_selected_filter_stays_though_nothing_is_left(store):
+    searcher = store([owl("/a")])
+    chosen = ["type:pdf", "-lang:de", "after:2024 before:2025", "before:2020", "sort:date"]
+    found = searcher.search("owl", filters=chosen, count_facets=True).facets
+    assert [
+        (value.label, value.filter, value.count, value.is_selected) for one in found for value in one.values
+    ] == [
+        ("PDF", "type:pdf", 0, True),
+        ("Not Deutsch", "-lang:de", 0, True),
+        ("2024", "after:2024 before:2025", 0, True),
+        ("Before 2020", "before:2020", 0, True),
+    ]
+
+
+def test_each_filter_narrows_the_others_and_the_querys_own(store):
+    searcher = store(
+        [owl("/a", type="pdf", date="2020-01-01"), owl("/b", type="md", date="2024-01-01"), owl("/c")]
+    )
+    assert sorted(urls(searcher, filters=["type:pdf type:md"])) == ["/a", "/b"]
+    assert urls(searcher, filters=["type:pdf", "type:md"]) == []
+    assert urls(searcher, "owl type:pdf type:md", filters=["-type:md", ""]) == ["/a"]
+    assert urls(searcher, "", filters=["type:md"]) == ["/b"]
+    assert urls(searcher, filters=["sort:date"]) == ["/b", "/a", "/c"]
+
+
+def test_filters_hold_when_the_query_is_corrected_completed_or_loosened(store):
+    searcher = store([owl("/a/x", "lighthouse keeper"), owl("/b/x", "lighthouse"), owl("/b/y", "keepsake")])
+    for narrowed in ({"site": "example.com/b/"}, {"filters": ["site:example.com/b/"]}):
+        assert urls(searcher, "ligthhouse", **narrowed) == ["/b/x"]
+        assert urls(searcher, "lighthouse keeper", **narrowed) == ["/b/x"]
+        assert urls(searcher, "ke", typing=True, **narrowed) == ["/b/y"]
+
+
+@pytest.mark.parametrize(
+    "bad",
+    ["pdf", "colour:red", "type:", "after:lunch", "sort:size", "type:pdf owl", "title:owl", "-owl", '""'],
+)
+def test_a_bad_filter_is_a_clear_error(searcher, bad):
+    for ask in (searcher.search, searcher.suggest):
+        with pytest.raises(BadFilter, match="is not a filter"):
+            ask("kite", filters=[bad])
+
+
+def test_too_many_filters_are_refused_and_a_site_that_is_none_has_no_hits(searcher):
+    with pytest.raises(BadFilter, match="can have 16 filters"):
+        searcher.search("kite", filters=[f"-site:{n}.example" for n in range(17)])
+    for site in ("two words", "[", "/", "\udcff", "example.com/none/"):
+        assert searcher.search("kite", site=site).total == 0
+
+
+VALUES = [
+    "Noor Khan",
+    "NOOR KHAN",
+    'the "best" one',
+    "«été»",
+    "東京：本店",
+    "a=b",
+    "-5",
+    "//x",
+    '"',
+    'ס"מ',
+    "OR",
+    "x" * 200,
+]
+HOSTS = [SITE, "http://example.com", "https://shop.example.com", "http://example.com:443", "http://[::1]:81"]
+FOLDERS = ["", "a/", "A/", "a/b/", "a/c%20d/", "%E6%9D%B1/", "a//", "x:y/", "a/b.c/"]
+
+
+def random_pages(rng):
+    for number in range(50):
+        kind = {
+            "date": rng.choice(["", "2024-05-17", "2024-12-31T23:59:59Z", "2025-01-01", "0800-01-01"]),
+            "fields": {"Tag": tuple(rng.sample(VALUES, 2))},
+        }
+        html = f"<p>owl {rng.choice(['barn', 'snowy', 'barn snowy'])} n{number}"
+        for copy in range(rng.choice([1, 1, 2, 4])):
+            url = f"{rng.choice(HOSTS)}/{rng.choice(FOLDERS)}{number}-{copy}"
+            lang, type_ = rng.choice(["en", "de", "no", "nb", "nn"]), rng.choice(["html", "htm", "pdf"])
+            yield page(url, html, lang=lang, type=type_, **kind)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_each_count_is_the_total_that_its_filter_gives(store, seed):
+    rng = random.Random(seed)
+    searcher = store(list(random_pages(rng)))
+    seen = set()
+    for query, chosen in (("owl", []), ("barn snowy", []), ("where is the barn owl", ["site:example.com/"])):
+        for _ in range(3):
+            results = searcher.search(query, filters=chosen, count_facets=True, per_page=100)
+            assert results.total == len(results.hits)
+            offered = []
+            for facet in results.facets:
+                others = [value for value in facet.values if not value.is_selected]
+                assert not others or min(value.count for value in others) < results.total
+                offered += others
+                seen.add(facet.name)
+            assert {one.filter for facet in results.facets for one in facet.values if one.is_selected} == {
+                *chosen
+            }
+            for value in offered:
+                assert (
+                    0
+                    < value.count
+                    == searcher.search(query, filters=[*chosen, value.filter], per_page=1).total
+                )
+            chosen = [*chosen, *(value.filter for value in rng.sample(offered, min(1, len(offered))))]
+    assert seen == {"site", "section", "type", "language", "date", "tag"}
