@@ -1,12 +1,16 @@
 """Fills the templates. Jinja escapes every value, and no template marks one as safe."""
 
+from datetime import date
 from urllib.parse import unquote
 
 from fastapi import Request, Response
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from search_cli.hit_parts import facts_of, fragments_of
+from search_cli.hit_parts import fragments_of
 from search_cli.site.config import Config
+from search_cli.site.direction import direction_of
+from search_cli.site.languages import named_translations
+from search_cli.site.parameters import Parameters
 from searchcrawler.api import MAX_QUERY_LENGTH, Fragment
 from searchcrawler.utils.terminal import counted, printable
 
@@ -24,8 +28,10 @@ class Renderer:
         self._templates.globals |= {"config": config, "Fragment": Fragment, "longest_query": MAX_QUERY_LENGTH}
         self._templates.filters |= {
             "counted": counted,
-            "facts": facts_of,
+            "day": _day,
+            "direction": direction_of,
             "fragments": fragments_of,
+            "named_translations": named_translations,
             "number": "{:,}".format,
             "printable": printable,
             "readable_url": _readable_url,
@@ -34,9 +40,14 @@ class Renderer:
     def __call__(self, request: Request, template: str, status: int = 200, /, **values: object) -> Response:
         # Links are relative, so that a proxy can put the pages under any path.
         root = "../" * (request.url.path.count("/") - 1) or "./"
-        markup = self._templates.get_template(template).render({"root": root, "q": "", "site": "", **values})
+        markup = self._templates.get_template(template).render({"root": root, "q": "", "asked": Parameters(), **values})
         media_type = "application/opensearchdescription+xml" if template.endswith(".xml") else "text/html"
         return Response(markup, status, media_type=media_type)
+
+
+def _day(iso_date: str) -> str:
+    day = date.fromisoformat(iso_date[:10])
+    return f"{day.day} {day:%b} {day.year}"
 
 
 def _readable_url(url: str) -> str:

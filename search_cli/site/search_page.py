@@ -1,20 +1,28 @@
 """The search page, its OpenSearch description and robots.txt."""
 
-from typing import Annotated
-from urllib.parse import urlencode
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from search_cli.site.api import Exact, Site, Typed
 from search_cli.site.events import record_search
+from search_cli.site.form_encoding import in_utf8
+from search_cli.site.languages import accepted_languages
+from search_cli.site.parameters import Parameters
 from search_cli.site.rendering import Renderer
 from search_cli.site.searcher_cache import SearcherCache
-from searchcrawler.api import MAX_DEPTH
-from searchcrawler.errors import NothingCrawled
+from searchcrawler.api import MAX_DEPTH, Results, Searcher
+from searchcrawler.errors import BadFilter, NothingCrawled
+from searchcrawler.search.query import parse
 
 _PER_PAGE = 10
 _NEIGHBOURS = 2
+_BY_DATE = "sort:date"
 
 
 def routes(searchers: SearcherCache, render: Renderer) -> APIRouter:
@@ -26,26 +34,51 @@ def routes(searchers: SearcherCache, render: Renderer) -> APIRouter:
         q: Typed = "",
         page: Annotated[int, Query(ge=1, le=MAX_DEPTH // _PER_PAGE)] = 1,
         site: Site = "",
+        filters: Annotated[tuple[str, ...], Query(alias="filter")] = (),
+        sort: Literal["", "date"] = "",
         exact: Exact = False,
     ) -> Response:
-        def link(**changes: object) -> str:
-            wanted = {"q": q, "site": site, "exact": int(exact), **changes}
-            return "?" + urlencode(
-                {key: value for key, value in wanted.items() if value and (key, value) != ("page", 1)}
-            )
-
-        if not q.strip():
-            return render(request, "home.html", size=searchers.size(), site=site)
+        languages = accepted_languages(request.headers.get("accept-language", ""))
+        recoded = in_utf8(request.url.query, languages, cache(is_found))
+        request = Request({**request.scope, "query_string": recoded.encode()})
+        asked = Parameters(
+            q=request.query_params.get("q", q),
+            site=request.query_params.get("site", site).strip(),
+            filters=tuple(dict.fromkeys(one for one in filters if one.strip() and one != _BY_DATE)),
+            sort="date" if _BY_DATE in filters else sort,
+            exact=exact,
+            page=page,
+        )
         try:
-            results = searchers.searcher().search(
-                q, page=page, per_page=_PER_PAGE, site=site or None, exact=exact, count_sites=True
-            )
+            response = answer(request, asked, languages)
         except NothingCrawled:
             record_search(request, None)
-            return render(request, "home.html", size=0, q=q, site=site)
+            response = render(request, "home.html", q=asked.q, asked=asked, size=0)
+        except BadFilter as error:
+            raise HTTPException(400, str(error)) from None
+        response.headers.add_vary_header("Accept-Language")
+        return response
+
+    def is_found(words: str) -> bool:
+        with suppress(NothingCrawled):
+            return any(searchers.searcher().matching_urls(words))
+        return False
+
+    def answer(request: Request, asked: Parameters, languages: tuple[str, ...]) -> Response:
+        searcher = searchers.searcher()
+        results = _search(searcher, asked)(languages=languages, count_facets=True)
+        show = partial(render, request, q=asked.q, asked=asked, results=results)
+        if not asked.q.strip():
+            return show("home.html", size=searchers.size())
         record_search(request, results)
-        numbers = page_numbers(page, results.pages)
-        return render(request, "results.html", q=q, site=site, results=results, link=link, numbers=numbers)
+        if not results.hits:
+            return show("no_results.html", wider=None if results.total else next(_wider(searcher, asked), None))
+        return show(
+            "results.html",
+            languages=languages,
+            numbers=page_numbers(asked.page, results.pages),
+            offers_order=_offers_order(asked, results),
+        )
 
     @router.get("/opensearch.xml")
     def describe(request: Request) -> Response:
@@ -57,6 +90,33 @@ def routes(searchers: SearcherCache, render: Renderer) -> APIRouter:
         return PlainTextResponse("User-agent: *\nDisallow: /\n")
 
     return router
+
+
+def _search(searcher: Searcher, asked: Parameters) -> partial[Results]:
+    return partial(
+        searcher.search,
+        asked.q,
+        page=asked.page,
+        per_page=_PER_PAGE,
+        site=asked.site or None,
+        filters=(*asked.filters, _BY_DATE) if asked.sort else asked.filters,
+        exact=asked.exact,
+    )
+
+
+def _wider(searcher: Searcher, asked: Parameters) -> Iterator[tuple[Parameters, int]]:
+    """The searches with fewer restrictions that find something, each with its total."""
+    for wider in dict.fromkeys([replace(asked, filters=()), replace(asked, filters=(), site="")]):
+        if wider != asked and (total := _search(searcher, wider)(per_page=1).total):
+            yield wider, total
+
+
+def _offers_order(asked: Parameters, results: Results) -> bool:
+    """Where dates tell the hits apart, unless the query itself fixes the order."""
+    if parse(asked.q).newest_first:
+        return False
+    by_facet = any(facet.name == "date" for facet in results.facets or ()) and results.total > 1
+    return bool(asked.sort) or by_facet or len({hit.date for hit in results.hits}) > 1
 
 
 def page_numbers(current: int, last: int) -> range:

@@ -42,13 +42,22 @@ function close() {
 }
 
 async function ask() {
+  const parameters = new URLSearchParams(new FormData(form)); // with the site and the filters
+  parameters.delete("sort");
   request = new AbortController();
   try {
-    const answer = await fetch(`${form.dataset.suggest}?${new URLSearchParams({ q: typed })}`, request);
+    const answer = await fetch(`${form.dataset.suggest}?${parameters}`, request);
     show(answer.ok ? (await answer.json()).suggestions : []);
   } catch (error) {
     if (error.name !== "AbortError") show([]);
   }
+}
+
+function open(delay) {
+  typed = box.value;
+  cancelRequest();
+  if (typed.trim()) timer = setTimeout(ask, delay);
+  else show([]);
 }
 
 function move(step) {
@@ -66,18 +75,14 @@ box.setAttribute("aria-autocomplete", "list");
 box.setAttribute("aria-controls", list.id);
 box.setAttribute("aria-expanded", false);
 
-box.addEventListener("input", () => {
-  typed = box.value;
-  cancelRequest();
-  if (typed.trim()) timer = setTimeout(ask, PAUSE_MS);
-  else show([]);
-});
+box.addEventListener("input", () => open(PAUSE_MS));
 
 box.addEventListener("keydown", (event) => {
-  if (list.hidden || event.isComposing) return;
-  if (event.key === "ArrowDown") move(1);
-  else if (event.key === "ArrowUp") move(-1);
-  else if (event.key === "Escape") {
+  if (event.isComposing) return;
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (step && list.hidden) open(0);
+  else if (step) move(step);
+  else if (event.key === "Escape" && !list.hidden) {
     box.value = typed;
     close();
   } else return;
@@ -86,6 +91,14 @@ box.addEventListener("keydown", (event) => {
 
 box.addEventListener("blur", close);
 form.addEventListener("submit", close);
+
+// The back/forward cache keeps what was typed last, which is not the query of these results.
+addEventListener("pageshow", (event) => {
+  if (!event.persisted) return;
+  form.reset();
+  close();
+  document.querySelector("[popover]:popover-open")?.hidePopover();
+});
 
 // The box keeps the focus, or the list would close before the click.
 list.addEventListener("mousedown", (event) => event.preventDefault());

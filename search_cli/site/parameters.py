@@ -1,0 +1,31 @@
+"""What the search page's address asks for, and the links that change it."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import urlencode
+
+
+@dataclass(frozen=True)
+class Parameters:
+    q: str = ""
+    site: str = ""
+    filters: tuple[str, ...] = ()
+    sort: str = ""
+    exact: bool = False
+    page: int = 1
+
+    @property
+    def lasting(self) -> list[tuple[str, str]]:
+        """Those that carry over to the next query."""
+        pairs = [("site", self.site), *(("filter", one) for one in self.filters), ("sort", self.sort)]
+        return [(name, value) for name, value in pairs if value]
+
+    def link(self, *, page: int = 1, **changes: Any) -> str:
+        new = replace(self, **changes)
+        pairs = [("q", new.q), *new.lasting, ("exact", int(new.exact)), ("page", page > 1 and page)]
+        return "?" + urlencode([(name, value) for name, value in pairs if value])
+
+    def toggled(self, one: str) -> str:
+        """The link that adds this filter, or takes it out."""
+        others = tuple(other for other in self.filters if other != one)
+        return self.link(filters=others if one in self.filters else (*others, one))
