@@ -25,6 +25,10 @@ from searchcrawler.errors import SearchcrawlerError
     metavar="N",
     help="8000 by default; 0 picks a free one.",
 )
+@click.option(
+    "--workers", type=click.IntRange(1, 256), default=1, metavar="N",
+    help="Processes that answer requests; 1 by default. Use up to one for each core.",
+)  # fmt: skip
 @click.option("--title", default="Search", metavar="TEXT", help="The name at the top of the page.")
 @click.option("--public-url", metavar="URL", help="Where readers reach the page through a proxy.")
 @click.option(
@@ -74,7 +78,7 @@ def serve(collection: str | None, **given: Any) -> None:
             click.echo("Anyone who reaches it can search every page of the collection.")
         start_query_log(config)
         with suppress(KeyboardInterrupt):
-            server.run(config, listener)
+            server.run(config, listener, options["workers"])
 
 
 def _from_file(settings: SettingsFile) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from time import monotonic
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.datastructures import MutableHeaders
@@ -16,7 +16,8 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from search_cli.site import api, crawl_view, events, search_page, widget
+from search_cli.site import api, crawl_view, events, metrics, search_page, widget
+from search_cli.site.admission import Admission, ClientGone, Overloaded
 from search_cli.site.config import Config
 from search_cli.site.rendering import Renderer
 from search_cli.site.searcher_cache import SearcherCache
@@ -47,12 +48,15 @@ def create_app(config: Config) -> ASGIApp:
     searchers, render = SearcherCache(config.collection, config.settings), Renderer(config)
     # FastAPI's own documentation pages load scripts from elsewhere, and its redirects lose a proxy's path.
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    app.include_router(search_page.routes(searchers, render), include_in_schema=False)
-    app.include_router(api.routes(searchers, config))
-    app.include_router(events.routes(searchers, config), include_in_schema=False)
+    admitted = [Depends(Admission(lambda: searchers.has_search_server), scope="function")]
+    app.include_router(search_page.routes(searchers, render), include_in_schema=False, dependencies=admitted)
+    app.include_router(api.routes(searchers, config), dependencies=admitted)
+    app.include_router(events.routes(searchers, config), include_in_schema=False, dependencies=admitted)
     app.include_router(widget.routes(config), include_in_schema=False)
     if config.crawl_view:
         app.include_router(crawl_view.routes(searchers, render), include_in_schema=False)
+        app.include_router(metrics.routes(searchers), include_in_schema=False)
+        app.add_middleware(metrics.RequestMetrics)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     _handle_errors(app, render)
     app.add_middleware(GZipMiddleware, compresslevel=4)
@@ -86,6 +90,18 @@ def _handle_errors(app: FastAPI, render: Renderer) -> None:
         response = error_response(request, error.status_code, heading, advice)
         response.headers.update(error.headers or {})
         return response
+
+    @app.exception_handler(Overloaded)
+    async def overloaded(request: Request, error: Overloaded) -> Response:
+        advice = "Add --workers, or check the search server."
+        _log_once(f"Some searches are refused, as too many are waiting. {advice}", int(monotonic() // 60))
+        response = error_response(request, 503, "Search is busy just now", "Please try again in a moment.")
+        response.headers["Retry-After"] = "1"
+        return response
+
+    @app.exception_handler(ClientGone)
+    async def client_gone(request: Request, error: ClientGone) -> Response:
+        return Response(status_code=499)  # nginx's code for it; only the metrics see it
 
     @app.exception_handler(SearchcrawlerError)
     async def unavailable(request: Request, error: SearchcrawlerError) -> Response:

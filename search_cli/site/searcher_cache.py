@@ -16,6 +16,7 @@ class SearcherCache:
         self._collection, self._settings = collection, settings
         self._searcher: Searcher | None = None
         self._lock = threading.Lock()
+        self.has_search_server = False  # as of the last look at the collection
 
     def searcher(self) -> Searcher:
         """Raises NothingCrawled or StoreError, and tries again the next time."""
@@ -45,4 +46,6 @@ class SearcherCache:
 
     def _named(self) -> Collection:
         """A crawl may have given it servers since the last time."""
-        return Collection.named(self._collection, settings=self._settings)
+        named = Collection.named(self._collection, settings=self._settings)
+        self.has_search_server = bool(named.elasticsearch_url)
+        return named

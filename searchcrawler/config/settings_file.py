@@ -50,7 +50,7 @@ _TOP_KEYS = {
 }
 _SERVE_KEYS = {
     **dict.fromkeys(("host", "title", "public_url"), _TEXT),
-    **dict.fromkeys(("port", "log_days", "log_megabytes"), _COUNT),
+    **dict.fromkeys(("port", "workers", "log_days", "log_megabytes"), _COUNT),
     "allow_origin": _TEXTS,
     **dict.fromkeys(("crawl_view", "log_queries"), _FLAG),
 }
