@@ -10,6 +10,7 @@ from msgspec import Struct, json
 
 from search_cli.site.config import Config
 from search_cli.site.events import record_search
+from search_cli.site.languages import accepted_languages
 from search_cli.site.searcher_cache import SearcherCache
 from searchcrawler.api import MAX_DEPTH, MAX_QUERY_LENGTH, Results
 from searchcrawler.errors import NothingCrawled
@@ -23,12 +24,17 @@ _ALIKE = {
     "size": "per_page",
     "n": "per_page",
     "host": "site",
+    "filters": "filter",
 }
 _OPERATORS = RESERVED_NAMES - {"url", "text", "description", "date"}
 _SCHEMA = "#/components/schemas/{name}"
 
 Typed = Annotated[str, Query(max_length=MAX_QUERY_LENGTH, description="The query, in the syntax of searchq.")]
-Site = Annotated[str, Query(max_length=300, description="Keep the hits on this host, as `sites` spells it.")]
+Site = Annotated[str, Query(max_length=300, description="Keep the hits on this host, or under host/path.")]
+Filters = Annotated[
+    tuple[str, ...],
+    Query(alias="filter", description="A filter in the query's syntax, as `facets` gives them."),
+]
 Exact = Annotated[bool, Query(description="Do not correct spelling.")]
 
 
@@ -56,10 +62,12 @@ def routes(searchers: SearcherCache, config: Config) -> APIRouter:
         page: Annotated[int, Query(ge=1, le=MAX_DEPTH)] = 1,
         per_page: Annotated[int, Query(ge=1, le=MAX_PER_PAGE)] = 10,
         site: Site = "",
+        filters: Filters = (),
         exact: Exact = False,
         sites: Annotated[bool, Query(description="Count the matches on each host.")] = False,
+        facets: Annotated[bool, Query(description="Offer the filters that divide the hits.")] = False,
         typing: Annotated[bool, Query(description="The last word may be unfinished.")] = False,
-        lang: Annotated[str, Query(max_length=100, description="The reader's languages.")] = "",
+        lang: Annotated[str, Query(max_length=100, description="In place of Accept-Language.")] = "",
     ) -> Response:
         """One page of hits: the object that `searchq --json` prints."""
         if page * per_page > MAX_DEPTH:
@@ -70,30 +78,35 @@ def routes(searchers: SearcherCache, config: Config) -> APIRouter:
                 page=page,
                 per_page=per_page,
                 site=site or None,
+                filters=filters,
+                languages=accepted_languages(lang or request.headers.get("accept-language", "")),
                 exact=exact,
                 count_sites=sites,
+                count_facets=facets,
                 typing=typing,
             )
         except NothingCrawled:
             found = Results(
                 query=q, corrected=None, total=0, page=page, pages=0, per_page=per_page,
-                seconds=0.0, hits=(), sites={} if sites else None,
+                seconds=0.0, hits=(), sites={} if sites else None, facets=() if facets else None,
             )  # fmt: skip
         record_search(request, found)
-        return _json(found)
+        response = _json(found)
+        response.headers.add_vary_header("Accept-Language")
+        return response
 
     @router.get("/api/suggest", operation_id="suggest", responses=_answers(Suggestions))
-    def suggest(q: Typed) -> Response:
+    def suggest(q: Typed, site: Site = "", filters: Filters = ()) -> Response:
         """Whole queries that complete the last word, likeliest first."""
-        return _json(Suggestions(q, completions(q)))
+        return _json(Suggestions(q, completions(q, site, filters)))
 
     @router.get("/opensearch/suggest", include_in_schema=False)
     def suggest_to_browser(q: Typed) -> Response:
         return _json([q, completions(q)], "application/x-suggestions+json")
 
-    def completions(typed: str) -> list[str]:
+    def completions(typed: str, site: str = "", filters: tuple[str, ...] = ()) -> list[str]:
         try:
-            return searchers.searcher().suggest(typed)
+            return searchers.searcher().suggest(typed, site=site or None, filters=filters)
         except NothingCrawled:
             return []
 

@@ -22,7 +22,7 @@ from search_cli.site.config import Config
 from search_cli.site.rendering import Renderer
 from search_cli.site.searcher_cache import SearcherCache
 from searchcrawler.api import MAX_QUERY_LENGTH
-from searchcrawler.errors import SearchcrawlerError
+from searchcrawler.errors import BadFilter, SearchcrawlerError
 from searchcrawler.utils.terminal import printable
 
 _log = logging.getLogger("uvicorn.error")
@@ -90,6 +90,10 @@ def _handle_errors(app: FastAPI, render: Renderer) -> None:
         response = error_response(request, error.status_code, heading, advice)
         response.headers.update(error.headers or {})
         return response
+
+    @app.exception_handler(BadFilter)
+    async def bad_filter(request: Request, error: BadFilter) -> Response:
+        return error_response(request, 400, "That filter cannot be used", str(error))
 
     @app.exception_handler(Overloaded)
     async def overloaded(request: Request, error: Overloaded) -> Response:

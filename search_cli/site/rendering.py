@@ -40,7 +40,9 @@ class Renderer:
     def __call__(self, request: Request, template: str, status: int = 200, /, **values: object) -> Response:
         # Links are relative, so that a proxy can put the pages under any path.
         root = "../" * (request.url.path.count("/") - 1) or "./"
-        markup = self._templates.get_template(template).render({"root": root, "q": "", "asked": Parameters(), **values})
+        markup = self._templates.get_template(template).render(
+            {"root": root, "q": "", "asked": Parameters(), **values}
+        )
         media_type = "application/opensearchdescription+xml" if template.endswith(".xml") else "text/html"
         return Response(markup, status, media_type=media_type)
 

@@ -72,7 +72,9 @@ def routes(searchers: SearcherCache, render: Renderer) -> APIRouter:
             return show("home.html", size=searchers.size())
         record_search(request, results)
         if not results.hits:
-            return show("no_results.html", wider=None if results.total else next(_wider(searcher, asked), None))
+            return show(
+                "no_results.html", wider=None if results.total else next(_wider(searcher, asked), None)
+            )
         return show(
             "results.html",
             languages=languages,

@@ -24,11 +24,32 @@ def test_the_api_filters_counts_and_suggests(server, crawled):
     assert server.json("/api/suggest", q="kes") == {"query": "kes", "suggestions": ["kestrel"]}
 
 
+def test_a_facets_filter_narrows_the_api_to_its_count(any_crawled):
+    server = any_crawled.server
+    (by_site,) = [
+        one for one in server.json("/api/search", q="feathers", facets=1)["facets"] if one["name"] == "site"
+    ]
+    totals = [
+        server.json("/api/search", q="feathers", filter=one["filter"])["total"] for one in by_site["values"]
+    ]
+    assert totals == [one["count"] for one in by_site["values"]] == [23, 1]
+
+
+def test_suggestions_and_hits_keep_to_a_site_or_a_path(any_crawled):
+    server, birds, shop = any_crawled.server, any_crawled.birds[7:], any_crawled.shop[7:]
+    assert server.json("/api/suggest", q="kes", site=birds)["suggestions"] == ["kestrel"]
+    assert server.json("/api/suggest", q="kes", site=shop)["suggestions"] == []
+    assert server.json("/api/suggest", q="kes", filter=f"site:{shop}")["suggestions"] == []
+    assert server.json("/api/search", q="falcon", site=f"{birds}kestrel")["total"] == 1
+    assert server.json("/api/search", q="falcon", site=f"{birds}swift")["total"] == 0
+
+
 @pytest.mark.parametrize("path", ["/", "/api/search"])
 @pytest.mark.parametrize(
     ("query", "said"),
     [
         ({"q": "x" * 1001}, "at most 1,000 characters"),
+        ({"q": "bird", "filter": "colour:red"}, "colour"),
         ({"q": "bird", "page": 0}, "lowest is 1"),
         ({"q": "bird", "page": 1001}, ",000"),
         ({"q": "bird", "page": 10**30}, "too high"),
