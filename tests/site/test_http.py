@@ -166,7 +166,7 @@ def test_the_page_names_missing_words_a_guess_and_what_was_left_out(server):
         ("/api/search", {"q": "bird", "perpage": 5}, "no parameter 'perpage'. Did you mean 'per_page'?"),
         ("/api/search", {"query": "bird"}, "Did you mean 'q'?"),
         ("/api/search", {"q": "bird", "type": "pdf"}, "Write it inside q, as type:VALUE."),
-        ("/api/suggest", {"q": "bi", "page": 2}, "The parameters are q."),
+        ("/api/suggest", {"q": "bi", "page": 2}, "The parameters are q, site, filter."),
     ],
 )
 def test_the_api_refuses_a_parameter_that_it_does_not_know(server, path, query, said):
