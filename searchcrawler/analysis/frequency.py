@@ -27,6 +27,18 @@ def zipf(word: str, lang: str) -> float:
     return 0
 
 
+def words_starting(start: str, lang: str) -> list[str]:
+    """The listed words that start so. The byte before a word of up to 31 bytes holds its length."""
+    packed = re.escape(start.encode())
+    pattern = re.compile(packed + b"(?<=[\xa1-\xbf]" + packed + b")")
+    found = (
+        bucket[place.start() : place.start() + bucket[place.start() - 1] - 0xA0]
+        for bucket in _buckets(lang)
+        for place in pattern.finditer(bucket)
+    )
+    return [word for one in found if (word := one.decode(errors="replace")).isalpha()]
+
+
 def lists_rare_words(lang: str) -> bool:
     """A large list goes down to 1, so it has most names and inflected forms. A small one ends at 3."""
     return _file("large", lang).is_file()

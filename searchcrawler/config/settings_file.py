@@ -7,13 +7,14 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from searchcrawler.config.option_help import OPTIONS
+from searchcrawler.config.search_settings import SearchSettings, parse_pins, parse_synonyms
 from searchcrawler.config.text_files import read_text
 from searchcrawler.errors import SearchcrawlerError
 
@@ -28,6 +29,7 @@ Table = Mapping[str, Any]
 class _Type(NamedTuple):
     kinds: tuple[type, ...]
     wanted: str
+    item: type = str  # of a list
 
 
 _TEXT = _Type((str,), "text in quotes")
@@ -45,7 +47,8 @@ _SITE_KEYS = {
 _TOP_KEYS = {
     **{name: kind for name, kind in _SITE_KEYS.items() if name not in ("seed", "seeds", "base_url")},
     **dict.fromkeys(("redis_url", "elasticsearch_url"), _TEXT),
-    "site": _Type((list,), "each site under a line [[site]], with two brackets"),
+    "site": _Type((list,), "each site under a line [[site]], with two brackets", dict),
+    "search": _Type((dict,), "its keys under a line [search], with one bracket"),
     "serve": _Type((dict,), "its options under a line [serve], with one bracket"),
 }
 _SERVE_KEYS = {
@@ -54,10 +57,15 @@ _SERVE_KEYS = {
     "allow_origin": _TEXTS,
     **dict.fromkeys(("crawl_view", "log_queries"), _FLAG),
 }
+_SEARCH_KEYS = {
+    "synonyms": _Type((list,), 'lists in a list, such as [["holiday", "annual leave"]]', object),
+    "pins": _Type((dict,), 'a table: a line [search.pins], then lines such as fees = ["https://example.com/fees"]'),
+}
 _PLACES = {
     "at the top of the file, above the first table": _TOP_KEYS,
     "under [[site]]": _SITE_KEYS,
     "under [serve]": _SERVE_KEYS,
+    "under [search]": _SEARCH_KEYS,
 }
 # What a line that is not TOML may look like, with the fix.
 _SYNTAX_FIXES = (
@@ -67,6 +75,7 @@ _SYNTAX_FIXES = (
     (r"^\s*\[site\]", "Start each site with [[site]], with two brackets."),
     (r"=\s*(True|False|TRUE|FALSE|yes|no)\b", "Write true or false, in lower case."),
     (r"^\s*[\w-]+\s*:", "Write it as key = value."),
+    (r"""(?a)^\s*(?![\w.-]*\s*=)[^"'=\[#]+=""", 'Put the text before = in quotes, as in "annual leave" = […].'),
     (r"""=\s*[^\s"'\[]""", "Put text in quotes, and write numbers as in 0.5."),
 )
 
@@ -79,14 +88,24 @@ class SettingsFile:
     top: Table = field(default_factory=dict, repr=False)  # with the RUN_WIDE keys of the sites
     sites: tuple[Table, ...] = field(default=(), repr=False)
     serve: Table = field(default_factory=dict)
+    search: SearchSettings = field(default_factory=SearchSettings, repr=False)
+    content: bytes | None = field(default=None, repr=False)  # as `content_of` gave it
+    is_followed: bool = False  # an edit at `path` counts, and so does a new file there
+    is_named: bool = False  # by the user, so it must be there
 
 
 def load_settings(path: str | os.PathLike[str] | None = None) -> SettingsFile:
     """That file, else the one in SEARCHQ_CONFIG, else the current folder's if it has one. "" means none."""
     if path is None:
-        path = os.environ.get(VARIABLE) or (FILE_NAME if os.path.lexists(FILE_NAME) else "")
-    if not (name := os.fspath(path)):
+        path = os.environ.get(VARIABLE) or None
+    if not (name := FILE_NAME if path is None else os.fspath(path)):
         return SettingsFile()
+    file = Path(os.path.expanduser(name))  # noqa: PTH111
+    with suppress(FileNotFoundError):  # the current folder was deleted
+        file = file.absolute()
+    if path is None and not os.path.lexists(file):
+        return SettingsFile(file, is_followed=True)
+    content = content_of(file)
     text = read_text("config", name)
     with located(name):
         top = _checked(_parse(text), _TOP_KEYS)
@@ -96,9 +115,25 @@ def load_settings(path: str | os.PathLike[str] | None = None) -> SettingsFile:
             sites.append(_checked(table, _SITE_KEYS))
     with located(name, "[serve]"):
         serve = _checked(top.pop("serve", {}), _SERVE_KEYS)
+    with located(name, "[search]"):
+        search = _checked(top.pop("search", {}), _SEARCH_KEYS)
+        synonyms = parse_synonyms(search.get("synonyms", []))
+    with located(name, "[search.pins]"):
+        pins = parse_pins(search.get("pins", {}))
     with located(name):
         top |= _run_wide([{**top, **site} for site in sites])
-    return SettingsFile(Path(name).expanduser().absolute(), top, tuple(sites), serve)
+    return SettingsFile(
+        file, top, tuple(sites), serve, SearchSettings(synonyms, pins),
+        content=content, is_followed=content is not None, is_named=path is not None,
+    )  # fmt: skip
+
+
+def content_of(file: Path) -> bytes | None:
+    """None if it cannot be read, or is a pipe, which can be read only once."""
+    try:
+        return file.read_bytes() if file.is_file() else None
+    except OSError:
+        return None
 
 
 @contextmanager
@@ -132,8 +167,7 @@ def _checked(table: Table, types: Mapping[str, _Type]) -> dict[str, Any]:
         if (key := typed.replace("-", "_")) not in types:
             raise _unknown_key(typed, types)
         items = value if isinstance(value, list) else []
-        item_kind = dict if key == "site" else str
-        if type(value) not in types[key].kinds or not all(isinstance(item, item_kind) for item in items):
+        if type(value) not in types[key].kinds or not all(isinstance(item, types[key].item) for item in items):
             raise SearchcrawlerError(f"{typed} has the wrong type. Give {types[key].wanted}.")
         if any(isinstance(text, str) and re.search(r"[\0-\b\f]", text) for text in (value, *items)):
             raise SearchcrawlerError(

@@ -145,6 +145,9 @@ class Index(Protocol):
     def put_redirects(self, redirects: Mapping[str, str]) -> None:
         """Remember where each URL leads, in place of what was known of it."""
 
+    def redirect_targets(self, urls: Sequence[str]) -> dict[str, str]:
+        """Where each of the remembered redirects among `urls` leads."""
+
     def redirects(self) -> Iterator[tuple[str, str]]:
         """Every remembered (from, to), in bounded memory."""
 

@@ -9,11 +9,13 @@ from searchcrawler.analysis import labels, variants, words
 from searchcrawler.analysis.analyzer import FORMS, IDENTIFIERS, analyzer_named
 from searchcrawler.analysis.stopwords import is_question_word, is_stop_word
 from searchcrawler.search import units
-from searchcrawler.search.query import Query
+from searchcrawler.search.query import Part, Query
+from searchcrawler.search.synonyms import Thesaurus
 from searchcrawler.search.units import Unit
 
 SHORT_QUERY = 3  # words
 _MAX_IDENTIFIERS, _MAX_STOP_WORDS = 32, 4
+NO_SYNONYMS = Thesaurus()
 
 
 class AnalyzedQuery(Struct, frozen=True):
@@ -30,6 +32,7 @@ class AnalyzedQuery(Struct, frozen=True):
     labels: tuple[str, ...]  # the whole query as a name: as typed, and then in other spellings
     verbatim: str
     finds_parts: bool = True  # of camelCase and of compounds
+    synonym_labels: tuple[str, ...] = ()  # where the whole query is one term: its synonyms as names
 
     @property
     def units(self) -> list[Unit]:
@@ -39,9 +42,9 @@ class AnalyzedQuery(Struct, frozen=True):
 Analyses = dict[str, AnalyzedQuery]  # by stemmer, the most used first
 
 
-def analyze_all(query: Query, stemmers: Sequence[str]) -> Analyses:
+def analyze_all(query: Query, stemmers: Sequence[str], thesaurus: Thesaurus = NO_SYNONYMS) -> Analyses:
     asked_in = _language_of(query, stemmers)
-    return {stemmer: analyze(query, stemmer, asked_in) for stemmer in stemmers}
+    return {stemmer: analyze(query, stemmer, asked_in, thesaurus) for stemmer in stemmers}
 
 
 def _language_of(query: Query, stemmers: Sequence[str]) -> str:
@@ -62,11 +65,15 @@ def _own_stop_words(query: Query, stemmer: str) -> list[str]:
     ]
 
 
-def analyze(query: Query, stemmer: str, asked_in: str = "english") -> AnalyzedQuery:
+def analyze(query: Query, stemmer: str, asked_in: str = "english", thesaurus: Thesaurus = NO_SYNONYMS) -> AnalyzedQuery:
     """The stop words of the query's own language count too, as a page may be translated into it in part."""
 
     def is_stop(word: str) -> bool:
         return is_stop_word(word, stemmer) or is_stop_word(word, asked_in)
+
+    def whole(part: Part) -> Unit | None:
+        unit = units.whole(part, analyzer)
+        return thesaurus.expand([(unit, False)], analyzer, is_stop)[0][0] if unit and not part.quoted else unit
 
     analyzer = analyzer_named(stemmer)
     required: list[tuple[Unit, ...]] = []
@@ -75,8 +82,9 @@ def analyze(query: Query, stemmer: str, asked_in: str = "english") -> AnalyzedQu
         first = alternatives[0]
         if len(alternatives) == 1 and not first.quoted and not first.in_title:
             typed += units.loose(first, analyzer, is_stop)
-        elif found := tuple(unit for part in alternatives if (unit := units.whole(part, analyzer))):
+        elif found := tuple(filter(None, map(whole, alternatives))):
             required.append(found)
+    typed = thesaurus.expand(typed, analyzer, is_stop)
     kept = [unit for unit, is_common in typed if not is_common]
     loose = kept if kept or required else [unit for unit, _ in typed]
     # Particles do not make unspaced text long, as they are not typed as words.

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from searchcrawler.analysis.analyzer import Word
 from searchcrawler.analysis.variants import SHORTEST_PART, accent_marker
+from searchcrawler.analysis.words import is_unspaced
 from searchcrawler.index.clauses import And, Boost, Clause, ConstantScore, Or, Prefix, Term, in_order
 from searchcrawler.search.analyzed_query import AnalyzedQuery
 from searchcrawler.search.units import Unit
 from searchcrawler.search.weights import WEIGHTS
 
 Signal = tuple[str, Clause]
+_SHARE_WITHOUT_DETAIL = 0.5  # of its rarity: what BM25 gives a word that a long page has once
 
 
 class Rarity(NamedTuple):
@@ -44,7 +46,10 @@ class Matcher:
         words = [
             one for one in unit.words if unit.is_start(one) or repeated_marker(one.stem) in self._rarities
         ]
-        return Or(tuple(map(clause, words))) if words else None
+        if not words:
+            return None
+        repeated = Or(tuple(map(clause, words)))
+        return And((repeated,), excluded=(any_synonym(unit),)) if unit.synonyms else repeated
 
     def term(self, field: str, word: Word) -> Clause:
         """The word in a stemmed field. It weighs no more for being in a language that has few pages."""
@@ -61,13 +66,28 @@ class Matcher:
 
         parts = [any_of(list(signals)[: 2 if brief else None]) for signals in self._parts(unit)]
         as_typed = parts[0] if len(parts) == 1 else And(tuple(parts))
-        if brief or not unit.spellings:
-            return as_typed
+        others = [*(() if brief else self._spellings(unit)), *self._synonyms(unit, brief)]
+        return Or((as_typed, any_of(others))) if others else as_typed
+
+    def _spellings(self, unit: Unit) -> Iterator[Signal]:
         fields = ("main", "variants") if self._analyzed.finds_parts else ("main",)
-        spellings = (as_whole_words(one, fields) for one in unit.spellings)
+        if spellings := tuple(as_whole_words(one, fields) for one in unit.spellings):
+            yield constant("other spelling", Or(spellings), sum(map(self.rarity, unit.words)))
+
+    def _synonyms(self, unit: Unit, brief: bool) -> Iterator[Signal]:
+        """A synonym weighs no more for being rarer than the word that was typed."""
         rarity = sum(map(self.rarity, unit.words))
-        spelled = constant("other spelling", Or(tuple(spellings)), rarity)
-        return Or((as_typed, any_of([spelled])))
+        if brief and unit.synonyms:
+            yield constant("synonym", any_synonym(unit), rarity * _SHARE_WITHOUT_DETAIL)
+        for synonym in () if brief else unit.synonyms:
+            own = sum(self._rarities.get(word.stem, Rarity()).of_stem for word in synonym.words)
+            weight = min(rarity, own)
+            places = (
+                ConstantScore(_with_all(field, synonym), WEIGHTS[field] * weight)
+                for field in ("title", "headings", "opening")
+            )
+            text = Boost(_with_all("main", synonym), weight / own)
+            yield scaled("synonym", And((ConstantScore(as_own_words(synonym), weight / 100),), (text, *places)))
 
     def _parts(self, unit: Unit) -> list[Iterator[Signal]]:
         if unit.in_title:
@@ -131,16 +151,36 @@ def as_whole_words(unit: Unit, fields: tuple[str, ...] = ("main",)) -> Clause:
     return And(tuple(map(clause, unit.parts)))
 
 
+def as_own_words(synonym: Unit) -> Clause:
+    """Not in a menu alone, which would make every page a hit. A dictionary may cut unspaced text otherwise."""
+
+    def clause(one: Unit) -> Clause:
+        if any(is_unspaced(word.stem) for word in one.words):
+            return as_whole_words(one)
+        if len(one.words) == 1:
+            return Term("main", one.words[0].stem)
+        return And((in_order("forms", one.parts[0].forms), _with_all("main", one)))
+
+    return Or(tuple(map(clause, (synonym, *synonym.spellings))))
+
+
+def any_synonym(unit: Unit) -> Clause:
+    return Or(tuple(map(as_own_words, unit.synonyms)))
+
+
+def _with_all(field: str, unit: Unit) -> Clause:
+    return And(tuple(Term(field, word.stem) for word in unit.words))
+
+
 def _in_title(unit: Unit) -> Clause:
     if unit.is_prefix:
         return And(
             (*(Term("title", word.stem) for word in unit.words[:-1]), stemmed_prefix("title", unit.words[-1]))
         )
     stems, forms = tuple(word.stem for word in unit.words), unit.parts[0].forms
-    is_unspaced = any(len(word.forms) > 1 for word in unit.words)
-    return (
-        Or((in_order("title", stems), in_order("title", forms))) if is_unspaced else in_order("title", stems)
-    )
+    if any(len(word.forms) > 1 for word in unit.words):  # unspaced
+        return Or((in_order("title", stems), in_order("title", forms)))
+    return in_order("title", stems)
 
 
 def scaled(name: str, clause: Clause) -> Signal:

@@ -54,7 +54,8 @@ def _sought(plan: QueryPlan, stemmer: str) -> Iterator[_Sought]:
     for unit in analyzed.units:
         for word in unit.words:
             texts = [text_of(word, unit.is_start(word))]
-            texts += [f" {' '.join(part.stem for part in one.words)} " for one in unit.spellings]
+            others = (*unit.spellings, *unit.synonyms)
+            texts += [f" {' '.join(part.stem for part in one.words)} " for one in others]
             texts += [] if word.accented else [f" {stem} " for stem in word.other_stems]
             yield _Sought(tuple(texts), branch.matcher.rarity(word))
 

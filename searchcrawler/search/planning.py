@@ -13,6 +13,9 @@ from searchcrawler.search.matching import Rarities
 from searchcrawler.search.query import Query
 from searchcrawler.search.ranking import Need, QueryPlan, by_own_text, plan
 from searchcrawler.search.respelling import with_spellings, without_unknown
+from searchcrawler.search.synonym_forms import with_synonyms_in_use
+from searchcrawler.search.synonyms import Thesaurus
+from searchcrawler.search.tuning import UNTUNED, Tuning
 from searchcrawler.search.vocabulary import Vocabulary, look_up
 
 
@@ -23,17 +26,17 @@ class Search(Struct, frozen=True):
     suggested: str | None
 
 
-def plan_search(index: Index, query: Query, stemmers: Sequence[str], *, exact: bool) -> Search:
-    analyses, vocabulary = _fitted(index, query, stemmers, exact)
+def plan_search(index: Index, query: Query, stemmers: Sequence[str], *, exact: bool, tuning: Tuning = UNTUNED) -> Search:
+    analyses, vocabulary = _fitted(index, query, stemmers, exact, tuning.thesaurus)
     checked = spelling.Spelling()
-    if vocabulary.unknown and not exact:
+    if vocabulary.unknown and not exact and not tuning.pins.urls_for(query, stemmers):
         checked = spelling.check(query, spelling.as_typed(query, vocabulary.unknown), index, stemmers)
     if checked.corrected:
         query = reworded(index, query, checked.corrected)
-        analyses, vocabulary = _fitted(index, query, stemmers, exact)
-    return Search(
-        query, _plan(index, query, analyses, vocabulary.rarities), checked.corrected, checked.suggested
-    )
+        analyses, vocabulary = _fitted(index, query, stemmers, exact, tuning.thesaurus)
+    used = _plan(index, query, analyses, vocabulary.rarities)
+    used = used and tuning.pins.added_to(used, index, query, stemmers)
+    return Search(query, used, checked.corrected, checked.suggested)
 
 
 def strict_plan(query: Query, stemmers: Sequence[str], rarities: Rarities | None = None) -> QueryPlan | None:
@@ -48,11 +51,11 @@ def watch_plan(index: Index, query: Query, stemmers: Sequence[str]) -> QueryPlan
     return strict and (_if_any_own(index, strict) or strict)
 
 
-def _fitted(index: Index, query: Query, stemmers: Sequence[str], exact: bool) -> tuple[Analyses, Vocabulary]:
-    analyses = analyze_all(query, stemmers)
+def _fitted(index: Index, query: Query, stemmers: Sequence[str], exact: bool, thesaurus: Thesaurus) -> tuple[Analyses, Vocabulary]:
     if exact:
+        analyses = analyze_all(query, stemmers)
         return analyses, look_up(index, analyses)
-    analyses = with_spellings(index, analyses)
+    analyses = with_spellings(index, with_synonyms_in_use(index, analyze_all(query, stemmers, thesaurus)))
     vocabulary = look_up(index, analyses)
     respelled = without_unknown(index, analyses, vocabulary.unknown) if vocabulary.unknown else analyses
     if respelled == analyses:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum
 from functools import partial
+from itertools import starmap
 from math import ceil
 
 from msgspec import Struct
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 from searchcrawler.analysis.analyzer import Word
 from searchcrawler.analysis.variants import accent_marker
 from searchcrawler.index.clauses import And, Clause, ConstantScore, Or, Phrase, Term, leaves_in, within
-from searchcrawler.index.interface import Sort
+from searchcrawler.index.interface import Match, Sort
 from searchcrawler.index.schema import BITS
 from searchcrawler.search.analyzed_query import Analyses, AnalyzedQuery
 from searchcrawler.search.filters import conditions_of
@@ -20,6 +21,7 @@ from searchcrawler.search.matching import (
     Matcher,
     Rarities,
     Signal,
+    any_synonym,
     constant,
     excluded_by,
     scaled,
@@ -27,10 +29,19 @@ from searchcrawler.search.matching import (
 )
 from searchcrawler.search.query import Query
 from searchcrawler.search.units import Unit
+from searchcrawler.search.weights import WEIGHTS
 
 _MAX_CLAUSES = 850  # a search server takes 1,024, and filters need some
 _CLAUSES_FOR_DETAIL = 350
 _SHARE_OF_A_LONG_QUERY = 0.6
+# The signals for a page that has the whole query as a name, and their fields.
+_NAMES = {
+    "listed name": "entry_labels",
+    "defined term": "term_labels",
+    "element id": "id_labels",
+    "named by heading": "heading_labels",
+    "named by title": "title_labels",
+}
 
 
 class Need(Enum):
@@ -62,6 +73,7 @@ class QueryPlan(Struct, frozen=True):
     # So they are left out of `clause`, for the best matches alone.
     late_priors: Clause | None
     sort: Sort | None
+    pinned: tuple[Match, ...] = ()  # in the owner's order. `clause` matches them and their duplicates.
 
     def branch_for(self, stemmer: str) -> Branch:
         return next((one for one in self.branches if stemmer in one.stemmers), self.branches[0])
@@ -227,10 +239,11 @@ def _placed(unit: Unit, matcher: Matcher) -> Iterator[Signal]:
             yield constant("no accents", And((Term("forms", word.forms[0]),), excluded=(accented,)))
 
 
-def _with_its_accents(word: Word) -> Clause:
+def _with_its_accents(word: Word, unit: Unit) -> Clause:
     """In any of its forms, but not as the same letters with other accents: côte is not côté."""
     other = And((Term("forms", word.forms[0]),), excluded=(Term("main", word.accented[-1]),))
-    return And((Term("main", word.accented[0]),), excluded=(other,))
+    as_typed = And((Term("main", word.accented[0]),), excluded=(other,))
+    return Or((as_typed, any_synonym(unit))) if unit.synonyms else as_typed
 
 
 def _bonuses(branch: Branch) -> Iterator[Signal]:
@@ -242,8 +255,9 @@ def _bonuses(branch: Branch) -> Iterator[Signal]:
     if detailed and len(detailed) == len(analyzed.units):
         typed = [word for unit in detailed for word in unit.words]
         yield constant("all in title", And(tuple(Term("title", word.stem) for word in typed)))
-        if not analyzed.is_question and (accented := [word for word in typed if word.accented]):
-            yield constant("all accents", And(tuple(map(_with_its_accents, accented))))
+        accented = [(word, unit) for unit in detailed for word in unit.words if word.accented]
+        if accented and not analyzed.is_question:
+            yield constant("all accents", And(tuple(starmap(_with_its_accents, accented))))
     if branch.pages and (forms := analyzed.foreign_stop_words):
         yield constant("language", Or(tuple(Term("forms", form) for form in forms), min(2, len(forms))))
     if analyzed.labels:
@@ -253,8 +267,7 @@ def _bonuses(branch: Branch) -> Iterator[Signal]:
             return Or(tuple(Term(field, label) for label in analyzed.labels))
 
         yield scaled("named by links", named("anchor_labels"))
-        yield constant("listed name", named("entry_labels"))
-        yield constant("defined term", named("term_labels"))
-        yield constant("element id", named("id_labels"))
-        yield constant("named by heading", named("heading_labels"))
-        yield constant("named by title", named("title_labels"))
+        yield from (constant(name, named(field)) for name, field in _NAMES.items())
+    if labels := analyzed.synonym_labels:
+        for name, field in _NAMES.items():
+            yield constant("synonym", Or(tuple(Term(field, label) for label in labels)), WEIGHTS[name])

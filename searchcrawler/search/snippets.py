@@ -51,7 +51,8 @@ def snippet_of(page: Page, analyzed: AnalyzedQuery) -> Snippet:
     if not marks and page.metadata_text and highlights_in(page.metadata_text, page.lang, analyzed):
         return snippet_of(Page(url=page.url, lang=page.lang, text=page.metadata_text), analyzed)
     weights = [1 + 1 / log(2 + len(spans)) for spans in found]  # a word that is rare in the page weighs more
-    place = named_place(page, "".join(analyzed.labels[:1]), analyzer, [mark.start for mark in marks])
+    starts, labels = [mark.start for mark in marks], (*analyzed.labels[:1], *analyzed.synonym_labels)
+    place = next(filter(None, (named_place(page, label, analyzer, starts) for label in labels)), None)
     passages = _passages(page, marks, weights, frozenset(analyzed.forms), place.start if place else None)
     definition = _definition(page, place.start, marks) if place else []
     chosen = _choose(page.text, definition, passages, weights) or _opening(page)

@@ -30,6 +30,8 @@ class Unit(Struct, frozen=True):
     in_title: bool = False
     is_prefix: bool = False  # as in `kube*`
     spellings: tuple["Unit", ...] = ()  # that will do instead: as one word, with its neighbour, or as two
+    is_term: bool = False  # the owner lists it among synonyms, alone or with its neighbours
+    synonyms: tuple["Unit", ...] = ()  # each will do for that whole term
 
     def is_start(self, word: Word) -> bool:
         """Whether one of its parts or words stands for all that start so."""

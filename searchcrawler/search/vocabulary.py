@@ -20,12 +20,12 @@ Forms = tuple[str, ...]
 
 class Vocabulary(Struct, frozen=True):
     rarities: Rarities
-    unknown: frozenset[Forms]  # the parts of units that no page has in any way
+    unknown: frozenset[Forms]  # the parts of units that no page has in any way, and that are no term of the owner's
 
 
 def look_up(index: Index, analyses: Analyses) -> Vocabulary:
     units = [
-        one for analyzed in analyses.values() for unit in analyzed.units for one in (unit, *unit.spellings)
+        one for analyzed in analyses.values() for unit in analyzed.units for one in (unit, *unit.spellings, *unit.synonyms)
     ]
     stems = sorted({word.stem for unit in units for word in unit.words})
     markers = {accent_marker(word.forms[0]) for unit in units for word in unit.words}
@@ -48,7 +48,8 @@ def look_up(index: Index, analyses: Analyses) -> Vocabulary:
     rarities = {stem: Rarity(rarity(of_word[stem]), rarity(of_stem[stem] or of_word[stem])) for stem in stems}
     rarities |= {marker: Rarity() for marker in markers if counts[Term("variants", marker)]}
     rarities |= {repeated_marker(stem): Rarity() for stem in stems if counts[Term("repeated", stem)]}
-    return Vocabulary(rarities, frozenset(forms for forms, count in found.items() if not count))
+    listed = {part.forms for unit in units if unit.is_term for part in unit.parts}
+    return Vocabulary(rarities, frozenset(forms for forms, count in found.items() if not count) - listed)
 
 
 def _in_every_language(index: Index, analyses: Analyses) -> dict[str, int]:

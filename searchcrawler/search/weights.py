@@ -17,6 +17,8 @@ WEIGHTS = {
     "part of a compound": 0.5,  # a compound is about its parts
     "other spelling": 0.3,  # small, as it counts in passages and for proximity too
     "part of a word": 0.1,  # `JavaScript` says little about Java
+    # Times what the typed word would get for the text, title, headings and names.
+    "synonym": 0.7,  # the owner says that it means the same, and still the reader's own word comes first
     # Times BM25, for several words together.
     "best passage": 1.5,  # an answer stands in one place, where a long page has every word somewhere
     "proximity": 1.2,  # neighbours in the query mean most when the page has them close too

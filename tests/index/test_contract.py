@@ -122,6 +122,7 @@ def test_redirects_are_remembered_apart_from_pages(index):
     index.put_redirects({A: B, B: A})
     index.put_redirects({A: C})
     assert sorted(index.redirects()) == [(A, C), (B, A)]
+    assert index.redirect_targets([A, C]) == {A: C}
     assert (index.counts(), len(list(index.pages()))) == (Counts(1, 0), 1)
 
 

@@ -155,6 +155,11 @@ class ElasticIndex(Index):
         sources = [layout.redirect_source(*pair) for pair in redirects.items()]
         self._write_all([{"_id": source["store"]["key"], "_source": source} for source in sources])
 
+    def redirect_targets(self, urls: Sequence[str]) -> dict[str, str]:
+        found = self._server.documents(self._alias, list(map(layout.redirect_key, urls)), ("store.redirect",))
+        redirects = (one["_source"]["store"]["redirect"] for one in found.values())
+        return {redirect["from"]: redirect["to"] for redirect in redirects}
+
     def redirects(self) -> Iterator[tuple[str, str]]:
         self._see_all_writes()
         for hit in self._server.scan(

@@ -205,8 +205,12 @@ def damaged_source(url: str) -> Json:
     return source
 
 
+def redirect_key(source: str) -> str:
+    return key_of(f"redirect {source}")
+
+
 def redirect_source(source: str, target: str) -> Json:
-    store = {"key": key_of(f"redirect {source}"), "kind": "redirect", "stamp": os.urandom(8).hex()}
+    store = {"key": redirect_key(source), "kind": "redirect", "stamp": os.urandom(8).hex()}
     return {"store": {**store, "redirect": {"from": source, "to": target}}}
 
 

@@ -112,6 +112,9 @@ class EmbeddedIndex(Index):
     def put_redirects(self, redirects: Mapping[str, str]) -> None:
         self._store.put_redirects(redirects)
 
+    def redirect_targets(self, urls: Sequence[str]) -> dict[str, str]:
+        return self._store.redirect_targets(urls)
+
     def redirects(self) -> Iterator[tuple[str, str]]:
         return self._store.redirects()
 

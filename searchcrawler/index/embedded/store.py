@@ -130,6 +130,9 @@ class PageStore:
         with self._writer.writing() as db:
             db.executemany("INSERT OR REPLACE INTO redirects VALUES (?, ?)", redirects.items())
 
+    def redirect_targets(self, urls: Sequence[str]) -> dict[str, str]:
+        return dict(self._read(f"SELECT source, target FROM redirects WHERE source {_AMONG}", _json(urls)))
+
     def redirects(self) -> Iterator[tuple[str, str]]:
         return self._scan("SELECT source, target FROM redirects WHERE source > ? ORDER BY source", "")
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from searchcrawler.index.clauses import And, Clause, Or, Range, Term, TermSet, within
 from searchcrawler.index.interface import Index, Match
 from searchcrawler.index.vectors import EmbeddedPassage, Model
+from searchcrawler.search.pins import groups_of
 from searchcrawler.search.ranking import Need, QueryPlan
 from searchcrawler.search.semantic.encoder import Encoder, unit_vectors
 
@@ -123,9 +124,8 @@ def meaning_of(index: Index, model: Model, encoder: Encoder, text: str, plan: Qu
     if pages == foreign_pages or (foreign_pages and known < 1 and _is_best_match(index, plan, foreign)):
         return None
     has_prefix = any(unit.is_prefix for unit in plan.branches[0].analyzed.units)  # `kube*` is about letters
-    adds_pages = (
-        known >= 0.5 and not has_prefix and (plan.need is Need.ANY or not index.count([plan.clause])[0])
-    )
+    by_words = And((plan.clause,), excluded=(groups_of(plan.pinned),)) if plan.pinned else plan.clause
+    adds_pages = known >= 0.5 and not has_prefix and (plan.need is Need.ANY or not index.count([by_words])[0])
     floor = _CHANCE + _CHANCE_PER_DECADE * log10(pages - foreign_pages) if adds_pages else None
     return Meaning(index, model, encoder.query(text), plan, floor)
 
