@@ -115,5 +115,6 @@ def _record_of(page: Page, aliases: tuple[str, ...]) -> Record:
         sections=page.sections,
         terms=page.terms,
         ids=page.ids,
+        code=page.code,
         links=page.links,
     )

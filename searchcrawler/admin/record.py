@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from searchcrawler.extract.page import Link, Mark, Section
+from searchcrawler.extract.page import Code, Link, Mark, Section
 
 FORMAT = 2  # 1 had no metadata or robots directives, and its readers would drop them
 MAX_ALIASES = 10_000
@@ -36,4 +36,5 @@ class Record(Struct, frozen=True, kw_only=True):
     sections: tuple[Section, ...] | None = None
     terms: tuple[Mark, ...] | None = None
     ids: tuple[Mark, ...] | None = None
+    code: tuple[Code, ...] | None = None
     links: tuple[Link, ...] | None = None

@@ -11,10 +11,10 @@ from searchcrawler.extract.characters import one_line
 from searchcrawler.extract.digests import with_digests
 from searchcrawler.extract.head import primary_language
 from searchcrawler.extract.layout import spans_of
-from searchcrawler.extract.limits import MAX_LINK_TEXT, MAX_LINKS, MAX_TAGS, MAX_TEXT, MAX_TITLE
+from searchcrawler.extract.limits import MAX_INDENT, MAX_LINK_TEXT, MAX_LINKS, MAX_TAGS, MAX_TEXT, MAX_TITLE
 from searchcrawler.extract.media import HTML, type_of
 from searchcrawler.extract.metadata import clean_date, clean_description, clean_fields, clean_type
-from searchcrawler.extract.page import Link, Mark, Page, Section
+from searchcrawler.extract.page import Code, Link, Mark, Page, Section
 from searchcrawler.urls.normalize import MAX_URL_LENGTH, normalize
 from searchcrawler.utils.terminal import printable
 
@@ -64,6 +64,7 @@ def page_of(record: Record) -> Page:
         ),
         terms=tuple(Mark(term.start, one_line(term.name, MAX_TITLE)) for term in record.terms or ()),
         ids=tuple(Mark(mark.start, _name(mark.name)) for mark in record.ids or ()),
+        code=() if record.main is None else _code(record.code or (), len(text)),
         links=tuple(Link(*link) for link in dict.fromkeys(links) if link[0] not in ("", url)),
         canonical=_address(record.canonical or ""),
         nosnippet=record.nosnippet or (),
@@ -97,6 +98,15 @@ def _lines(text: str) -> list[str]:
     return [line for line in map(one_line, text.splitlines()) if line]
 
 
+def _code(blocks: Sequence[Code], length: int) -> tuple[Code, ...]:
+    """It only lays the text out, so offsets that no longer fit are dropped."""
+    if not _are_in_order([edge for one in blocks for edge in (one.start, one.end)], length):
+        return ()
+    return tuple(
+        replace(one, indents=tuple(min(max(width, 0), MAX_INDENT) for width in one.indents)) for one in blocks
+    )
+
+
 def _find_main(text: str, main_text: str | None) -> tuple[tuple[int, int], ...]:
     """The lines of the text that `main_text` has too, or else all of them."""
     wanted, lines = set(_lines(main_text or "")), text.split("\n")
@@ -106,7 +116,7 @@ def _find_main(text: str, main_text: str | None) -> tuple[tuple[int, int], ...]:
 def _check_sizes(record: Record) -> None:
     limits = {"text": MAX_TEXT, "links": MAX_LINKS, "aliases": MAX_ALIASES}
     for key, limit in (
-        limits | dict.fromkeys(("main", "nosnippet", "sections", "terms", "ids"), MAX_TAGS)
+        limits | dict.fromkeys(("main", "nosnippet", "sections", "terms", "ids", "code"), MAX_TAGS)
     ).items():
         if len(getattr(record, key) or ()) > limit:
             raise BadLine(f"the length of {key} is over {limit:,}. Shorten it, or remove the line")

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Indel
 from searchcrawler.extract.characters import one_line
 from searchcrawler.extract.layout import Spans, merged, spans_of
 from searchcrawler.extract.limits import MAX_TITLE
-from searchcrawler.extract.page import Mark, Page, Section
+from searchcrawler.extract.page import Code, Mark, Page, Section
 from searchcrawler.extract.withheld import Withheld, split, whole
 
 _LINE = re.compile(r".+\n?|\n")
@@ -55,6 +55,7 @@ def with_text(page: Page, text: str) -> Page:
         if moves.start(s.start) < moves.start(end)
     ]
     terms = (Mark(moves.start(term.start), edited(term.start, term.name)) for term in page.terms)
+    code = (Code(moves.start(one.start), moves.end(one.end), one.indents) for one in page.code)
     return replace(
         page,
         text=text,
@@ -65,6 +66,7 @@ def with_text(page: Page, text: str) -> Page:
         ids=tuple(
             Mark(moves.start(mark.start), mark.name) for mark in page.ids if not removed.are_in(mark.name)
         ),
+        code=tuple(one for one in code if one.start < one.end),
         links=tuple(link for link in page.links if not removed.are_in(link.text)),
     )
 

@@ -10,10 +10,10 @@ from resiliparse.parse.html import ElementNode, HTMLTree
 
 from searchcrawler.extract.characters import MARKERS, visible, without_markers
 from searchcrawler.extract.cleaning import create
-from searchcrawler.extract.limits import check_text_size
+from searchcrawler.extract.limits import MAX_INDENT, check_text_size
 from searchcrawler.extract.markup import ANY_TAG, BLOCK_TAG, GAP_TAG, SOFT_GAP, serialize, unescape
 from searchcrawler.extract.outline import Outline
-from searchcrawler.extract.page import Mark, Section
+from searchcrawler.extract.page import Code, Mark, Section
 from searchcrawler.extract.word_breaks import SPACED_LETTER
 
 Spans = tuple[tuple[int, int], ...]
@@ -31,7 +31,7 @@ class Region(StrEnum):
 _START, _END = "searchcrawler-start-", "searchcrawler-end-"
 _PLACE, _BREAK = MARKERS
 _PLACE_TAG = re.compile(
-    rf"<(?=(/?+(?:h[1-6]|dt|dfn|section)(?=[ >])|(?:{_START}|{_END})[a-z]++"
+    rf"<(?=(/?+(?:h[1-6]|dt|dfn|section|pre)(?=[ >])|(?:{_START}|{_END})[a-z]++"
     r'|[a-z][^ >]*+(?=(?: [^=>]++="[^"]*+")*? (?:id|name)="))([^>]*+)>)'
 )
 _PREFORMATTED = re.compile(r"<(pre|textarea|listing)[ >].*?</\1>", re.DOTALL)
@@ -45,6 +45,7 @@ class Layout(NamedTuple):
     sections: tuple[Section, ...]
     terms: tuple[Mark, ...]
     ids: tuple[Mark, ...]
+    code: tuple[Code, ...]
     regions: dict[str, Spans]  # of each `Region` that has text
 
 
@@ -75,9 +76,15 @@ def lay_out(markup: str) -> Layout:
 
     outline = Outline(text, markup)
     edges: list[tuple[str, int]] = []
-    position = -1
+    code: list[Code] = []
+    position, opened = -1, None
     for before, name, written, offset in zip(pieces[:-1], names, attributes, offsets, strict=True):
         position += len(before) + 1  # of the tag's `<`, which the split took out
+        if name == "pre":
+            opened = offset, position
+        elif name == "/pre" and opened:
+            code += _code(text, (opened[0], offset), markup[opened[1] : position])
+            opened = None
         if name[0] == "/":
             outline.close(name[1:], offset, position)
         elif name.startswith((_START, _END)):
@@ -89,8 +96,19 @@ def lay_out(markup: str) -> Layout:
         tuple(sorted(outline.sections, key=attrgetter("start"))),
         tuple(sorted(outline.terms, key=attrgetter("start"))),
         tuple(map(Mark, outline.ids.values(), outline.ids)),
+        tuple(code),
         {region: spans for region in Region if edges and (spans := _spans(text, edges, region))},
     )
+
+
+def _code(text: str, span: tuple[int, int], markup: str) -> list[Code]:
+    """The text has no indentation, so that is read from the markup."""
+    start, lines = span[0], text[span[0] : span[1]].rstrip()
+    written = ANY_TAG.sub("", BLOCK_TAG.sub(_BREAK, markup)).replace("&nbsp;", " ").replace("\t", "    ")
+    indents = [len(line) - len(bare) for line in written.split(_BREAK) if (bare := line.lstrip())]
+    is_known = any(indents) and len(indents) == lines.count("\n") + 1
+    kept = tuple(min(indent, MAX_INDENT) for indent in indents) if is_known else ()
+    return [Code(start, start + len(lines), kept)] if lines else []
 
 
 def _spans(text: str, edges: list[tuple[str, int]], region: Region) -> Spans:

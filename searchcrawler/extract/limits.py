@@ -16,6 +16,7 @@ MAX_MARKDOWN = 1_000_000
 MAX_FRONT_MATTER = 50_000
 
 # Longer ones are cut, not refused.
+MAX_INDENT = 80
 MAX_TITLE = 300  # also headings and terms
 MAX_LINK_TEXT = 200
 

@@ -24,6 +24,14 @@ class Mark(Struct, frozen=True, array_like=True, gc=False):
     name: str
 
 
+class Code(Struct, frozen=True, array_like=True, gc=False):
+    """A run of preformatted lines."""
+
+    start: int
+    end: int
+    indents: tuple[int, ...] = ()  # how many spaces each line had before it, if any had some
+
+
 class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     url: str
     title: str = ""
@@ -38,6 +46,7 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     sections: tuple[Section, ...] = ()
     terms: tuple[Mark, ...] = ()  # what the page defines: `dt` and `dfn`
     ids: tuple[Mark, ...] = ()  # element ids and named anchors
+    code: tuple[Code, ...] = ()
     links: tuple[Link, ...] = ()  # followable links to other pages, each (url, text) once
     canonical: str = ""
     nosnippet: tuple[tuple[int, int], ...] = ()  # spans that can be found, but may not be shown

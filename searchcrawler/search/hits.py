@@ -41,7 +41,7 @@ def hits_for(
         hits.append(
             Hit(
                 url=page.url,
-                link=_link(page, snippet.anchor),
+                link=link_in(page, snippet.anchor),
                 title=page.title or page.url,
                 title_highlights=highlights_in(page.title, page.lang, analyzed),
                 section=snippet.section,
@@ -73,7 +73,7 @@ def _snippet(
     return whole if _has_match(whole) else own
 
 
-def _link(page: Page, anchor: str) -> str:
+def link_in(page: Page, anchor: str) -> str:
     """Where fragments are routes, any other would lead to the application's page for errors."""
     has_routes = anchor and any(link.url.startswith(f"{page.url}#") for link in page.links)
     return link_to(page.url, "" if has_routes and not is_route(anchor) else anchor)

@@ -15,8 +15,10 @@ from searchcrawler.index.clauses import And, Clause, ConstantScore, Fuzzy, Phras
 from searchcrawler.index.interface import Index
 from searchcrawler.search import typos
 from searchcrawler.search.analyzed_query import SHORT_QUERY
+from searchcrawler.search.filters import expired
 from searchcrawler.search.folding import rank_groups
 from searchcrawler.search.query import Query
+from searchcrawler.search.shown import shown_page
 
 _SHORTEST = 3
 _SHORTEST_FOR_TWO_EDITS = 7
@@ -138,8 +140,9 @@ def _nearest(form: str, context: tuple[Clause, ...], index: Index) -> _Guess | N
     field = "identifiers" if "_" in form else "forms"
     for edits in (1, 2) if len(form) >= _SHORTEST_FOR_TWO_EDITS else (1,):
         hints = (*context, Fuzzy("title", form, edits))
-        sample = rank_groups(index, And((ConstantScore(Fuzzy(field, form, edits), 1),), hints), _SAMPLE_PAGES)
-        pages = index.get([match.url for match in sample.matches]).values()
+        sample = rank_groups(index, And((ConstantScore(Fuzzy(field, form, edits), 1),), hints, (expired(),)), _SAMPLE_PAGES)
+        stored = index.get_with_signals([match.url for match in sample.matches]).values()
+        pages = [shown_page(page, signals) for page, signals in stored]
         similar = [
             (page, _similar(form, f"{page.title} {page.text} {page.metadata_text}", edits)) for page in pages
         ]

@@ -59,6 +59,7 @@ def read(file: File) -> Page:
         sections=found.sections,
         terms=found.terms,
         ids=found.ids,
+        code=found.code,
         links=found.links,
         nosnippet=found.nosnippet,
     )

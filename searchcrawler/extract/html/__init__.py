@@ -109,6 +109,7 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str, options
         sections=layout.sections,
         terms=layout.terms,
         ids=layout.ids,
+        code=layout.code,
         links=() if head.directives.nofollow and not options.ignore_robots_meta else links,
         canonical=head.canonical,
         nosnippet=nosnippet,
