@@ -19,10 +19,12 @@ from searchcrawler.search.completion import completed
 from searchcrawler.search.facets import facets_of
 from searchcrawler.search.filters import parse_for, restriction_of, reworded
 from searchcrawler.search.folding import folded
+from searchcrawler.search.page_text import PageSection, PageText, read_page
 from searchcrawler.search.planning import Search, plan_search, strict_plan
 from searchcrawler.search.query import MAX_QUERY_LENGTH, Query
 from searchcrawler.search.results import Facet, FacetValue, Fragment, Hit, Results, Translation
 from searchcrawler.search.semantic.queries import QueryReader
+from searchcrawler.search.tuning import LiveTuning, Tuning
 from searchcrawler.utils.batching import batches
 
 if TYPE_CHECKING:
@@ -35,6 +37,8 @@ __all__ = [
     "FacetValue",
     "Fragment",
     "Hit",
+    "PageSection",
+    "PageText",
     "Results",
     "Searcher",
     "Translation",
@@ -53,6 +57,7 @@ class Searcher:
         self._collection, self._settings = collection, settings
         self._is_closed = False
         self._reader = QueryReader()
+        self._tuning = LiveTuning(settings)
 
     @classmethod
     def open(cls, collection: str | None = None, *, config: str | os.PathLike[str] | None = None) -> Self:
@@ -108,9 +113,11 @@ class Searcher:
         stemmers = self._stemmers()
         restriction = restriction_of(self.index, site, filters)
         typed = restriction.on(parse_for(self.index, query))
-        finished = completed(self.index, stemmers, typed) if typing else None
+        tuning = self._tuning.current()
+        is_unfinished = typing and not tuning.is_finished(typed, stemmers)
+        finished = completed(self.index, stemmers, typed) if is_unfinished else None
         searched = reworded(self.index, typed, finished) if finished else typed
-        search, meaning = self._plan(searched, stemmers, exact)
+        search, meaning = self._plan(searched, stemmers, exact, tuning)
         used = meaning.plan if meaning else search.plan
         clause: Clause | None = None
         total = all_sites = 0
@@ -120,7 +127,7 @@ class Searcher:
             wanted = range((page - 1) * per_page, page * per_page)
             clause, total, shown = execution.run(self.index, used, meaning, typed.narrowing, wanted, explain)
         if count_sites and typed.scope:
-            sites, all_sites = self._count_sites(self._on_all_sites(searched, stemmers, exact))
+            sites, all_sites = self._count_sites(self._on_all_sites(searched, stemmers, exact, tuning))
         elif count_sites:
             sites, all_sites = self._count_sites(clause)
             total = all_sites  # a crawl may add pages between two requests
@@ -142,12 +149,12 @@ class Searcher:
             seconds=round(time.perf_counter() - started, 4),
         )
 
-    def _plan(self, query: Query, stemmers: list[str], exact: bool) -> tuple[Search, "Meaning | None"]:
-        search = plan_search(self.index, query, stemmers, exact=exact)
+    def _plan(self, query: Query, stemmers: list[str], exact: bool, tuning: Tuning) -> tuple[Search, "Meaning | None"]:
+        search = plan_search(self.index, query, stemmers, exact=exact, tuning=tuning)
         return search, self._reader.meaning_of(self.index, search.query, search.plan) if search.plan else None
 
-    def _on_all_sites(self, query: Query, stemmers: list[str], exact: bool) -> Clause | None:
-        search, meaning = self._plan(replace(query, scope=()), stemmers, exact)
+    def _on_all_sites(self, query: Query, stemmers: list[str], exact: bool, tuning: Tuning) -> Clause | None:
+        search, meaning = self._plan(replace(query, scope=()), stemmers, exact, tuning)
         used = meaning.plan if meaning else search.plan
         return within(used.clause, *query.narrowing) if used else None
 
@@ -167,6 +174,11 @@ class Searcher:
         stemmers = self._stemmers()
         query = restriction_of(self.index, site, filters).on(parse_for(self.index, typed))
         return suggest(self.index, stemmers, query, limit)
+
+    def read_page(self, url: str) -> PageText | None:
+        """The text and sections of a page that search can list, else None. It never fetches."""
+        self._stemmers()
+        return read_page(self.index, url)
 
     def matching_groups(self, query: str) -> Iterator[list[str]]:
         """Every strict match, however many, in no useful order and without spelling correction.

@@ -12,6 +12,7 @@ from searchcrawler.index.schema import BITS
 from searchcrawler.search.folding import folded, rank_groups
 from searchcrawler.search.hits import hits_for
 from searchcrawler.search.nearness import nearness
+from searchcrawler.search.pins import pinned_first, with_pins_marked
 from searchcrawler.search.ranking import Need, QueryPlan, phrase_of, share_of
 from searchcrawler.search.results import Hit
 from searchcrawler.search.weights import WEIGHTS
@@ -45,7 +46,8 @@ def run(
         rescored = _rescored(index, plan, best) + near[_NEAR_RESCORED:]
         missing = _missing(index, plan, [match.url for match in rescored]) if meaning else {}
         gains = meaning.shares(rescored, missing) if meaning and rescored else {}
-        shown = _merged(rescored, gains, ranking.matches)[places.start : places.stop]
+        ranked = pinned_first(index, plan, wanted, clause, _merged(rescored, gains, ranking.matches))
+        shown = ranked[places.start : places.stop]
         urls = [match.url for match in shown]
         missing |= _missing(index, plan, [url for url in urls if url not in missing])
         passages = meaning.passages(shown, missing) if meaning else {}
@@ -56,7 +58,7 @@ def run(
         wanted = And((wanted,), excluded=(TermSet("url", tuple(lost)),))
     shares = _explain(index, plan, urls, {match.url for match in best}, gains) if explained else {}
     hits = [replace(hit, missing=missing[hit.url], explanation=shares.get(hit.url)) for hit in hits]
-    return wanted, ranking.total, hits
+    return wanted, ranking.total, with_pins_marked(hits, shown, plan)
 
 
 def _merged(rescored: list[Match], gains: dict[str, float], ranked: list[Match]) -> list[Match]:

@@ -12,6 +12,7 @@ from searchcrawler.index.interface import Index, Match
 from searchcrawler.search.folding import rank_groups
 from searchcrawler.search.query import Query
 from searchcrawler.search.ranking import QueryPlan
+from searchcrawler.search.results import Hit
 from searchcrawler.search.synonyms import Thesaurus
 from searchcrawler.search.terms import Terms, words_in
 from searchcrawler.utils.redaction import without_secrets
@@ -80,3 +81,10 @@ def pinned_first(index: Index, plan: QueryPlan, wanted: Clause, folded: Clause, 
         if match := by_url.get(pin.url) or by_group.get(pin.group):
             first.setdefault(pin.group, match)
     return [*first.values(), *(match for match in ranked if match.group not in first)]
+
+
+def with_pins_marked(hits: list[Hit], matches: list[Match], plan: QueryPlan) -> list[Hit]:
+    """A pinned page need not have the words, so it lacks none."""
+    groups = {match.group for match in plan.pinned}
+    urls = {match.url for match in matches if match.group in groups}
+    return [replace(hit, pinned=True, missing=()) if hit.url in urls else hit for hit in hits]
