@@ -43,5 +43,19 @@ def main() -> None:
     """Crawl sites and look after the index. To search it, use searchq."""
 
 
-for command in (crawl, preview, status, why, stop, serve, watch, export, import_, reindex, model, delete):
+for command in (
+    crawl,
+    preview,
+    status,
+    why,
+    stop,
+    serve,
+    mcp,
+    watch,
+    export,
+    import_,
+    reindex,
+    model,
+    delete,
+):
     main.add_command(command)

@@ -3,9 +3,29 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from searchcrawler.api import Facet, FacetValue, Fragment, Hit, Results, Searcher, Translation
+    from searchcrawler.api import (
+        Facet,
+        FacetValue,
+        Fragment,
+        Hit,
+        PageSection,
+        PageText,
+        Results,
+        Searcher,
+        Translation,
+    )
 
-__all__ = ["Facet", "FacetValue", "Fragment", "Hit", "Results", "Searcher", "Translation"]
+__all__ = [
+    "Facet",
+    "FacetValue",
+    "Fragment",
+    "Hit",
+    "PageSection",
+    "PageText",
+    "Results",
+    "Searcher",
+    "Translation",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -149,7 +149,9 @@ class Searcher:
             seconds=round(time.perf_counter() - started, 4),
         )
 
-    def _plan(self, query: Query, stemmers: list[str], exact: bool, tuning: Tuning) -> tuple[Search, "Meaning | None"]:
+    def _plan(
+        self, query: Query, stemmers: list[str], exact: bool, tuning: Tuning
+    ) -> tuple[Search, "Meaning | None"]:
         search = plan_search(self.index, query, stemmers, exact=exact, tuning=tuning)
         return search, self._reader.meaning_of(self.index, search.query, search.plan) if search.plan else None
 

@@ -39,7 +39,11 @@ def _hit_lines(number: int, hit: Hit, read_page: PageReader) -> Iterator[str]:
         yield f"{'… ' * fragment.cut_before}{fragment.text}{' …' * fragment.cut_after}"
     if hit.missing:
         yield f"It lacks: {', '.join(hit.missing)}"
-    if hit.fragments and (page := read_page(hit.link)) and (start := _start_of(hit, Reading(page))) is not None:
+    if (
+        hit.fragments
+        and (page := read_page(hit.link))
+        and (start := _start_of(hit, Reading(page))) is not None
+    ):
         yield f"To read at this snippet, add start={start}"
 
 

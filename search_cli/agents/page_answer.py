@@ -19,7 +19,9 @@ def page_answer(page: PageText, start: int | None, *, has_fragment: bool) -> str
     if not reading.text:
         return "\n".join([*lines, "", "The page has no text that may be shown."])
     if start is not None and start >= len(reading.text):
-        raise SearchcrawlerError(f"The page ends at {len(reading.text)}. Leave start out, or give a lower one.")
+        raise SearchcrawlerError(
+            f"The page ends at {len(reading.text)}. Leave start out, or give a lower one."
+        )
     if start is None and has_fragment and reading.target is None:
         lines.append("It has no such section, so this is its top.")
     begin = (reading.target or 0) if start is None else start
@@ -63,7 +65,9 @@ def _outline(page: PageText, reading: Reading, begin: int) -> Iterator[str]:
         listed = sorted(sorted(named, key=lambda number: abs(number - here - 2))[:_NEAR_OUTLINE])
     else:
         levels = ([n for n in named if sections[n].level <= level] for level in range(6, -1, -1))
-        listed = min((one for one in levels if len(one) > 1), key=lambda one: max(len(one), _WHOLE_OUTLINE), default=[])
+        listed = min(
+            (one for one in levels if len(one) > 1), key=lambda one: max(len(one), _WHOLE_OUTLINE), default=[]
+        )
         listed = listed[:_WHOLE_OUTLINE]
     if len(listed) < 2:
         return
@@ -72,7 +76,11 @@ def _outline(page: PageText, reading: Reading, begin: int) -> Iterator[str]:
     top = min(sections[number].level for number in listed)
     for number in listed:
         one = sections[number]
-        where = one.link if _is_first_with_its_link(page, sections[:number], one) else f"start={reading.starts[number]}"
+        where = (
+            one.link
+            if _is_first_with_its_link(page, sections[:number], one)
+            else f"start={reading.starts[number]}"
+        )
         yield f"{'  ' * (one.level - top)}- {one.heading[:_MAX_HEADING]}{': ' * bool(one.heading)}{where}"
 
 

@@ -45,8 +45,14 @@ class Reading:
     def _cut(self, start: int) -> int:
         """Before a block of code rather than in it, else after a line, a sentence or a word."""
         earliest, limit = start + MAX_TEXT // 2, start + MAX_TEXT
-        ends = (found + len(gap) for gap in ("\n", ". ", " ") if (found := self.text.rfind(gap, earliest, limit)) > 0)
+        ends = (
+            found + len(gap)
+            for gap in ("\n", ". ", " ")
+            if (found := self.text.rfind(gap, earliest, limit)) > 0
+        )
         end = next(ends, limit)
-        if (fence := self.open_fence(end)) and (opening := self.text.rfind(f"\n{fence}\n", earliest, end)) > 0:
+        if (fence := self.open_fence(end)) and (
+            opening := self.text.rfind(f"\n{fence}\n", earliest, end)
+        ) > 0:
             return opening + 1
         return end

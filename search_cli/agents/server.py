@@ -53,7 +53,9 @@ def create_server(searchers: SearcherCache, collection: str) -> MCPServer:
         """Read a crawled page, a section at a time, with an outline of the others. It never fetches a URL."""
         with _plain_errors():
             if not (page := searchers.searcher().read_page(url)):
-                raise ToolError("That page is not in the index, and nothing is fetched. Use a link that search gave.")
+                raise ToolError(
+                    "That page is not in the index, and nothing is fetched. Use a link that search gave."
+                )
             return page_answer(page, start, has_fragment="#" in url.rstrip("#") and "#" not in page.url)
 
     return server

@@ -17,7 +17,9 @@ def mcp(collection: str | None) -> None:
     An MCP host starts this command, and talks to it on standard input and output. It only reads.
     """
     if not find_spec("mcp"):
-        raise SearchcrawlerError("This command needs the MCP SDK. Install it: pip install 'searchcrawler[mcp]'")
+        raise SearchcrawlerError(
+            "This command needs the MCP SDK. Install it: pip install 'searchcrawler[mcp]'"
+        )
     from search_cli.agents.server import create_server
     from search_cli.site.searcher_cache import SearcherCache
 

@@ -12,9 +12,10 @@ from search_cli.site.config import Config
 from search_cli.site.events import record_search
 from search_cli.site.languages import accepted_languages
 from search_cli.site.searcher_cache import SearcherCache
-from searchcrawler.api import MAX_DEPTH, MAX_QUERY_LENGTH, Results
+from searchcrawler.api import MAX_DEPTH, MAX_QUERY_LENGTH, PageText, Results
 from searchcrawler.errors import NothingCrawled
 from searchcrawler.extract.metadata import RESERVED_NAMES
+from searchcrawler.urls.normalize import MAX_URL_LENGTH
 
 MAX_PER_PAGE = 100
 _ALIKE = {
@@ -100,6 +101,21 @@ def routes(searchers: SearcherCache, config: Config) -> APIRouter:
         """Whole queries that complete the last word, likeliest first."""
         return _json(Suggestions(q, completions(q, site, filters)))
 
+    @router.get(
+        "/api/page", operation_id="page", responses=_answers(PageText, missing="It is not in the index.")
+    )
+    def page_text(
+        url: Annotated[str, Query(max_length=MAX_URL_LENGTH, description="A hit's `url` or `link`.")],
+    ) -> Response:
+        """A stored page's text and sections. Nothing is fetched."""
+        try:
+            found = searchers.searcher().read_page(url)
+        except NothingCrawled:
+            found = None
+        if not found:
+            raise HTTPException(404)
+        return _json(found)
+
     @router.get("/opensearch/suggest", include_in_schema=False)
     def suggest_to_browser(q: Typed) -> Response:
         return _json([q, completions(q)], "application/x-suggestions+json")
@@ -124,7 +140,7 @@ def routes(searchers: SearcherCache, config: Config) -> APIRouter:
             routes=router.routes,
             servers=[{"url": config.public_url.rstrip("/")}] if config.public_url else None,
         )
-        shapes = (Results, Suggestions, Health, Problem)
+        shapes = (Results, PageText, Suggestions, Health, Problem)
         description["components"] = {"schemas": json.schema_components(shapes, ref_template=_SCHEMA)[1]}
         return _json(description)
 
@@ -150,7 +166,7 @@ async def _refuse_unknown_parameters(request: Request) -> None:
             )
 
 
-def _answers(shape: type) -> dict[int | str, dict[str, Any]]:
+def _answers(shape: type, missing: str = "") -> dict[int | str, dict[str, Any]]:
     def answer(description: str, name: str) -> dict[str, Any]:
         return {
             "description": description,
@@ -159,6 +175,7 @@ def _answers(shape: type) -> dict[int | str, dict[str, Any]]:
 
     return {
         200: answer("The answer.", shape.__name__),
+        **({404: answer(missing, "Problem")} if missing else {}),
         "4XX": answer("A parameter is unknown, missing or past its limit.", "Problem"),
         503: answer("The index cannot be read.", "Problem"),
     }

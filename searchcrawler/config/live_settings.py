@@ -35,7 +35,11 @@ class LiveSettings:
         path = self._file.path
         self._content = content_of(path)
         try:
-            search = load_settings(path).search if os.path.lexists(path) or self._file.is_named else SearchSettings()
+            search = (
+                load_settings(path).search
+                if os.path.lexists(path) or self._file.is_named
+                else SearchSettings()
+            )
         except SearchcrawlerError as error:
             message = f"{error} Until then, the former synonyms and pins hold."
             logging.getLogger(__name__).warning("%s", printable(message))

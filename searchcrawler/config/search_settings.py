@@ -42,7 +42,7 @@ def parse_pins(table: Mapping[str, Any]) -> dict[str, tuple[str, ...]]:
 def _urls(query: str, value: object) -> tuple[str, ...]:
     from searchcrawler.urls.normalize import normalize, with_scheme  # slow to load
 
-    urls = value if isinstance(value, list) else [value]
+    urls: list[Any] = value if isinstance(value, list) else [value]
     if isinstance(value, dict):
         meant = ".".join([query, *list(value)[:1]])
         raise SearchcrawlerError(f'Put a query that has a dot in quotes, as in "{meant}" = […].')

@@ -59,7 +59,9 @@ _SERVE_KEYS = {
 }
 _SEARCH_KEYS = {
     "synonyms": _Type((list,), 'lists in a list, such as [["holiday", "annual leave"]]', object),
-    "pins": _Type((dict,), 'a table: a line [search.pins], then lines such as fees = ["https://example.com/fees"]'),
+    "pins": _Type(
+        (dict,), 'a table: a line [search.pins], then lines such as fees = ["https://example.com/fees"]'
+    ),
 }
 _PLACES = {
     "at the top of the file, above the first table": _TOP_KEYS,
@@ -75,7 +77,10 @@ _SYNTAX_FIXES = (
     (r"^\s*\[site\]", "Start each site with [[site]], with two brackets."),
     (r"=\s*(True|False|TRUE|FALSE|yes|no)\b", "Write true or false, in lower case."),
     (r"^\s*[\w-]+\s*:", "Write it as key = value."),
-    (r"""(?a)^\s*(?![\w.-]*\s*=)[^"'=\[#]+=""", 'Put the text before = in quotes, as in "annual leave" = […].'),
+    (
+        r"""(?a)^\s*(?![\w.-]*\s*=)[^"'=\[#]+=""",
+        'Put the text before = in quotes, as in "annual leave" = […].',
+    ),
     (r"""=\s*[^\s"'\[]""", "Put text in quotes, and write numbers as in 0.5."),
 )
 
@@ -167,7 +172,9 @@ def _checked(table: Table, types: Mapping[str, _Type]) -> dict[str, Any]:
         if (key := typed.replace("-", "_")) not in types:
             raise _unknown_key(typed, types)
         items = value if isinstance(value, list) else []
-        if type(value) not in types[key].kinds or not all(isinstance(item, types[key].item) for item in items):
+        if type(value) not in types[key].kinds or not all(
+            isinstance(item, types[key].item) for item in items
+        ):
             raise SearchcrawlerError(f"{typed} has the wrong type. Give {types[key].wanted}.")
         if any(isinstance(text, str) and re.search(r"[\0-\b\f]", text) for text in (value, *items)):
             raise SearchcrawlerError(

@@ -42,6 +42,24 @@ def shown_description(page: Page) -> str:
     return "" if is_withheld else page.description
 
 
+def shown_fields(page: Page) -> dict[str, tuple[str, ...]]:
+    """Without the values that quote withheld text, or are taken from it."""
+    if not (page.nosnippet and page.fields):
+        return page.fields
+    if page.nosnippet == whole(page.text):
+        return {}
+    withheld, shown = split(page)
+    quotations = Withheld(withheld, shown)
+    in_withheld, in_shown = _spaced(withheld), _spaced(f"{page.title} {shown}")
+
+    def is_shown(value: str) -> bool:
+        is_taken = _spaced(value) in in_withheld and _spaced(value) not in in_shown
+        return not (is_taken or quotations.is_quoted_in(value))
+
+    kept = {name: tuple(filter(is_shown, values)) for name, values in page.fields.items()}
+    return {name: values for name, values in kept.items() if values}
+
+
 class Withheld:
     """The runs of words, and the short lines, that only the withheld text has."""
 
@@ -71,6 +89,10 @@ class Withheld:
 
 def _words(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(_words(text))} "
 
 
 def _runs(words: list[str], length: int) -> "zip[tuple[str, ...]]":

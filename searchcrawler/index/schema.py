@@ -27,6 +27,7 @@ from searchcrawler.analysis.analyzer import (
 )
 from searchcrawler.extract.metadata import MAX_VALUE
 from searchcrawler.extract.page import Page
+from searchcrawler.extract.withheld import shown_fields
 from searchcrawler.index.analyzed_page import FILLER, AnalyzedPage
 from searchcrawler.index.groups import DUPLICATE_RANK, address_rank, group_of
 from searchcrawler.index.interface import Signals
@@ -206,8 +207,8 @@ def _field_tokens(page: Page) -> list[str]:
 
 
 def _field_labels(page: Page) -> list[str]:
-    """As the page writes them."""
-    values = ((name, value) for name, values in page.fields.items() for value in values)
+    """As the page writes them. Only these are offered as filters."""
+    values = ((name, value) for name, values in shown_fields(page).items() for value in values)
     return [f"{name}={value}" for name, value in values if len(value) <= MAX_LABEL]
 
 

@@ -65,7 +65,9 @@ def _own_stop_words(query: Query, stemmer: str) -> list[str]:
     ]
 
 
-def analyze(query: Query, stemmer: str, asked_in: str = "english", thesaurus: Thesaurus = NO_SYNONYMS) -> AnalyzedQuery:
+def analyze(
+    query: Query, stemmer: str, asked_in: str = "english", thesaurus: Thesaurus = NO_SYNONYMS
+) -> AnalyzedQuery:
     """The stop words of the query's own language count too, as a page may be translated into it in part."""
 
     def is_stop(word: str) -> bool:
@@ -73,7 +75,9 @@ def analyze(query: Query, stemmer: str, asked_in: str = "english", thesaurus: Th
 
     def whole(part: Part) -> Unit | None:
         unit = units.whole(part, analyzer)
-        return thesaurus.expand([(unit, False)], analyzer, is_stop)[0][0] if unit and not part.quoted else unit
+        return (
+            thesaurus.expand([(unit, False)], analyzer, is_stop)[0][0] if unit and not part.quoted else unit
+        )
 
     analyzer = analyzer_named(stemmer)
     required: list[tuple[Unit, ...]] = []

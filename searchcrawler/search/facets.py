@@ -9,7 +9,7 @@ from msgspec import Struct
 from searchcrawler.analysis.language import codes_for
 from searchcrawler.index.clauses import Clause, leaves_in
 from searchcrawler.index.interface import MAX_COUNTED, Index
-from searchcrawler.index.schema import MAX_LABEL, field_token
+from searchcrawler.index.schema import field_token
 from searchcrawler.search.facet_labels import facet_of, label_of
 from searchcrawler.search.filters import Chosen, clause_of, passing
 from searchcrawler.search.query import Filter, parse, written
@@ -131,9 +131,9 @@ def _of_fields(found: Mapping[str, Counts], pages: int) -> Iterator[_Candidate]:
     by_name: dict[str, dict[str, int]] = defaultdict(dict)
     for token, count in found["field_values"].items():
         name = token.partition("=")[0]
-        if count < pages and len(by_name[name]) < MAX_VALUES:
-            value = labels.get(token, token).partition("=")[2]
-            if len(value) <= MAX_LABEL and _reads_back(Filter(name, value, False), token):
+        if token in labels and count < pages and len(by_name[name]) < MAX_VALUES:
+            value = labels[token].partition("=")[2]
+            if _reads_back(Filter(name, value, False), token):
                 by_name[name][value] = count
     useful = [
         name

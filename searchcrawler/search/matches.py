@@ -41,7 +41,10 @@ class Finder:
         return (place.span() for place in re.finditer(re.escape(symbol), self._folded))
 
     def _unit(self, unit: Unit, has_compounds: bool) -> Iterator[list[Span]]:
-        others = [*unit.spellings, *(one for synonym in unit.synonyms for one in (synonym, *synonym.spellings))]
+        others = [
+            *unit.spellings,
+            *(one for synonym in unit.synonyms for one in (synonym, *synonym.spellings)),
+        ]
         respelled = [span for one in others for part in one.parts for span in self._word(part)]
         for part in unit.parts:
             inner = compound_parts(part) if has_compounds else []

@@ -87,7 +87,9 @@ class Matcher:
                 for field in ("title", "headings", "opening")
             )
             text = Boost(_with_all("main", synonym), weight / own)
-            yield scaled("synonym", And((ConstantScore(as_own_words(synonym), weight / 100),), (text, *places)))
+            yield scaled(
+                "synonym", And((ConstantScore(as_own_words(synonym), weight / 100),), (text, *places))
+            )
 
     def _parts(self, unit: Unit) -> list[Iterator[Signal]]:
         if unit.in_title:

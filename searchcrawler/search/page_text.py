@@ -101,7 +101,11 @@ def _named_by(fragment: str, page: Page) -> int | None:
         return None
     starts = [one.start for one in page.sections if unquote(one.anchor) in (name, unquote(name))]
     starts += [one.start for one in page.ids if one.name == name]
-    starts += [one.start for one in page.sections if name.casefold() in (one.anchor.casefold(), one.heading.casefold())]
+    starts += [
+        one.start
+        for one in page.sections
+        if name.casefold() in (one.anchor.casefold(), one.heading.casefold())
+    ]
     return next(iter(starts), None)
 
 

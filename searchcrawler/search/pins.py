@@ -27,7 +27,9 @@ class Pins:
 
     def urls_for(self, query: Query, stemmers: Sequence[str]) -> list[str]:
         """Those for the query's words as a whole, and then those for its synonyms."""
-        has_operators = any(len(one) > 1 or one[0].in_title or one[0].text.endswith("*") for one in query.wanted)
+        has_operators = any(
+            len(one) > 1 or one[0].in_title or one[0].text.endswith("*") for one in query.wanted
+        )
         if not self._queries or has_operators:
             return []
         text = " ".join(part.text for part in query.parts)
@@ -67,7 +69,9 @@ def groups_of(pinned: Sequence[Match]) -> Clause:
     return TermSet("group", tuple({match.group for match in pinned}))
 
 
-def pinned_first(index: Index, plan: QueryPlan, wanted: Clause, folded: Clause, ranked: list[Match]) -> list[Match]:
+def pinned_first(
+    index: Index, plan: QueryPlan, wanted: Clause, folded: Clause, ranked: list[Match]
+) -> list[Match]:
     """Each is listed under the owner's URL, or under a duplicate's where a filter allows only that."""
     if not plan.pinned or plan.sort:
         return ranked

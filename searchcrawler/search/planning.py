@@ -26,7 +26,9 @@ class Search(Struct, frozen=True):
     suggested: str | None
 
 
-def plan_search(index: Index, query: Query, stemmers: Sequence[str], *, exact: bool, tuning: Tuning = UNTUNED) -> Search:
+def plan_search(
+    index: Index, query: Query, stemmers: Sequence[str], *, exact: bool, tuning: Tuning = UNTUNED
+) -> Search:
     analyses, vocabulary = _fitted(index, query, stemmers, exact, tuning.thesaurus)
     checked = spelling.Spelling()
     if vocabulary.unknown and not exact and not tuning.pins.urls_for(query, stemmers):
@@ -51,7 +53,9 @@ def watch_plan(index: Index, query: Query, stemmers: Sequence[str]) -> QueryPlan
     return strict and (_if_any_own(index, strict) or strict)
 
 
-def _fitted(index: Index, query: Query, stemmers: Sequence[str], exact: bool, thesaurus: Thesaurus) -> tuple[Analyses, Vocabulary]:
+def _fitted(
+    index: Index, query: Query, stemmers: Sequence[str], exact: bool, thesaurus: Thesaurus
+) -> tuple[Analyses, Vocabulary]:
     if exact:
         analyses = analyze_all(query, stemmers)
         return analyses, look_up(index, analyses)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from searchcrawler.extract.page import Page
+from searchcrawler.extract.withheld import shown_description, shown_fields
 from searchcrawler.index.interface import Signals
 from searchcrawler.index.own_text import own_title, with_own_main_text
 
@@ -15,7 +16,21 @@ def shown_page(page: Page, signals: Signals) -> Page:
     if not page.nosnippet:
         return page
     blank = blanked(page, page.nosnippet)
-    return blank if blank.text.strip() else replace(blank, description="")
+
+    def is_shown(start: int) -> bool:
+        return blank.text[start : start + 1] == page.text[start : start + 1]
+
+    # An id is often made of the words that it stands at.
+    return replace(
+        blank,
+        description=shown_description(page) if blank.text.strip() else "",
+        fields=shown_fields(page),
+        sections=tuple(
+            one if one == stored and is_shown(one.start) else replace(one, anchor="")
+            for one, stored in zip(blank.sections, page.sections, strict=True)
+        ),
+        ids=tuple(one for one in page.ids if is_shown(one.start)),
+    )
 
 
 def blanked(page: Page, spans: Sequence[tuple[int, int]]) -> Page:

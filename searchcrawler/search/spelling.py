@@ -140,7 +140,9 @@ def _nearest(form: str, context: tuple[Clause, ...], index: Index) -> _Guess | N
     field = "identifiers" if "_" in form else "forms"
     for edits in (1, 2) if len(form) >= _SHORTEST_FOR_TWO_EDITS else (1,):
         hints = (*context, Fuzzy("title", form, edits))
-        sample = rank_groups(index, And((ConstantScore(Fuzzy(field, form, edits), 1),), hints, (expired(),)), _SAMPLE_PAGES)
+        sample = rank_groups(
+            index, And((ConstantScore(Fuzzy(field, form, edits), 1),), hints, (expired(),)), _SAMPLE_PAGES
+        )
         stored = index.get_with_signals([match.url for match in sample.matches]).values()
         pages = [shown_page(page, signals) for page, signals in stored]
         similar = [

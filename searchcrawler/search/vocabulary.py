@@ -20,12 +20,17 @@ Forms = tuple[str, ...]
 
 class Vocabulary(Struct, frozen=True):
     rarities: Rarities
-    unknown: frozenset[Forms]  # the parts of units that no page has in any way, and that are no term of the owner's
+    unknown: frozenset[
+        Forms
+    ]  # the parts of units that no page has in any way, and that are no term of the owner's
 
 
 def look_up(index: Index, analyses: Analyses) -> Vocabulary:
     units = [
-        one for analyzed in analyses.values() for unit in analyzed.units for one in (unit, *unit.spellings, *unit.synonyms)
+        one
+        for analyzed in analyses.values()
+        for unit in analyzed.units
+        for one in (unit, *unit.spellings, *unit.synonyms)
     ]
     stems = sorted({word.stem for unit in units for word in unit.words})
     markers = {accent_marker(word.forms[0]) for unit in units for word in unit.words}

@@ -27,3 +27,38 @@ def test_a_page_is_not_listed_once_it_is_unavailable(searcher_of):
     )
     searcher.index.publish()
     assert sorted(hit.url.rpartition("/")[2] for hit in searcher.search("offer").hits) == ["always", "future"]
+
+
+def test_nosnippet_text_is_in_no_answer_of_the_api(searcher_of):
+    searcher = searcher_of()
+    part = (
+        "<title>Fares {0}</title><p>Prices {0}: <span data-nosnippet>dingoes</span> each.</p>"
+        '<h2 id="dingoes-club" data-nosnippet>Dingoes club</h2><p>Members pay half.</p>'
+        '<div data-nosnippet id="dingoes"><p>Written by Ann Dingoes in May.</p><pre>  dingoes()</pre></div>'
+    )
+    whole = (
+        '<meta name=robots content="nosnippet"><title>Zoo</title><h1 id="dingoes">Dingoes</h1><p>Prices.</p>'
+    )
+    fields = {"author": ("Ann Dingoes",), "topic": ("Prices",)}
+    searcher.index.put(
+        [
+            *(
+                page(f"/{n}", part.format(n), fields=fields, description="Written by Ann Dingoes in May.")
+                for n in "ab"
+            ),
+            page("/whole", whole, fields={"author": ("Dingoes",)}),
+            page("/open", "<title>Open</title><p>Prices for all.</p>"),
+        ]
+    )
+    searcher.index.publish()
+    queries = ("prices", "members", "ann", "club", "dingose", "ding", "ding*", "written by", "sort:date")
+    answers = [
+        searcher.search(one, count_facets=True, typing=typing) for one in queries for typing in (False, True)
+    ]
+    answers += [searcher.suggest(typed) for typed in ("din", "ann di")]
+    answers += [searcher.read_page(f"https://example.com/{path}") for path in ("a", "whole")]
+    assert [answer for answer in answers if "dingoes" in str(answer).lower()] == []
+    assert (answers[0].total, answers[-1].text) == (4, "")
+    assert answers[-2].text == "Prices a: […] each.\n[…]\nMembers pay half.\n[…]"
+    assert answers[-2].fields == {"topic": ["Prices"]}
+    assert searcher.search('author:"Ann Dingoes"').total == 2
