@@ -10,6 +10,7 @@ import zstandard
 from searchcrawler.extract.metadata import clean_date
 from searchcrawler.extract.page import Link, Page
 from searchcrawler.index.interface import Signals, Visit
+from searchcrawler.utils.memo import memoized
 
 MAX_URL_BYTES = 32_000  # a search server's limit on one token
 # A damaged header can name any size.
@@ -66,6 +67,10 @@ def unpack_page(packed: bytes) -> Page | None:
         return _decode_page(zstandard.decompress(packed))
     except _DAMAGE:
         return None
+
+
+# Searches show the same pages again and again. Unpacked, they take about 15 times these bytes.
+unpack_shown_page = memoized(unpack_page, 4_000_000)
 
 
 def unpack_visit(packed: bytes, duplicate_of: str) -> Visit:

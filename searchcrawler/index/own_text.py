@@ -1,5 +1,7 @@
 """A page as what the link pass learned leaves it: with its own title, and with repeated lines as boilerplate."""
 
+from itertools import accumulate
+
 from msgspec.structs import replace
 
 from searchcrawler.extract.page import Page
@@ -23,10 +25,10 @@ def with_own_main_text(page: Page, signals: Signals) -> Page:
 def repeated_spans(page: Page, signals: Signals) -> list[tuple[int, int]]:
     if not (learned := learned_for(page.digest, signals)):
         return []
-    starts = [0]
-    for line in page.text.split("\n"):
-        starts.append(starts[-1] + len(line) + 1)
-    return [(starts[first], starts[stop] - 1) for first, stop in learned.repeated]
+    before = (
+        [0, *accumulate(map(len, page.text.split("\n")))] if learned.repeated else []
+    )  # without line ends
+    return [(before[first] + first, before[stop] + stop - 1) for first, stop in learned.repeated]
 
 
 def own_title(page: Page, signals: Signals) -> str:

@@ -1,6 +1,7 @@
 """From matches to hits that can be shown."""
 
 from collections.abc import Callable, Mapping, Sequence
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -75,7 +76,7 @@ def _snippet(
 
 def link_in(page: Page, anchor: str) -> str:
     """Where fragments are routes, any other would lead to the application's page for errors."""
-    has_routes = anchor and any(link.url.startswith(f"{page.url}#") for link in page.links)
+    has_routes = anchor and f"\n{page.url}#" in "\n".join(["", *map(attrgetter("url"), page.links)])
     return link_to(page.url, "" if has_routes and not is_route(anchor) else anchor)
 
 

@@ -12,6 +12,7 @@ from searchcrawler.search.analyzed_query import AnalyzedQuery
 from searchcrawler.search.matching import compound_parts
 from searchcrawler.search.sentences import Span
 from searchcrawler.search.units import Unit
+from searchcrawler.utils.memo import memoized
 
 _MAX_MATCHES = 400  # of one word in one page
 _IRREGULAR = "\x00"  # stands in for a character that does not fold to exactly one
@@ -25,7 +26,7 @@ class Finder:
 
     def __init__(self, text: str, analyzer: Analyzer) -> None:
         self._text, self._analyzer = text, analyzer
-        self._folded = _folded_copy(text)
+        self._folded = _recently_folded(text)
 
     def find(self, analyzed: AnalyzedQuery) -> list[list[Span]]:
         """The places of each part of each unit of the query, then of each symbol such as `&&`."""
@@ -150,6 +151,9 @@ def _folded_copy(text: str) -> str:
         if (folded := _fold_character(character)) != character.casefold():
             text = text.replace(character, folded)
     return text.casefold()
+
+
+_recently_folded = memoized(_folded_copy, 8_000_000)
 
 
 @lru_cache(maxsize=16384)

@@ -89,7 +89,7 @@ class EmbeddedIndex(Index):
 
     def get_with_signals(self, urls: Sequence[str]) -> dict[str, tuple[Page, Signals]]:
         signals = self._store.signals(urls)
-        return {url: (page, signals.get(url, Signals())) for url, page in self._store.get(urls).items()}
+        return {url: (page, signals.get(url, Signals())) for url, page in self._store.get_shown(urls).items()}
 
     def pages(self) -> Iterator[Page]:
         return self._store.pages()

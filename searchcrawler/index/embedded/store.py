@@ -1,7 +1,7 @@
 """The stored pages, and the list of changes that the search engine has yet to see."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -82,6 +82,9 @@ class PageStore:
     def get(self, urls: Sequence[str]) -> dict[str, Page]:
         return {page.url: page for page in self._whole(self._among(urls))}
 
+    def get_shown(self, urls: Sequence[str]) -> dict[str, Page]:
+        return {page.url: page for page in self._whole(self._among(urls), codec.unpack_shown_page)}
+
     def pages(self) -> Iterator[Page]:
         return self._whole(self._all())
 
@@ -94,9 +97,11 @@ class PageStore:
     def _all(self) -> Iterator[Any]:
         return self._scan(f"{_PAGES} WHERE id > ? ORDER BY id", 0)
 
-    def _whole(self, rows: Iterable[Any]) -> Iterator[Page]:
+    def _whole(
+        self, rows: Iterable[Any], unpack: Callable[[bytes], Page | None] = codec.unpack_page
+    ) -> Iterator[Page]:
         for (_, url, _), packed in self._with_contents(rows):
-            if page := codec.unpack_page(packed):
+            if page := unpack(packed):
                 yield page
             else:
                 codec.report_damage(url)
