@@ -10,6 +10,7 @@ from search_cli.commands.crawl import crawl
 from search_cli.commands.delete import delete
 from search_cli.commands.export import export
 from search_cli.commands.import_ import import_
+from search_cli.commands.insights import insights
 from search_cli.commands.mcp import mcp
 from search_cli.commands.model import model
 from search_cli.commands.preview import preview
@@ -51,6 +52,7 @@ for command in (
     stop,
     serve,
     mcp,
+    insights,
     watch,
     export,
     import_,

@@ -42,7 +42,9 @@ from searchcrawler.errors import SearchcrawlerError
 @click.option(
     "--log-queries/--no-log-queries", help="Record queries and opened hits, for searchcrawler insights."
 )
-@click.option("--log-days", type=click.IntRange(1), metavar="N", help="How long they are kept; 30 at first.")
+@click.option(
+    "--log-days", type=click.IntRange(1, 36_500), metavar="N", help="How long they are kept; 30 at first."
+)
 @click.option(
     "--log-megabytes", type=click.IntRange(1), metavar="N", help="The log's largest size; 20 at first."
 )

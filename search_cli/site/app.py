@@ -16,7 +16,7 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from search_cli.site import api, crawl_view, events, metrics, search_page, widget
+from search_cli.site import api, crawl_view, events, insights_view, metrics, search_page, widget
 from search_cli.site.admission import Admission, ClientGone, Overloaded
 from search_cli.site.config import Config
 from search_cli.site.rendering import Renderer
@@ -54,6 +54,7 @@ def create_app(config: Config) -> ASGIApp:
     app.include_router(events.routes(searchers, config), include_in_schema=False, dependencies=admitted)
     app.include_router(widget.routes(config), include_in_schema=False)
     if config.crawl_view:
+        app.include_router(insights_view.routes(searchers, render, config), include_in_schema=False)
         app.include_router(crawl_view.routes(searchers, render), include_in_schema=False)
         app.include_router(metrics.routes(searchers), include_in_schema=False)
         app.add_middleware(metrics.RequestMetrics)

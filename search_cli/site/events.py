@@ -1,6 +1,6 @@
 """Which requests the query log records, and `/api/events`, by which a browser reports what it alone sees."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Annotated
 from urllib.parse import parse_qs, urlsplit
@@ -58,36 +58,50 @@ def routes(searchers: SearcherCache, config: Config) -> APIRouter:
 def record_search(request: Request, results: Results | None) -> None:
     """For the page and `/api/search`. There are no results before the first crawl."""
     config, asked = request.state.config, request.query_params
-    if not config.log_queries or not _is_new_query(request):
-        return
     is_page = not request.url.path.startswith("/api/")
-    # Any site may link to the page, but none may fill the log by loading it as an image or a frame.
-    if (
-        request.headers.get("sec-fetch-dest", "document") == "document"
-        if is_page
-        else _is_trusted(request, config)
-    ):
-        request.state.log_writer.add(_search(asked["q"], asked.get("site", ""), results, is_page))
-
-
-def _search(query: str, site: str, results: Results | None, reports_opens: bool) -> Search:
-    corrected = normalized(results.corrected or results.completed or "") if results else ""
-    return Search(normalized(query), site.strip(), corrected, bool(results and results.total), reports_opens)
-
-
-def _is_new_query(request: Request) -> bool:
-    asked = request.query_params
+    if not config.log_queries or not asked["q"].strip() or asked.get("page", "1") != "1":
+        return
     if request.method != "GET" or any(name in request.headers for name in _PREFETCH_HEADERS):
+        return
+    if _is_new_on_the_page(request) if is_page else _is_new_in_the_api(request, config):
+        search = _search(asked["q"], asked.get("site", ""), results, is_page, asked.getlist("filter"))
+        request.state.log_writer.add(search)
+
+
+def _search(
+    query: str, site: str, results: Results | None, reports_opens: bool, filters: Sequence[str] = ()
+) -> Search:
+    return Search(
+        query=normalized(query),
+        site=site.strip(),
+        corrected=normalized(results.corrected or results.completed or "") if results else "",
+        has_results=bool(results and results.total),
+        reports_opens=reports_opens,
+        filters="\n".join(sorted({" ".join(one.split()) for one in filters} - {""}))[:MAX_QUERY_LENGTH],
+    )
+
+
+def _is_new_in_the_api(request: Request, config: Config) -> bool:
+    is_keystroke = request.query_params.get("typing", "0").lower() not in ("0", "false", "no", "off")
+    return not is_keystroke and not _is_filtered(request) and _is_trusted(request, config)
+
+
+def _is_new_on_the_page(request: Request) -> bool:
+    # Any site may link to the page, but none may fill the log by loading it as an image or a frame.
+    if request.headers.get("sec-fetch-dest", "document") != "document":
         return False
-    if not asked["q"].strip() or asked.get("page", "1") != "1" or asked.get("typing", "0") != "0":
+    if request.headers.get("cache-control") == "max-age=0":  # a reload
         return False
-    if asked.get("filter") or asked.get("sort"):
-        return False
-    # A link to the first page, or one that drops a filter, differs from a new search only by its referrer.
-    referrer = urlsplit(normalize(request.headers.get("referer", "")) or "")
+    if not (url := normalize(request.headers.get("referer", ""))):
+        return not _is_filtered(request)
+    # Filters carry over to the next query, so only the referrer tells a new query from a link within one.
+    referrer = urlsplit(url)
     earlier = parse_qs(referrer.query).get("q", [""])[-1]
-    is_own_link = earlier == asked["q"] and not request.url.path.startswith("/api/")
-    return not is_own_link and not referrer.path.endswith("/insights")
+    return earlier != request.query_params["q"] and not referrer.path.endswith("/insights")
+
+
+def _is_filtered(request: Request) -> bool:
+    return any(request.query_params.getlist("filter")) or bool(request.query_params.get("sort"))
 
 
 def _is_trusted(request: Request, config: Config) -> bool:

@@ -14,6 +14,7 @@ from searchcrawler.errors import StoreError
 from searchcrawler.utils.terminal import printable
 
 _INTERVAL_SECONDS = 1
+_RETRY_SECONDS = 10
 _MAX_PENDING = 10_000
 
 
@@ -44,7 +45,7 @@ class LogWriter:
         stop = threading.Event()
 
         def run() -> None:
-            while not stop.wait(_INTERVAL_SECONDS):
+            while not stop.wait(_RETRY_SECONDS if self._problem else _INTERVAL_SECONDS):
                 self._write()
             self._write()
 
@@ -63,9 +64,10 @@ class LogWriter:
             try:
                 if batch:
                     self._log.add(batch.items(), today())
-                    self._problem, batch = "", Counter()
+                    batch.clear()
             finally:
                 self._log.expire()
+            self._problem = ""
         except StoreError as error:
             if str(error) != self._problem:
                 logging.getLogger("uvicorn.error").warning("The query log: %s", printable(str(error)))

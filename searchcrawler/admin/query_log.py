@@ -28,8 +28,9 @@ _FEWEST_DAYS = 4  # a day gets only its share of the size, so that one flood can
 _BUSY_SECONDS = 2
 _SCHEMA = (
     """CREATE TABLE searches (
-        query TEXT, site TEXT, corrected TEXT, has_results INTEGER, reports_opens INTEGER, count INTEGER,
-        PRIMARY KEY (query, site, corrected, has_results, reports_opens)
+        query TEXT, site TEXT, corrected TEXT, has_results INTEGER, reports_opens INTEGER,
+        filters TEXT, count INTEGER,
+        PRIMARY KEY (query, site, corrected, has_results, reports_opens, filters)
     ) WITHOUT ROWID""",
     "CREATE TABLE opens (query TEXT, url TEXT, count INTEGER, PRIMARY KEY (query, url)) WITHOUT ROWID",
     f"PRAGMA user_version = {FORMAT}",
@@ -42,6 +43,7 @@ class Search(Struct, frozen=True):
     corrected: str  # what was searched for instead, or ""
     has_results: bool
     reports_opens: bool  # false for a program that calls the API
+    filters: str = ""  # those chosen besides the query, one a line
 
 
 class Open(Struct, frozen=True):
@@ -54,7 +56,7 @@ _TABLES: dict[type[Event], str] = {Search: "searches", Open: "opens"}
 
 
 class Retention(Struct, frozen=True):
-    days: Annotated[int, Meta(ge=1)] = 30
+    days: Annotated[int, Meta(ge=1, le=36_500)] = 30
     megabytes: Annotated[int, Meta(ge=1)] = 20
     format: int = FORMAT
 

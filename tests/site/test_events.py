@@ -69,6 +69,7 @@ def test_only_a_new_query_counts(logged):
         logged.get("/", q=" "),
         logged.get("/", method="HEAD", q="feathers"),
         logged.get("/", {"Sec-Purpose": "prefetch;prerender"}, q="feathers"),
+        logged.get("/", {"Cache-Control": "max-age=0"}, q="feathers"),
         logged.get("/", q="feathers", page=2),
         logged.get("/api/search", q="feathers", page=2),
         logged.get("/", q="feathers", filter="type:html"),
@@ -77,8 +78,8 @@ def test_only_a_new_query_counts(logged):
         logged.get("/", {"Referer": f"{logged.url}insights?days=7"}, q="feathers"),
     ]
     assert {answer.status for answer in answers} == {200}
-    logged.get("/", {"Referer": f"{logged.url}?q=feathers"}, q="falcon")
-    assert logged.events() == {Search("falcon", "", "", True, True): 1}
+    logged.get("/", {"Referer": f"{logged.url}?q=feathers"}, q="falcon", filter="type:html")
+    assert logged.events() == {Search("falcon", "", "", True, True, "type:html"): 1}
 
 
 def test_only_a_stored_page_is_recorded_as_opened(logged, crawled):
