@@ -86,7 +86,7 @@ def _handle_errors(app: FastAPI, render: Renderer) -> None:
     async def http_error(request: Request, error: HTTPException) -> Response:
         heading, advice = {
             404: ("There is no such page", "Check the address, or search."),
-            405: ("This server only reads", "Use GET."),
+            405: ("That method is not allowed here", f"Use {(error.headers or {}).get('Allow', 'GET')}."),
         }.get(error.status_code, ("That cannot be shown", error.detail))
         response = error_response(request, error.status_code, heading, advice)
         response.headers.update(error.headers or {})

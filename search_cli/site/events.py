@@ -59,7 +59,7 @@ def record_search(request: Request, results: Results | None) -> None:
     """For the page and `/api/search`. There are no results before the first crawl."""
     config, asked = request.state.config, request.query_params
     is_page = not request.url.path.startswith("/api/")
-    if not config.log_queries or not asked["q"].strip() or asked.get("page", "1") != "1":
+    if not config.log_queries or not asked.get("q", "").strip() or asked.get("page", "1") != "1":
         return
     if request.method != "GET" or any(name in request.headers for name in _PREFETCH_HEADERS):
         return

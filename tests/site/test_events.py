@@ -111,7 +111,7 @@ def test_another_web_page_cannot_write_to_the_log(logged):
         assert refusal.status == 403 and "--allow-origin" in refusal.text
         logged.get("/api/search", headers, q="spam")
     logged.get("/", {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "image"}, q="spam")
-    assert logged.get("/api/events", q="spam", searched=1).status == 405
+    assert "Use POST" in logged.get("/api/events", q="spam", searched=1).text
     logged.get("/api/events", {"Origin": logged.url[:-1]}, "POST", q="own", searched=1)
     logged.get("/", {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}, q="linked")
     assert {event.query for event in logged.events()} == {"own", "linked"}

@@ -1,7 +1,8 @@
 """From a reader's clicks to the owner's page, in a real browser."""
 
 import json
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from types import SimpleNamespace
 from urllib.parse import quote
 
 import pytest
@@ -10,6 +11,7 @@ from searchcrawler.admin.query_log import Open, Search, today
 from tests.site.accessibility import violations
 from tests.site.conftest import MARKUP, Server, watched_page
 from tests.site.test_events import events_in, log_of
+from tests.support.site import Site, word
 from tests.support.user import wait_until
 
 
@@ -29,12 +31,25 @@ def rows(page, heading):
     return [" ".join(text.split()) for text in table.locator("tbody tr").all_inner_texts()]
 
 
+@pytest.fixture(scope="module")
+def live(any_user):
+    """A site that stays up, so that its hits can be opened."""
+    pages = {
+        f"/{'ab'[n % 2]}/{n}": f"<title>Bird {word(n)}</title><p>Feathers, {word(n)}.</p>" for n in range(12)
+    }
+    with closing(
+        Site(pages | {"/kestrel": "<link rel=icon href=data:,><p>It hovers above voles.</p>"})
+    ) as site:
+        any_user.crawl(site.url)
+        yield SimpleNamespace(user=any_user, url=site.url)
+
+
 @pytest.mark.parametrize("has_scripts", [True, False])
-def test_the_owner_sees_what_a_reader_searched_for_and_opened(browser, any_crawled, has_scripts):
-    kestrel = f"{any_crawled.birds}kestrel"
+def test_the_owner_sees_what_a_reader_searched_for_and_opened(browser, live, has_scripts):
+    kestrel = f"{live.url}kestrel"
     with (
-        logging(any_crawled) as (server, log),
-        watched_page(browser, server, any_crawled.birds, java_script_enabled=has_scripts) as page,
+        logging(live) as (server, log),
+        watched_page(browser, server, live.url, java_script_enabled=has_scripts) as page,
     ):
 
         def search(typed):
@@ -52,8 +67,9 @@ def test_the_owner_sees_what_a_reader_searched_for_and_opened(browser, any_crawl
         page.reload()
         follow("a[rel=next]")
         follow("a[rel=prev]")
+        follow("main a[href*='filter=site']")
+        follow("main a[href='?q=feathers']")
         search("Voles")
-        page.route(f"{any_crawled.birds}**", lambda route: route.fulfill(body="The site has closed."))
         follow(f"main a[href^='{kestrel}']")
         page.go_back()
         search("parking")
@@ -66,10 +82,11 @@ def test_the_owner_sees_what_a_reader_searched_for_and_opened(browser, any_crawl
         assert rows(page, "Commonest queries") == ["feathers 0 1", "parking – 1", opened]
         assert (rows(page, "No results"), rows(page, "Nothing opened")) == (["parking 1"], ["feathers 1"])
 
-        follow("main a:text('parking')")
-        server.run.process.terminate()
+        follow("main a:has-text('parking')")
+        page.close()
+        server.run.process.terminate()  # which writes what is pending
         server.run.process.wait(60)
-        report = json.loads(any_crawled.user.run("searchcrawler", "insights", "--json"))
+        report = json.loads(live.user.run("searchcrawler", "insights", "--json"))
         assert (report["searches"], report["no_results"]) == (3, [{"query": "parking", "count": 1}])
 
 

@@ -41,12 +41,13 @@ def test_by_default_nothing_is_recorded(user):
     assert not (user.folder / "home").exists()
 
 
-def test_several_servers_share_a_log_that_names_no_reader(user, log):
+def test_servers_and_workers_share_a_log_that_names_no_reader(user, log):
     (user.folder / "searchcrawler.toml").write_text(
         "[serve]\nlog_queries = true\nlog_days = 7\nlog_megabytes = 2"
     )
-    servers = [Server(user), Server(user)]
+    servers = [Server(user), Server(user, "--workers", 2)]
     reader = {"Cookie": "id=secret", "User-Agent": "secret", "X-Forwarded-For": "192.0.2.7"}
+    assert servers[0].get("/").status == 200
     for server in servers * 20:
         assert "Set-Cookie" not in server.get("/", reader, q="wren").headers
     for server in servers:
