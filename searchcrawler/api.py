@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from msgspec.structs import replace
 
@@ -15,9 +15,9 @@ from searchcrawler.index.clauses import Clause, within
 from searchcrawler.index.interface import MAX_DEPTH, MAX_FACET_VALUES, Index, IndexGone, Match
 from searchcrawler.search import execution, hits
 from searchcrawler.search.analyzed_query import analyze
-from searchcrawler.search.completion import completed
+from searchcrawler.search.completion import Completer
 from searchcrawler.search.facets import facets_of
-from searchcrawler.search.filters import parse_for, restriction_of, reworded
+from searchcrawler.search.filters import Chosen, parse_for, restriction_of, reworded
 from searchcrawler.search.folding import folded
 from searchcrawler.search.page_text import PageSection, PageText, read_page
 from searchcrawler.search.planning import Search, plan_search, strict_plan
@@ -47,6 +47,19 @@ __all__ = [
 _BATCH = 50
 
 
+class _Asked(NamedTuple):
+    """All that a search's results depend on, besides its query and the collection."""
+
+    page: int
+    per_page: int
+    chosen: tuple[Chosen, ...]
+    languages: tuple[str, ...]
+    exact: bool
+    explain: bool
+    count_sites: bool
+    count_facets: bool
+
+
 class Searcher:
     """Searches one collection. Safe to share between threads; new pages appear without reopening."""
 
@@ -58,6 +71,7 @@ class Searcher:
         self._is_closed = False
         self._reader = QueryReader()
         self._tuning = LiveTuning(settings)
+        self._completer = Completer()
 
     @classmethod
     def open(cls, collection: str | None = None, *, config: str | os.PathLike[str] | None = None) -> Self:
@@ -102,7 +116,7 @@ class Searcher:
         Each of `filters` is in the query's syntax, and narrows the hits further. `count_facets` offers some.
         `languages` are the reader's, best first: they choose among a page's translations.
         `exact` takes words as typed. `explain` fills each hit's `explanation`.
-        `typing` is for search as you type: an unfinished last word is completed.
+        `typing` is for search as you type: an unfinished last word is completed, and hits may be 3 seconds old.
         """
         if page < 1 or per_page < 1 or page * per_page > MAX_DEPTH:
             raise SearchcrawlerError(
@@ -115,9 +129,24 @@ class Searcher:
         typed = restriction.on(parse_for(self.index, query))
         tuning = self._tuning.current()
         is_unfinished = typing and not tuning.is_finished(typed, stemmers)
-        finished = completed(self.index, stemmers, typed) if is_unfinished else None
+        finished = self._completer.completed(self.index, stemmers, typed) if is_unfinished else None
         searched = reworded(self.index, typed, finished) if finished else typed
-        search, meaning = self._plan(searched, stemmers, exact, tuning)
+        asked = _Asked(
+            page, per_page, restriction.chosen, tuple(languages), exact, explain, count_sites, count_facets
+        )
+        run = partial(self._run, searched, asked, stemmers, tuning)
+        results = self._completer.reused(searched, (asked, tuning, self.index), run) if typing else run()
+        return replace(
+            results,
+            query=typed.text,
+            completed=finished,
+            ignored=typed.ignored or None,
+            seconds=round(time.perf_counter() - started, 4),
+        )
+
+    def _run(self, query: Query, asked: _Asked, stemmers: list[str], tuning: Tuning) -> Results:
+        page, per_page, chosen, languages, exact, explain, count_sites, count_facets = asked
+        search, meaning = self._plan(query, stemmers, exact, tuning)
         used = meaning.plan if meaning else search.plan
         clause: Clause | None = None
         total = all_sites = 0
@@ -125,19 +154,17 @@ class Searcher:
         sites: dict[str, int] = {}
         if used:
             wanted = range((page - 1) * per_page, page * per_page)
-            clause, total, shown = execution.run(self.index, used, meaning, typed.narrowing, wanted, explain)
-        if count_sites and typed.scope:
-            sites, all_sites = self._count_sites(self._on_all_sites(searched, stemmers, exact, tuning))
+            clause, total, shown = execution.run(self.index, used, meaning, query.narrowing, wanted, explain)
+        if count_sites and query.scope:
+            sites, all_sites = self._count_sites(self._on_all_sites(query, stemmers, exact, tuning))
         elif count_sites:
             sites, all_sites = self._count_sites(clause)
             total = all_sites  # a crawl may add pages between two requests
-        facets = facets_of(self.index, clause, total, restriction.chosen) if count_facets else None
+        facets = facets_of(self.index, clause, total, chosen) if count_facets else None
         return Results(
-            query=typed.text,
+            query=query.text,
             corrected=search.corrected,
             suggested=search.suggested,
-            completed=finished,
-            ignored=typed.ignored or None,
             total=total,
             page=page,
             pages=min(-(-total // per_page), MAX_DEPTH // per_page),
@@ -146,7 +173,7 @@ class Searcher:
             sites=sites if count_sites else None,
             all_sites=all_sites if count_sites else None,
             facets=facets,
-            seconds=round(time.perf_counter() - started, 4),
+            seconds=0.0,
         )
 
     def _plan(

@@ -1,11 +1,14 @@
 """A page as what the link pass learned leaves it: with its own title, and with repeated lines as boilerplate."""
 
+from array import array
+from collections.abc import Sequence
 from itertools import accumulate
 
 from msgspec.structs import replace
 
 from searchcrawler.extract.page import Page
 from searchcrawler.index.interface import Learned, Signals
+from searchcrawler.utils.memo import memoized
 
 NO_MAIN_TEXT = ((0, 0),)  # as no span at all would mean the whole text
 
@@ -25,10 +28,16 @@ def with_own_main_text(page: Page, signals: Signals) -> Page:
 def repeated_spans(page: Page, signals: Signals) -> list[tuple[int, int]]:
     if not (learned := learned_for(page.digest, signals)):
         return []
-    before = (
-        [0, *accumulate(map(len, page.text.split("\n")))] if learned.repeated else []
-    )  # without line ends
+    before = _recent_line_sums(page.text) if learned.repeated else ()
     return [(before[first] + first, before[stop] + stop - 1) for first, stop in learned.repeated]
+
+
+def _line_sums(text: str) -> Sequence[int]:
+    """How many characters come before each line, not counting line ends."""
+    return array("L", accumulate(map(len, text.split("\n")), initial=0))
+
+
+_recent_line_sums = memoized(_line_sums, 6_000_000)
 
 
 def own_title(page: Page, signals: Signals) -> str:

@@ -1,14 +1,75 @@
-"""Finishes the last word of a query that is still being typed."""
+"""Search as you type: finishes a query's last word, and spares the keystrokes of one word a search each."""
 
+import re
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from cachetools import TTLCache
+from msgspec.structs import replace
+
+from searchcrawler.analysis import words
+from searchcrawler.index.clauses import in_order, within
 from searchcrawler.index.interface import Index
+from searchcrawler.search.analyzed_query import SHORT_QUERY
 from searchcrawler.search.planning import strict_plan
 from searchcrawler.search.query import Query
-from searchcrawler.search.suggestions import suggest
+from searchcrawler.search.results import Results
+
+REUSED_FOR = 3.0  # seconds: the time to type a long word
+_SHORT_WORD = 2  # letters. Some page has almost any such word, by chance.
+_LAST_WORD = re.compile(f"{words.SPACED_LETTER}+$")
+_LAST_LETTER = re.compile(f" {words.SPACED_LETTER}$")
 
 
-def completed(index: Index, stemmers: list[str], query: Query) -> str | None:
-    """None if the query is best searched as it stands."""
-    plan = strict_plan(query, stemmers)
-    if not plan or index.count([plan.clause])[0]:
-        return None
-    return next(iter(suggest(index, stemmers, query, 1)), None)
+class Completer:
+    def __init__(self) -> None:
+        self._recent = TTLCache[Hashable, Any](500, REUSED_FOR)
+        self._lock = threading.Lock()
+
+    def completed(self, index: Index, stemmers: list[str], query: Query) -> str | None:
+        """None if the query is best searched as it stands."""
+        from searchcrawler.search.suggestions import suggest  # slow to load
+
+        typed, restriction = query.text, (query.scope, query.narrowing)
+        if not query.wanted or (last := query.wanted[-1][-1]).start + len(last.text) < len(typed):
+            return None
+        if _is_finished(index, stemmers, query):
+            return None
+        if len(query.wanted) > 1 and _LAST_LETTER.search(typed):
+            return typed[:-1].rstrip()  # one letter could start anything
+        found: str = self._get((typed[:-1], restriction)) or ""
+        if not found.lower().startswith(typed.lower()):
+            found = next(iter(suggest(index, stemmers, query, 1)), "")
+        self._put((typed, restriction), found)
+        return found if found.lower() not in ("", typed.lower()) else None
+
+    def reused(self, query: Query, options: Hashable, search: Callable[[], Results]) -> Results:
+        """What `search` gives, or gave a moment ago."""
+        key = replace(query, text=query.text.rstrip()), options
+        results: Results | None = self._get(key)
+        if results is None:
+            self._put(key, results := search())
+        return results
+
+    def _get(self, key: Hashable) -> Any:
+        with self._lock:
+            return self._recent.get(key)
+
+    def _put(self, key: Hashable, value: object) -> None:
+        with self._lock:
+            self._recent[key] = value
+
+
+def _is_finished(index: Index, stemmers: list[str], query: Query) -> bool:
+    """Whether some page has the last word. A short one, or the end of a name, must follow the word before it."""
+    last = _LAST_WORD.search(query.text)
+    forms = words.WORD.findall(words.fold(" ".join(part.text for part in query.parts)))
+    if last and len(forms) > 1 and (len(last[0]) <= _SHORT_WORD or last[0] != query.wanted[-1][-1].text):
+        clause = in_order("forms", tuple(forms[-2:]))
+    else:  # a long query matches without some of its words
+        needed = query if len(query.wanted) <= SHORT_QUERY else replace(query, wanted=query.wanted[-1:])
+        if not (plan := strict_plan(needed, stemmers)):
+            return True
+        clause = plan.clause
+    return index.count([within(clause, *query.scope, *query.narrowing)])[0] > 0
