@@ -1,6 +1,7 @@
 """Results as text for a terminal or a pipe."""
 
 import os
+import shlex
 import shutil
 import sys
 import textwrap
@@ -11,6 +12,7 @@ import click
 from search_cli.hit_parts import facts_of, fragments_of
 from searchcrawler.search.query import LIMITS
 from searchcrawler.search.results import Fragment, Hit, Results
+from searchcrawler.urls.folders import folders_of, name_of, readable
 from searchcrawler.utils.terminal import printable
 
 _INDENT = "    "
@@ -23,7 +25,7 @@ def wants_color() -> bool:
 
 def results_lines(results: Results) -> Iterator[str]:
     """Styled lines, for `click.echo(line, color=wants_color())`."""
-    if results.corrected:
+    if results.corrected and results.total:
         yield f"Showing results for {click.style(printable(results.corrected), bold=True)}"
         yield click.style(f"Add --exact to search for {printable(results.query)}", dim=True)
         yield ""
@@ -39,6 +41,11 @@ def results_lines(results: Results) -> Iterator[str]:
         yield ""
     for host, count in (results.sites or {}).items():
         yield f"{count:>7,}  {printable(host)}"
+    for facet in results.facets or ():
+        yield click.style(printable(facet.name), bold=True)
+        for value in facet.values:
+            how = "applied" if value.is_selected else f"--filter {shlex.quote(printable(value.filter))}"
+            yield f"{value.count:>7,}  {printable(value.label)}  {click.style(how, dim=True)}"
     yield click.style(_summary(results, first), dim=True)
 
 
@@ -47,19 +54,27 @@ def hit_lines(hit: Hit, bullet: str) -> Iterator[str]:
     yield f"{bullet:<3} {title}" + (click.style(f"  ({hit.score:.2f})", dim=True) if hit.score else "")
     section = f"  § {printable(hit.section)}" if hit.section and hit.link != hit.url else ""
     yield _INDENT + click.style(printable(hit.link), fg="green") + click.style(section, dim=True)
-    if facts := facts_of(hit):
+    if facts := list(filter(None, (_place(hit), *facts_of(hit)))):
         yield _INDENT + click.style(printable(" · ".join(facts)), dim=True)
     for fragment in fragments_of(hit):
         yield from (_INDENT + _marked(line) for line in _wrapped(_with_ellipses(fragment)))
+    if hit.translations:
+        yield click.style(f"{_INDENT}Also in: {', '.join(one.lang for one in hit.translations)}", dim=True)
     if hit.missing:
         yield click.style(f"{_INDENT}Missing: {printable(', '.join(hit.missing))}", dim=True)
     for name, share in sorted((hit.explanation or {}).items(), key=lambda item: -item[1]):
         yield click.style(f"{_INDENT}{share:>7.2f}  {name}", dim=True)
 
 
+def _place(hit: Hit) -> str:
+    """Unless the URL above it says as much."""
+    is_news = not set(hit.breadcrumbs) <= {readable(name_of(folder)) for folder in folders_of(hit.url)}
+    return " › ".join(hit.breadcrumbs) if is_news else ""
+
+
 def _summary(results: Results, first: int) -> str:
     if not results.total:
-        return f"No page matches {printable(results.corrected or results.query)}"
+        return f"No page matches {printable(results.query)}"
     found = f"{results.total:,} page{'s' * (results.total != 1)}"
     if not results.hits:
         return f"{found}. The results end at --page {results.pages}."

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable
@@ -55,7 +56,13 @@ class _Command(click.Command):
     "-p", "--page", type=click.IntRange(1), default=1, metavar="N", help="Show this page of results."
 )
 @collection_option
-@click.option("--site", metavar="HOST", help="Keep the hits on this host, as --sites spells it.")
+@click.option(
+    "--site", metavar="HOST", help="Keep the hits on this host, as --sites spells it, or a path of it."
+)
+@click.option(
+    "--filter", "filters", multiple=True, metavar="FILTER", help="Narrow the hits; can be repeated."
+)
+@click.option("--facets", "count_facets", is_flag=True, help="List the filters that divide the hits.")
 @click.option("--sites", "count_sites", is_flag=True, help="Count the hits on each host.")
 @click.option("--exact", is_flag=True, help="Do not join, split, complete or correct words.")
 @click.option("--explain", is_flag=True, help="Show what each ranking signal gave a hit.")
@@ -89,7 +96,7 @@ def main(terms: tuple[str, ...], collection: str | None, as_json: bool, **option
     try:
         with Searcher.open(collection) as searcher:
             for query in _queries(terms):
-                results = searcher.search(query, **options)
+                results = searcher.search(query, languages=_languages(), **options)
                 found = found or bool(results.hits)
                 _print(json.dumps(results.to_dict()) if as_json else "\n".join(results_lines(results)))
             if not found and not searcher.index.counts().stored:
@@ -100,6 +107,13 @@ def main(terms: tuple[str, ...], collection: str | None, as_json: bool, **option
     except SearchcrawlerError as error:
         exit_with_error(f"searchq: {error}")
     sys.exit(0 if found else 1)
+
+
+def _languages() -> list[str]:
+    """The locale's, from the variables that gettext reads."""
+    names = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
+    locales = next(filter(None, map(os.environ.get, names)), "")
+    return [re.split("[.@]", locale)[0] for locale in locales.split(":")]
 
 
 def _print(text: str) -> None:

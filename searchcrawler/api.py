@@ -154,7 +154,9 @@ class Searcher:
         sites: dict[str, int] = {}
         if used:
             wanted = range((page - 1) * per_page, page * per_page)
-            clause, total, shown = execution.run(self.index, used, meaning, query.narrowing, wanted, explain)
+            clause, total, shown = execution.run(
+                self.index, used, meaning, query.narrowing, languages, wanted, explain
+            )
         if count_sites and query.scope:
             sites, all_sites = self._count_sites(self._on_all_sites(query, stemmers, exact, tuning))
         elif count_sites:
@@ -212,7 +214,7 @@ class Searcher:
     def matching_groups(self, query: str) -> Iterator[list[str]]:
         """Every strict match, however many, in no useful order and without spelling correction.
 
-        Duplicates share a list, which starts with the address that results show.
+        Duplicates and translations share a list, which starts with the best address.
         """
         stemmers = self._stemmers()
         found = strict_plan(parse_for(self.index, query), stemmers)

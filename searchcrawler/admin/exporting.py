@@ -109,6 +109,8 @@ def _record_of(page: Page, aliases: tuple[str, ...]) -> Record:
         fetched_at=page.fetched_at,
         authenticated=page.authenticated,
         canonical=page.canonical,
+        alternates=page.alternates,
+        breadcrumbs=page.breadcrumbs,
         aliases=aliases,
         main=page.main,
         nosnippet=page.nosnippet,

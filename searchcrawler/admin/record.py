@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from searchcrawler.extract.page import Code, Link, Mark, Section
+from searchcrawler.extract.page import Alternate, Code, Link, Mark, Section
 
 FORMAT = 2  # 1 had no metadata or robots directives, and its readers would drop them
 MAX_ALIASES = 10_000
@@ -30,6 +30,8 @@ class Record(Struct, frozen=True, kw_only=True):
     fetched_at: float | None = None
     authenticated: bool | None = None
     canonical: str | None = None
+    alternates: tuple[Alternate, ...] | None = None
+    breadcrumbs: tuple[str, ...] | None = None
     aliases: tuple[str, ...] | None = None
     main: tuple[tuple[int, int], ...] | None = None
     nosnippet: tuple[tuple[int, int], ...] | None = None

@@ -7,11 +7,21 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from searchcrawler.admin.record import MAX_ALIASES, Record
+from searchcrawler.extract.alternates import with_alternates
 from searchcrawler.extract.characters import one_line
 from searchcrawler.extract.digests import with_digests
 from searchcrawler.extract.head import primary_language
 from searchcrawler.extract.layout import spans_of
-from searchcrawler.extract.limits import MAX_INDENT, MAX_LINK_TEXT, MAX_LINKS, MAX_TAGS, MAX_TEXT, MAX_TITLE
+from searchcrawler.extract.limits import (
+    MAX_BREADCRUMB,
+    MAX_BREADCRUMBS,
+    MAX_INDENT,
+    MAX_LINK_TEXT,
+    MAX_LINKS,
+    MAX_TAGS,
+    MAX_TEXT,
+    MAX_TITLE,
+)
 from searchcrawler.extract.media import HTML, type_of
 from searchcrawler.extract.metadata import clean_date, clean_description, clean_fields, clean_type
 from searchcrawler.extract.page import Code, Link, Mark, Page, Section
@@ -67,12 +77,16 @@ def page_of(record: Record) -> Page:
         code=() if record.main is None else _code(record.code or (), len(text)),
         links=tuple(Link(*link) for link in dict.fromkeys(links) if link[0] not in ("", url)),
         canonical=_address(record.canonical or ""),
+        breadcrumbs=tuple(
+            filter(None, (one_line(name, MAX_BREADCRUMB) for name in record.breadcrumbs or ()))
+        )[:MAX_BREADCRUMBS],
         nosnippet=record.nosnippet or (),
         unavailable_after=max(record.unavailable_after or 0.0, 0.0),
         site_name=one_line(record.site_name or "", MAX_TITLE),
         file_name=one_line(record.file_name or "", MAX_TITLE),
         authenticated=bool(record.authenticated),
     )
+    page = with_alternates(page, ((one.lang, _address(one.url)) for one in record.alternates or ()))
     return replace(with_digests(page), fetched_at=_plausible(record.fetched_at or 0.0))
 
 

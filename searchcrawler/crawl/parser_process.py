@@ -51,6 +51,7 @@ def read_options(rules: Rules, result: FetchResult) -> ReadOptions:
         bool(rules.render),
         result.header("content-disposition"),
         tuple(result.headers.get("x-robots-tag", ())),
+        tuple(result.headers.get("link", ())),
     )
 
 

@@ -9,14 +9,16 @@ from searchcrawler.extract.options import DEFAULTS, ReadOptions
 __all__ = ["VERSION", "read"]
 
 # Raise it when the same bytes give another page. The next refresh then downloads every page again.
-VERSION = 4
+VERSION = 5
 
 
 def read(url: str, content_type: str, body: bytes, options: ReadOptions = DEFAULTS) -> Document:
     """Read the response for a normalized URL. Whatever the bytes, only `Unreadable` is raised."""
+    from searchcrawler.extract.alternates import with_header_alternates
     from searchcrawler.extract.directives import with_header_directives
 
-    return with_header_directives(_read(url, content_type, body, options), options)
+    document = with_header_alternates(_read(url, content_type, body, options), options.link_headers)
+    return with_header_directives(document, options)
 
 
 def _read(url: str, content_type: str, body: bytes, options: ReadOptions) -> Document:

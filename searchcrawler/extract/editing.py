@@ -67,6 +67,7 @@ def with_text(page: Page, text: str) -> Page:
             Mark(moves.start(mark.start), mark.name) for mark in page.ids if not removed.are_in(mark.name)
         ),
         code=tuple(one for one in code if one.start < one.end),
+        breadcrumbs=tuple(name for name in page.breadcrumbs if not removed.are_in(name)),
         links=tuple(link for link in page.links if not removed.are_in(link.text)),
     )
 

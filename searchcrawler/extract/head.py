@@ -1,4 +1,4 @@
-"""What a page says about itself: title, language, base, canonical address, sitemaps and robots rules."""
+"""What a page says about itself: title, language, base, other addresses, sitemaps and robots rules."""
 
 import re
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from resiliparse.parse.html import ElementNode
 from searchcrawler.extract.characters import one_line
 from searchcrawler.extract.cleaning import select
 from searchcrawler.extract.directives import Directives, parse_directives
-from searchcrawler.extract.limits import MAX_TITLE
+from searchcrawler.extract.limits import MAX_ALTERNATES, MAX_TITLE
 from searchcrawler.extract.links import Resolver
 from searchcrawler.extract.options import ReadOptions
 from searchcrawler.fetch.refresh import parse_refresh
@@ -16,9 +16,11 @@ from searchcrawler.fetch.robots import PRODUCT
 from searchcrawler.urls.normalize import normalize
 
 _TELLING = (
-    "title,base[href],link:is([rel~=canonical i],[rel~=sitemap i]),meta[content],script[type*='ld+json' i]"
+    "title,base[href],link:is([rel~=canonical i],[rel~=sitemap i],[rel~=alternate i][hreflang]),"
+    "meta[content],script[type*='ld+json' i]"
 )
 _MOST_SITEMAPS = 10
+_FEED = re.compile("rss|atom|json", re.IGNORECASE)
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?:[-_][\w-]*)?\s*", re.ASCII)
 
 
@@ -27,6 +29,7 @@ class Head(NamedTuple):
     lang: str
     resolve: Resolver
     canonical: str
+    alternates: list[tuple[str, str | None]]  # each `hreflang` with its URL
     directives: Directives
     sitemaps: tuple[str, ...]
     refresh_to: str
@@ -39,6 +42,7 @@ def read_head(root: ElementNode, url: str, encoding: str, options: ReadOptions) 
     said: dict[str, str] = {}
     rules: list[str] = []
     sitemaps: list[str] = []
+    alternates: list[ElementNode] = []
     metadata: list[ElementNode] = []
     for element in select(root, _TELLING):
         if (tag := element.tag) == "title":
@@ -46,6 +50,8 @@ def read_head(root: ElementNode, url: str, encoding: str, options: ReadOptions) 
                 said.setdefault("title", element.text or "")
         elif tag == "link" and "sitemap" in _value(element, "rel").lower().split():
             sitemaps.append(_value(element, "href"))
+        elif tag == "link" and "canonical" not in _value(element, "rel").lower().split():
+            alternates.append(element)
         elif tag in ("link", "base"):
             said.setdefault(tag, _value(element, "href"))
         elif _value(element, "name").lower() in ("robots", PRODUCT):
@@ -67,6 +73,11 @@ def read_head(root: ElementNode, url: str, encoding: str, options: ReadOptions) 
         lang=primary_language(language),
         resolve=resolve,
         canonical=(said.get("link") and resolve(said["link"])) or "",
+        alternates=[
+            (_value(one, "hreflang"), resolve(href))
+            for one in alternates[:MAX_ALTERNATES]
+            if (href := _value(one, "href")) and not _FEED.search(_value(one, "type"))
+        ],
         directives=parse_directives(rules),
         sitemaps=tuple(dict.fromkeys(filter(None, map(resolve, filter(None, sitemaps[:_MOST_SITEMAPS]))))),
         refresh_to="" if refresh_to == url else refresh_to,

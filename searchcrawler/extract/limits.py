@@ -18,6 +18,8 @@ MAX_FRONT_MATTER = 50_000
 # Longer ones are cut, not refused.
 MAX_INDENT = 80
 MAX_TITLE = 300  # also headings and terms
+MAX_ALTERNATES = 200
+MAX_BREADCRUMBS, MAX_BREADCRUMB = 8, 80  # names in a trail, and characters of one
 MAX_LINK_TEXT = 200
 
 

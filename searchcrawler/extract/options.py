@@ -13,6 +13,7 @@ class ReadOptions(Struct, frozen=True, omit_defaults=True):
     # The response's headers
     content_disposition: str = ""
     robots_tags: tuple[str, ...] = ()  # X-Robots-Tag
+    link_headers: tuple[str, ...] = ()
 
 
 DEFAULTS = ReadOptions()

@@ -32,6 +32,13 @@ class Code(Struct, frozen=True, array_like=True, gc=False):
     indents: tuple[int, ...] = ()  # how many spaces each line had before it, if any had some
 
 
+class Alternate(Struct, frozen=True, array_like=True, gc=False):
+    """The page's address in one language."""
+
+    lang: str  # a whole tag in lower case, such as `pt-br`, or `x-default`
+    url: str
+
+
 class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     url: str
     title: str = ""
@@ -49,6 +56,8 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     code: tuple[Code, ...] = ()
     links: tuple[Link, ...] = ()  # followable links to other pages, each (url, text) once
     canonical: str = ""
+    alternates: tuple[Alternate, ...] = ()  # by `hreflang`, which may name the page itself too
+    breadcrumbs: tuple[str, ...] = ()  # the sections that its own trail names, outermost first
     nosnippet: tuple[tuple[int, int], ...] = ()  # spans that can be found, but may not be shown
     unavailable_after: float = 0.0  # the Unix time from which it may not be listed, if it names one
     site_name: str = ""  # as the page's metadata gives it

@@ -5,11 +5,19 @@ import re
 from xxhash import xxh3_64_intdigest
 
 from searchcrawler.extract.page import Page
+from searchcrawler.index.clauses import Range
 
 INDEX_FILE = re.compile(r"/(?:index|default)\.(?:x?html?|shtml|php|aspx?|jsp)$", re.IGNORECASE)
 # An address rank has 53 bits, as a search server takes the minimum of doubles.
 TIE_BITS, _LENGTH_BITS = 35, 12
 DUPLICATE_RANK = 1 << 52  # added for a page that the link pass found to be a duplicate
+
+# The link pass gives translations a group below 0, so that a match shows whether it has any.
+TRANSLATED = Range("group", stop=0)
+
+
+def is_translated(group: int) -> bool:
+    return group < 0
 
 
 def group_of(page: Page) -> int:

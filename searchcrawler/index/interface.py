@@ -7,7 +7,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from searchcrawler.errors import StoreError
-from searchcrawler.extract.page import Page
+from searchcrawler.extract.page import Alternate, Page
 from searchcrawler.index.clauses import Clause, Term
 from searchcrawler.index.vectors import Vectors
 
@@ -51,7 +51,7 @@ class Visit(Struct, frozen=True):
 
 
 class Counts(Struct, frozen=True):
-    searchable: int  # a group of duplicates counts once, as in results
+    searchable: int  # a group of duplicates counts once
     duplicates: int
 
     @property
@@ -83,6 +83,9 @@ class Signals(Struct, frozen=True, omit_defaults=True):
     menu_anchors: tuple[tuple[str, int], ...] = ()  # the same for links in menus and footers
     popularity: int = 0  # from 0 to MAX_POPULARITY
     learned: Learned | None = None
+    translation_group: int = 0  # the group that it shares with its translations, in place of any other
+    hreflang: tuple[str, ...] = ()  # the languages for which that group names it
+    translations: tuple[Alternate, ...] = ()  # the others of that group
 
 
 class Sort(Struct, frozen=True):

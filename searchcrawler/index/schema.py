@@ -25,6 +25,7 @@ from searchcrawler.analysis.analyzer import (
     Tokens,
     analyzer_for,
 )
+from searchcrawler.analysis.language import codes_for
 from searchcrawler.extract.metadata import MAX_VALUE
 from searchcrawler.extract.page import Page
 from searchcrawler.extract.withheld import shown_fields
@@ -118,6 +119,7 @@ FIELDS: dict[str, PageField | LinkField] = {
     "anchors": LinkField(Kind.FREQUENCIES, lambda p: p.anchors),
     "anchor_labels": LinkField(Kind.FREQUENCIES, lambda p: voted(_anchor_labels(p.signals, p.analyzer), str)),
     "exact_anchors": LinkField(Kind.FREQUENCIES, lambda p: voted(p.signals.anchors, labels.verbatim)),
+    "hreflang": LinkField(Kind.PRESENCE, lambda p: " ".join(_tags_and_languages(p.signals.hreflang))),
     "role": LinkField(Kind.PRESENCE, lambda p: "listing" if p.is_listing else ""),
     "popularity": LinkField(Kind.PRESENCE, lambda p: _bits(p.signals.popularity)),
 }  # fmt: skip
@@ -154,12 +156,14 @@ def with_link_values(values: PageValues, signals: Signals) -> Values:
             value = _padded(str(value).strip(), field.min_length)
         if value is not None:
             document[name] = value
-    if signals.duplicate_of and signals.own_group == document["group"]:
+    if signals.duplicate_of:
+        if signals.own_group != document["group"]:  # its text has changed since
+            return document
         document |= {
             "group": signals.group,
             "address_rank": cast(int, of_page["address_rank"]) + DUPLICATE_RANK,
         }
-    return document
+    return document | {"group": signals.translation_group or document["group"]}
 
 
 def field_token(name: str, value: str) -> str:
@@ -228,6 +232,10 @@ def _entry_labels(p: AnalyzedPage) -> set[str]:
 
 def _anchor_labels(signals: Signals, analyzer: Analyzer) -> list[tuple[str, int]]:
     return [(label, votes) for text, votes in signals.anchors for label in labels.of_heading(text, analyzer)]
+
+
+def _tags_and_languages(tags: tuple[str, ...]) -> set[str]:
+    return {*tags, *(codes_for(tag)[0] for tag in tags)}
 
 
 def _prose(p: AnalyzedPage) -> int:

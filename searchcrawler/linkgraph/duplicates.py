@@ -62,12 +62,17 @@ def find_duplicates(
         yield url, Signals(duplicate_of=kept, own_group=own_group, group=group)
 
 
-def _keys(page: Page) -> tuple[str, str | None, int, int, bytes]:
-    address, _, query = page.url.partition("://")[2].partition("?")
+def spelling_key(url: str) -> bytes:
+    """Equal for the spellings of an address that a site may take for one."""
+    address, _, query = url.partition("://")[2].partition("?")
     path = INDEX_FILE.sub("", address).removeprefix("www.").rstrip("/")
     parameters = sorted(query.split("&"), key=lambda parameter: parameter.partition("=")[0])
-    url_key = xxh3_64_digest(f"{path}?{'&'.join(parameters)}".encode())
-    return page.url, page.canonical or None, address_rank(page) >> TIE_BITS, group_of(page), url_key
+    return xxh3_64_digest(f"{path}?{'&'.join(parameters)}".encode())
+
+
+def _keys(page: Page) -> tuple[str, str | None, int, int, bytes]:
+    rank = address_rank(page) >> TIE_BITS
+    return page.url, page.canonical or None, rank, group_of(page), spelling_key(page.url)
 
 
 def _merge_similar(db: sqlite3.Connection, fetch: Fetch, candidates: Iterable[tuple[int, int]]) -> None:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from searchcrawler.errors import StoreError
 from searchcrawler.extract.page import Page
 from searchcrawler.index.interface import Index, Signals
-from searchcrawler.linkgraph import boilerplate, page_lines
+from searchcrawler.linkgraph import boilerplate, page_lines, translations
 from searchcrawler.linkgraph.duplicates import find_duplicates
 from searchcrawler.linkgraph.links import LinkTable
 from searchcrawler.utils.batching import batches
@@ -30,8 +30,9 @@ def run_link_pass(
     progress: Progress,
     on_same_text: Callable[[int], None] | None = None,
 ) -> int:
-    """Mark duplicates and boilerplate, give each page its signals and publish. Returns how many pages changed.
+    """Mark duplicates, translations and boilerplate, give each page its signals and publish.
 
+    Returns how many pages changed.
     `on_same_text` is told how many pages have a new version in which only boilerplate differs.
     `redirects` are (from, to) pairs, added to those that the index remembers. Scratch files go in
     `folder`.
@@ -74,6 +75,7 @@ def _update(
         for page in pages:
             table.add_page(page)
             page_lines.add_page(db, page)
+            translations.add_page(db, page)
             yield page
 
     table = LinkTable(db)
@@ -87,11 +89,17 @@ def _update(
         table.mark_duplicate(duplicate, signals)
     for _ in with_progress("counting links", table.count_links()):
         pass
+    translations.find_translations(db)
     for _ in with_progress("finding boilerplate", boilerplate.learn(db, index.get)):
         pass
     changed = same_text = 0
     for linked in batches(with_progress("ranking", table.signals()), _BATCH):
-        new = {url: replace(one, learned=boilerplate.learned_of(db, url)) for url, one in linked}
+        new = {
+            url: replace(
+                translations.with_translations(db, url, one), learned=boilerplate.learned_of(db, url)
+            )
+            for url, one in linked
+        }
         if on_same_text:
             same_text += sum(_has_same_text(old, new[url]) for url, old in index.signals(list(new)).items())
         changed += index.put_signals(new)

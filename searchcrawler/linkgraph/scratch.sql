@@ -31,3 +31,13 @@ CREATE TABLE site_names (url TEXT, name TEXT, PRIMARY KEY (url, name)) WITHOUT R
 CREATE INDEX site_names_by_name ON site_names (name);
 CREATE TABLE site_listed (id INTEGER PRIMARY KEY, is_listing INTEGER NOT NULL, listed BLOB NOT NULL);
 CREATE TABLE site_learned (id INTEGER PRIMARY KEY, learned BLOB NOT NULL);
+
+-- For finding translations: what pages say, the same between the pages that stand for their duplicates, and the groups.
+CREATE TABLE hreflang_claims (source TEXT NOT NULL, tag TEXT NOT NULL, target TEXT NOT NULL, spelling BLOB NOT NULL);
+CREATE TABLE hreflang_spellings (spelling BLOB NOT NULL, url TEXT NOT NULL);
+CREATE INDEX hreflang_spellings_by_key ON hreflang_spellings (spelling, url);
+CREATE TABLE hreflang_links (
+    page INTEGER, other INTEGER, tag TEXT, url TEXT, PRIMARY KEY (page, tag, url)
+) WITHOUT ROWID;
+CREATE TABLE hreflang_members (page INTEGER PRIMARY KEY, id INTEGER NOT NULL);
+CREATE TABLE hreflang_groups (id INTEGER PRIMARY KEY, alternates BLOB NOT NULL);

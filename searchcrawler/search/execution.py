@@ -9,12 +9,13 @@ from msgspec.structs import replace
 from searchcrawler.index.clauses import And, Clause, ConstantScore, Range, TermSet, within
 from searchcrawler.index.interface import Index, Match, Ranking, Sort
 from searchcrawler.index.schema import BITS
-from searchcrawler.search.folding import folded, rank_groups
+from searchcrawler.search.folding import folded, rank_folded, rank_groups
 from searchcrawler.search.hits import hits_for
 from searchcrawler.search.nearness import nearness
 from searchcrawler.search.pins import pinned_first, with_pins_marked
 from searchcrawler.search.ranking import Need, QueryPlan, phrase_of, share_of
 from searchcrawler.search.results import Hit
+from searchcrawler.search.translations import for_the_reader, only_for_the_reader, preferences_of
 from searchcrawler.search.weights import WEIGHTS
 from searchcrawler.utils.batching import batches
 
@@ -33,13 +34,15 @@ def run(
     plan: QueryPlan,
     meaning: "Meaning | None",
     filters: Sequence[Clause],
+    languages: Sequence[str],
     places: range,
     explained: bool,
 ) -> tuple[Clause, int, list[Hit]]:
     """The clause that matches every page of the hits, their number, and those at these places of the ranking."""
     wanted = within(plan.clause, *filters)
+    preferences = preferences_of(languages, plan)
     for _ in range(2):
-        clause, ranking = _rank(index, wanted, plan.sort, max(_RESCORED, places.stop))
+        clause, ranking = _rank(index, wanted, plan.sort, preferences, max(_RESCORED, places.stop))
         best = [] if plan.sort else ranking.matches[:_RESCORED]
         near = meaning.other_candidates(clause, best) if meaning and best else []
         best += near[:_NEAR_RESCORED]
@@ -47,7 +50,8 @@ def run(
         missing = _missing(index, plan, [match.url for match in rescored]) if meaning else {}
         gains = meaning.shares(rescored, missing) if meaning and rescored else {}
         ranked = pinned_first(index, plan, wanted, clause, _merged(rescored, gains, ranking.matches))
-        shown = ranked[places.start : places.stop]
+        scored = ranked[places.start : places.stop]
+        shown = scored if plan.sort else for_the_reader(index, plan, wanted, preferences, scored)
         urls = [match.url for match in shown]
         missing |= _missing(index, plan, [url for url in urls if url not in missing])
         passages = meaning.passages(shown, missing) if meaning else {}
@@ -56,8 +60,14 @@ def run(
             break
         # Damaged, or just removed. A duplicate or the next match takes its place.
         wanted = And((wanted,), excluded=(TermSet("url", tuple(lost)),))
-    shares = _explain(index, plan, urls, {match.url for match in best}, gains) if explained else {}
-    hits = [replace(hit, missing=missing[hit.url], explanation=shares.get(hit.url)) for hit in hits]
+    # A hit has the score of its best translation.
+    scored_as = {match.url: other.url for match, other in zip(shown, scored, strict=True)}
+    shares = (
+        _explain(index, plan, [*scored_as.values()], {one.url for one in best}, gains) if explained else {}
+    )
+    hits = [
+        replace(hit, missing=missing[hit.url], explanation=shares.get(scored_as[hit.url])) for hit in hits
+    ]
     return wanted, ranking.total, with_pins_marked(hits, shown, plan)
 
 
@@ -72,17 +82,14 @@ def _merged(rescored: list[Match], gains: dict[str, float], ranked: list[Match])
     )
 
 
-def _rank(index: Index, wanted: Clause, sort: Sort | None, limit: int) -> tuple[Clause, Ranking]:
+def _rank(
+    index: Index, wanted: Clause, sort: Sort | None, preferences: Clause, limit: int
+) -> tuple[Clause, Ranking]:
     """The folded clause and its best matches."""
-    if sort:
-        clause = folded(index, wanted)
-        return clause, _sorted(index, clause, sort, limit)
-    ranking = index.rank(wanted, limit)
-    groups = len({match.group for match in ranking.matches})
-    # Most queries have few matches and no duplicates, which saves a request.
-    clause = wanted if groups == ranking.total else folded(index, wanted)
-    is_folded = clause is wanted and groups == len(ranking.matches)
-    return clause, ranking if is_folded else rank_groups(index, clause, limit)
+    if not sort:
+        return rank_folded(index, wanted, limit)
+    clause = folded(index, only_for_the_reader(index, wanted, preferences))
+    return clause, _sorted(index, clause, sort, limit)
 
 
 def _sorted(index: Index, clause: Clause, sort: Sort, limit: int) -> Ranking:

@@ -1,12 +1,11 @@
 """The filters that divide a search's hits, each with the number of hits that it leaves."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, groupby
 
 from msgspec import Struct
 
-from searchcrawler.analysis.language import codes_for
 from searchcrawler.index.clauses import Clause, leaves_in
 from searchcrawler.index.interface import MAX_COUNTED, Index
 from searchcrawler.index.schema import field_token
@@ -14,8 +13,8 @@ from searchcrawler.search.facet_labels import facet_of, label_of
 from searchcrawler.search.filters import Chosen, clause_of, passing
 from searchcrawler.search.query import Filter, parse, written
 from searchcrawler.search.results import Facet, FacetValue
-from searchcrawler.search.sections import section_titles
-from searchcrawler.urls.folders import name_of
+from searchcrawler.search.sections import language_named_by, section_names
+from searchcrawler.urls.folders import name_of, readable
 
 MAX_VALUES = 30  # of one facet
 MAX_FIELD_FACETS = 8
@@ -38,7 +37,9 @@ def facets_of(index: Index, clause: Clause | None, total: int, chosen: Sequence[
     offered = _offered(index, clause, total) if clause and total > 1 else []
     selected = [one for one in chosen if one.filters]
     firsts = [one.filters[0] for one in selected] + [one.filters[0] for one, _ in offered]
-    titles = section_titles(index, [first.value for first in firsts if facet_of(first) == "section"])
+    titles = _distinct_names(
+        index, [one.value for one in firsts if one.name == "site" and facet_of(one) == "section"]
+    )
     values: dict[str, list[FacetValue]] = {name: [] for name in _BUILT_IN}
     for one in selected:
         value = FacetValue(label_of(one.filters, titles), one.text, total, is_selected=True)
@@ -49,6 +50,13 @@ def facets_of(index: Index, clause: Clause | None, total: int, chosen: Sequence[
             FacetValue(label_of(candidate.filters, titles), text, count, is_selected=False)
         )
     return tuple(Facet(name, tuple(its)) for name, its in values.items() if its)
+
+
+def _distinct_names(index: Index, folders: list[str]) -> dict[str, str]:
+    """The versions of a manual, say, have one title."""
+    names = section_names(index, folders)
+    uses = Counter(names.values())
+    return {folder: name if uses[name] == 1 else readable(name_of(folder)) for folder, name in names.items()}
 
 
 def _offered(index: Index, clause: Clause, total: int) -> list[tuple[_Candidate, int]]:
@@ -63,17 +71,18 @@ def _offered(index: Index, clause: Clause, total: int) -> list[tuple[_Candidate,
 
 def _hits_of(index: Index, clause: Clause, candidates: list[_Candidate], *, is_folded: bool) -> list[int]:
     """A value's pages are its hits, unless some fold into one, or its filter takes other values too."""
-    unsure = [
-        one
-        for one in candidates
-        if is_folded or (leaves_in(clause_of(one.filters[0])) > 1 and one.facet in ("type", "language"))
-    ]
+    unsure = [one for one in candidates if is_folded or _takes_other_values(one.filters[0])]
     hits: dict[_Candidate, int] = {}
     sizes = accumulate(one.pages for one in unsure)
     for _, some in groupby(unsure, lambda _: 2 * next(sizes) // MAX_COUNTED):
         batch = list(some)
         hits |= zip(batch, index.count_groups(clause, [passing(one.filters) for one in batch]), strict=True)
     return [hits.get(one, one.pages) for one in candidates]
+
+
+def _takes_other_values(one: Filter) -> bool:
+    """As `lang:no` takes `nb`, and `type:htm` takes `html`."""
+    return one.name in ("lang", "type") and leaves_in(clause_of(one)) > 1
 
 
 def _candidates(found: Mapping[str, Counts], pages: int) -> Iterator[_Candidate]:
@@ -99,7 +108,7 @@ def _sections(folders: Counts, languages: Counts, pages: int) -> Counts:
     below = {
         folder: count
         for folder, count in folders.items()
-        if folder.count("/") == depth and codes_for(name_of(folder) or "/")[0] not in languages
+        if folder.count("/") == depth and language_named_by(folder) not in languages
     }
     return below if any(count > 1 for count in below.values()) else {}
 

@@ -1,13 +1,34 @@
-"""Lists each group of duplicates once, under the best address among its pages that match."""
+"""Lists each group once: duplicates under the best address among those that match, translations by the best score."""
 
 from searchcrawler.index.clauses import And, Clause, Range, TermSet
-from searchcrawler.index.groups import DUPLICATE_RANK
-from searchcrawler.index.interface import MAX_GROUPS, Index, Match, Ranking, Sort
+from searchcrawler.index.groups import DUPLICATE_RANK, TRANSLATED, is_translated
+from searchcrawler.index.interface import MAX_DEPTH, MAX_GROUPS, Index, Match, Ranking, Sort
 
 
 def folded(index: Index, clause: Clause) -> Clause:
     """The clause with one match of each group, so that its totals and facets count groups."""
-    best = index.repeated_groups(clause)
+    return _with_only(clause, index.repeated_groups(clause))
+
+
+def rank_folded(index: Index, wanted: Clause, limit: int) -> tuple[Clause, Ranking]:
+    """The clause without its duplicates, the best match of each of its best groups, and the number of groups."""
+    ranking = index.rank(wanted, limit)
+    groups = {match.group for match in ranking.matches}
+    if len(groups) == ranking.total:  # most queries have few matches and no duplicates, which saves a request
+        return wanted, ranking
+    has_translations = any(map(is_translated, groups))
+    # Listing the groups of translations is slow, and needless once they are known to match.
+    repeated = index.repeated_groups(And((wanted,), excluded=(TRANSLATED,)) if has_translations else wanted)
+    clause = _with_only(wanted, {group: best for group, best in repeated.items() if not is_translated(group)})
+    if clause is not wanted or len(groups) < len(ranking.matches):
+        ranking = rank_groups(index, clause, limit)
+    if has_translations or any(map(is_translated, repeated)):
+        ranking = Ranking(index.count_groups(wanted, [Range("group")])[0], ranking.matches)
+    return clause, ranking
+
+
+def _with_only(clause: Clause, best: dict[int, int]) -> Clause:
+    """Of each of these groups, only the match with that address rank."""
     if not best:
         return clause
     others: list[Clause] = [
@@ -26,10 +47,14 @@ def rank_groups(index: Index, clause: Clause, limit: int, sort: Sort | None = No
     The total still counts the duplicates of later matches.
     """
     firsts: dict[int, Match] = {}
+    size = limit
     while True:
         rest = And((clause,), excluded=(TermSet("group", tuple(firsts)),)) if firsts else clause
-        ranking = index.rank(rest, limit, sort)
+        ranking = index.rank(rest, size, sort)
         for match in ranking.matches:
             firsts.setdefault(match.group, match)
-        if len(firsts) >= limit or len(ranking.matches) < limit:
+        if len(firsts) >= limit or len(ranking.matches) < size:
             return Ranking(ranking.total - len(ranking.matches) + len(firsts), list(firsts.values())[:limit])
+        # Enough for the rest, if their groups are as large as these.
+        pages_a_group = -(-size // len({match.group for match in ranking.matches}))
+        size = min(MAX_DEPTH, max(limit, 2 * pages_a_group * (limit - len(firsts))))

@@ -12,7 +12,8 @@ from searchcrawler.index.interface import Index, Match
 from searchcrawler.index.own_text import repeated_spans
 from searchcrawler.index.vectors import EmbeddedPassage
 from searchcrawler.search.analyzed_query import AnalyzedQuery
-from searchcrawler.search.results import Hit
+from searchcrawler.search.results import Hit, Translation
+from searchcrawler.search.sections import breadcrumbs_of
 from searchcrawler.search.semantic.snippets import passage_snippet
 from searchcrawler.search.sentences import Span
 from searchcrawler.search.shown import blanked, shown_page
@@ -29,14 +30,17 @@ def hits_for(
     """`analyzed_for` gives the query for a stemmer's name. `passages` are shown in place of snippets."""
     pages = index.get_with_signals([match.url for match in matches])
     langs = index.stored(list(pages), "stored_lang")
+    shown = {
+        url: replace(shown_page(stored, signals), lang=langs[url] if url in langs else language_of(stored))
+        for url, (stored, signals) in pages.items()
+    }
+    breadcrumbs = breadcrumbs_of(index, list(shown.values()))
     hits = []
     for match in matches:
         if match.url not in pages:  # damaged, or removed a moment ago
             continue
         stored, signals = pages[match.url]
-        page = replace(
-            shown_page(stored, signals), lang=langs[match.url] if match.url in langs else language_of(stored)
-        )
+        page = shown[match.url]
         analyzed = analyzed_for(analyzer_for(page.lang).stemmer)
         snippet = _snippet(page, repeated_spans(stored, signals), passages.get(match.url), analyzed)
         hits.append(
@@ -54,6 +58,8 @@ def hits_for(
                 fields={name: list(values) for name, values in page.fields.items()},
                 lang=page.lang,
                 fetched_at=page.fetched_at,
+                breadcrumbs=breadcrumbs[match.url],
+                translations=tuple(Translation(one.lang, one.url) for one in signals.translations),
             )
         )
     return hits

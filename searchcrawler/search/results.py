@@ -20,7 +20,7 @@ class Fragment(Struct, frozen=True, omit_defaults=True):
 
 
 class Translation(Struct, frozen=True):
-    lang: str  # as its `hreflang` gives it, such as `de` or `pt-BR`
+    lang: str  # its `hreflang` in lower case, such as `de` or `pt-br`
     url: str
 
 

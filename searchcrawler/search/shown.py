@@ -25,6 +25,7 @@ def shown_page(page: Page, signals: Signals) -> Page:
         blank,
         description=shown_description(page) if blank.text.strip() else "",
         fields=shown_fields(page),
+        breadcrumbs=page.breadcrumbs if all(name in blank.text for name in page.breadcrumbs) else (),
         sections=tuple(
             one if one == stored and is_shown(one.start) else replace(one, anchor="")
             for one, stored in zip(blank.sections, page.sections, strict=True)

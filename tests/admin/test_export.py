@@ -8,7 +8,7 @@ import pytest
 
 from searchcrawler.api import Searcher
 from searchcrawler.config.collection import Collection
-from tests.support.site import Site, redirect, word
+from tests.support.site import Reply, Site, redirect, word
 from tests.support.user import User
 
 KITE = '<title>Kite</title><nav>Menu</nav><main><h1 id="top">Kite</h1><p>It soars over hills.</p></main>'
@@ -36,6 +36,27 @@ def crawled(tmp_path_factory):
     with closing(Site(PAGES)) as site:
         user.crawl(site.url)
     return user, site
+
+
+def test_translations_and_trails_last_through_a_crawl_an_import_and_a_deletion(shell, user):
+    def hit(collection=None):
+        with Searcher.open(collection) as searcher:
+            (only,) = searcher.search("tyto", languages=["en"]).hits
+        return only.breadcrumbs, [one.lang for one in only.translations]
+
+    pages = {
+        "/owl": '<link rel=alternate hreflang=de href="/eule.txt"><p class=breadcrumbs><a href="/b/">Birds</a><p>Tyto',
+        "/eule.txt": Reply(
+            "Tyto alba", type="text/plain", headers={"Link": "</owl>; rel=alternate; hreflang=en"}
+        ),
+    }
+    with closing(Site(pages)) as site:
+        user.crawl(site.url)
+    shell("export", "out.jsonl")
+    shell("import", "-c", "other", "out.jsonl")
+    assert hit() == hit("other") == (("Birds",), ["de"])
+    shell("delete", "--yes", f"{site.url}eule.txt")
+    assert hit() == (("Birds",), [])
 
 
 @pytest.mark.parametrize("way", ["embedded", "search server"])

@@ -34,3 +34,16 @@ def searcher_of(request, tmp_path):
             return Searcher(index)
 
         yield make
+
+
+@pytest.fixture(params=BACK_ENDS)
+def linked(request, tmp_path):
+    """Adds pages to an index, runs the link pass and makes a searcher."""
+    with new_index(request.param, tmp_path) as index:
+
+        def make(pages, redirects=()):
+            index.put(pages)
+            run_link_pass(index, redirects, tmp_path, lambda *progress: None)
+            return Searcher(index)
+
+        yield make

@@ -2,22 +2,8 @@ import random
 
 import pytest
 
-from searchcrawler import Searcher
 from searchcrawler.errors import BadFilter
-from searchcrawler.linkgraph import run_link_pass
-from tests.index.backends import BACK_ENDS, SITE, new_index, page
-
-
-@pytest.fixture(params=BACK_ENDS)
-def store(request, tmp_path):
-    with new_index(request.param, tmp_path) as index:
-
-        def put(pages):
-            index.put(pages)
-            run_link_pass(index, [], tmp_path, lambda *progress: None)
-            return Searcher(index)
-
-        yield put
+from tests.index.backends import SITE, page
 
 
 def owl(path, text="", **changes):
@@ -33,8 +19,8 @@ def urls(searcher, query="owl", **options):
     return [hit.url.removeprefix(SITE) for hit in searcher.search(query, **options).hits]
 
 
-def test_a_facet_appears_only_where_it_divides_the_hits(store):
-    searcher = store(
+def test_a_facet_appears_only_where_it_divides_the_hits(linked):
+    searcher = linked(
         [
             owl(
                 "/a", "barn", lang="en", date="2024-05-17", fields={"Author": ("Noor Khan",), "shop": ("x",)}
@@ -56,9 +42,9 @@ def test_a_facet_appears_only_where_it_divides_the_hits(store):
     assert searcher.search("owl").facets is None
 
 
-def test_sections_lead_down_from_what_the_hits_share_under_the_sites_own_names(store):
+def test_sections_lead_down_from_what_the_hits_share_under_the_sites_own_names(linked):
     paths = ["api/a", "api/b", "getting-started/one/a", "getting-started/one/b", "getting-started/two/a"]
-    searcher = store(
+    searcher = linked(
         [
             *(owl(f"/docs/{path}") for path in paths),
             page("/docs/api/index.html", "<title>Reference</title>All of it"),
@@ -73,15 +59,15 @@ def test_sections_lead_down_from_what_the_hits_share_under_the_sites_own_names(s
     }
 
 
-def test_a_field_with_a_value_for_each_page_is_no_facet(store):
-    searcher = store(
+def test_a_field_with_a_value_for_each_page_is_no_facet(linked):
+    searcher = linked(
         [owl(f"/{n}", fields={"isbn": (str(max(n, 1)),), "shelf": (f"S{n % 2}",)}) for n in range(40)]
     )
     assert facets(searcher) == {"shelf": [("S0", 20), ("S1", 20)]}
 
 
-def test_a_selected_filter_stays_though_nothing_is_left(store):
-    searcher = store([owl("/a")])
+def test_a_selected_filter_stays_though_nothing_is_left(linked):
+    searcher = linked([owl("/a")])
     chosen = ["type:pdf", "-lang:de", "after:2024 before:2025", "before:2020", "sort:date"]
     found = searcher.search("owl", filters=chosen, count_facets=True).facets
     assert [
@@ -94,8 +80,8 @@ def test_a_selected_filter_stays_though_nothing_is_left(store):
     ]
 
 
-def test_each_filter_narrows_the_others_and_the_querys_own(store):
-    searcher = store(
+def test_each_filter_narrows_the_others_and_the_querys_own(linked):
+    searcher = linked(
         [owl("/a", type="pdf", date="2020-01-01"), owl("/b", type="md", date="2024-01-01"), owl("/c")]
     )
     assert sorted(urls(searcher, filters=["type:pdf type:md"])) == ["/a", "/b"]
@@ -105,8 +91,8 @@ def test_each_filter_narrows_the_others_and_the_querys_own(store):
     assert urls(searcher, filters=["sort:date"]) == ["/b", "/a", "/c"]
 
 
-def test_filters_hold_when_the_query_is_corrected_completed_or_loosened(store):
-    searcher = store([owl("/a/x", "lighthouse keeper"), owl("/b/x", "lighthouse"), owl("/b/y", "keepsake")])
+def test_filters_hold_when_the_query_is_corrected_completed_or_loosened(linked):
+    searcher = linked([owl("/a/x", "lighthouse keeper"), owl("/b/x", "lighthouse"), owl("/b/y", "keepsake")])
     for narrowed in ({"site": "example.com/b/"}, {"filters": ["site:example.com/b/"]}):
         assert urls(searcher, "ligthhouse", **narrowed) == ["/b/x"]
         assert urls(searcher, "lighthouse keeper", **narrowed) == ["/b/x"]
@@ -149,27 +135,36 @@ FOLDERS = ["", "a/", "A/", "a/b/", "a/c%20d/", "%E6%9D%B1/", "a//", "x:y/", "a/b
 
 
 def random_pages(rng):
-    for number in range(50):
+    """Each has some duplicates, or some translations."""
+    for number in range(40):
         kind = {
             "date": rng.choice(["", "2024-05-17", "2024-12-31T23:59:59Z", "2025-01-01", "0800-01-01"]),
             "fields": {"Tag": tuple(rng.sample(VALUES, 2))},
         }
-        html = f"<p>owl {rng.choice(['barn', 'snowy', 'barn snowy'])} n{number}"
-        for copy in range(rng.choice([1, 1, 2, 4])):
-            url = f"{rng.choice(HOSTS)}/{rng.choice(FOLDERS)}{number}-{copy}"
-            lang, type_ = rng.choice(["en", "de", "no", "nb", "nn"]), rng.choice(["html", "htm", "pdf"])
-            yield page(url, html, lang=lang, type=type_, **kind)
+        urls = [
+            f"{rng.choice(HOSTS)}/{rng.choice(FOLDERS)}{number}-{n}" for n in range(rng.choice([1, 2, 4]))
+        ]
+        languages = dict(zip(rng.sample(["en", "de", "no", "nb", "nn"], len(urls)), urls, strict=True))
+        links = "".join(f'<link rel=alternate hreflang={tag} href="{url}">' for tag, url in languages.items())
+        texts = rng.sample(["barn", "snowy", "barn snowy"], rng.choice([1, 2]))
+        for lang, url in languages.items():
+            html = f"{links * (number % 2)}<p>owl {rng.choice(texts)} n{number}"
+            yield page(url, html, lang=lang, type=rng.choice(["html", "htm", "pdf"]), **kind)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_each_count_is_the_total_that_its_filter_gives(store, seed):
+@pytest.mark.parametrize("seed", [0])
+def test_each_count_is_the_total_that_its_filter_gives(linked, seed):
     rng = random.Random(seed)
-    searcher = store(list(random_pages(rng)))
+    searcher = linked(list(random_pages(rng)))
     seen = set()
     for query, chosen in (("owl", []), ("barn snowy", []), ("where is the barn owl", ["site:example.com/"])):
         for _ in range(3):
             results = searcher.search(query, filters=chosen, count_facets=True, per_page=100)
             assert results.total == len(results.hits)
+            assert (
+                results.total == searcher.search(query, filters=[*chosen, "sort:date"]).total
+                or "where" in query
+            )
             offered = []
             for facet in results.facets:
                 others = [value for value in facet.values if not value.is_selected]

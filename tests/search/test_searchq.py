@@ -122,3 +122,13 @@ def test_the_output_names_missing_words_a_guess_and_what_was_left_out():
     offered = searchq("fork")
     assert (offered.exit_code, offered.stdout.splitlines()[0]) == (1, "Did you mean form?")
     assert "Left out: kite" in searchq("sparrowhawk", "x" * 987, "kite").stdout
+
+
+def test_facets_name_the_option_that_applies_each_value():
+    assert (
+        "1  shop.example.org:8443  --filter site:shop.example.org:8443/" in searchq("kite", "--facets").stdout
+    )
+    narrowed = searchq("kite", "--facets", "--filter", "site:shop.example.org:8443/").stdout
+    assert narrowed.splitlines()[-2:] == ["      1  shop.example.org:8443  applied", "1 page."]
+    refused = searchq("kite", "--filter", "colour:red")
+    assert (refused.exit_code, "is not a filter" in refused.stderr) == (2, True)

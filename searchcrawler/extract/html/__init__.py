@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from resiliparse.parse.html import ElementNode, HTMLTree
 from w3lib.encoding import html_to_unicode
 
+from searchcrawler.extract.alternates import with_alternates
 from searchcrawler.extract.cleaning import drop_code, outermost, select
 from searchcrawler.extract.digests import with_digests
 from searchcrawler.extract.directives import with_directives
@@ -15,6 +16,7 @@ from searchcrawler.extract.html import marks
 from searchcrawler.extract.html.about import read_about
 from searchcrawler.extract.html.annotations import move_readings, set_apart
 from searchcrawler.extract.html.assembly import assemble
+from searchcrawler.extract.html.breadcrumbs import read_breadcrumbs, stated_breadcrumbs
 from searchcrawler.extract.html.hidden import Revealer, hidden_in
 from searchcrawler.extract.html.main_text import main_spans, mark_landmark
 from searchcrawler.extract.html.notices import notices_in
@@ -68,10 +70,12 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str, options
     if options.remove:
         removal.remove(matches(root, options.remove))
     about = read_about(root, content, url, head, signs)
+    stated_trail = stated_breadcrumbs(root, head) if Sign.BREADCRUMB in signs else []
     scripts = drop_code(tree, root)
     if is_marked := Sign.MARK in signs or Sign.SWITCH in signs:
         marks.apply_marks(tree, root, content, removal, signs)
         named_main = named_main or matches(root, marks.MAIN)
+    breadcrumbs = read_breadcrumbs(root, stated_trail, url, head) if Sign.BREADCRUMB in signs else ()
     set_apart(tree, content, signs)
     withheld = matches(root, marks.NOSNIPPET) if is_marked else []
     with_hidden = None
@@ -112,10 +116,12 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str, options
         code=layout.code,
         links=() if head.directives.nofollow and not options.ignore_robots_meta else links,
         canonical=head.canonical,
+        breadcrumbs=breadcrumbs,
         nosnippet=nosnippet,
         site_name=about.site_name,
         login_form=has_password,
     )
+    page = with_alternates(page, head.alternates)
     document = Document(
         with_digests(_without_quotations(page, "<br>".join(filter(None, (removal.markup, *unseen))))),
         refresh_to=head.refresh_to if head.refresh_is_instant else "",

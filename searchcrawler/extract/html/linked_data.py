@@ -39,6 +39,16 @@ class LinkedData:
         sites = (node for node in (*self._nodes, *parts) if "WebSite" in _types(node))
         return next(filter(None, (_text(site.get("name")) for site in sites)), "")
 
+    @property
+    def breadcrumbs(self) -> list[tuple[str, str]]:
+        """The name and address of each step of the first trail."""
+        inner = (trail for node in self._nodes if isinstance(trail := node.get("breadcrumb"), dict))
+        trails = (
+            node.get("itemListElement") for node in (*self._nodes, *inner) if "BreadcrumbList" in _types(node)
+        )
+        steps = _nodes(next(filter(None, trails), None))
+        return [_step(step) for step in sorted(steps, key=_position)]
+
     def _of_type(self, pattern: re.Pattern[str]) -> list[Node]:
         return [node for node in self._nodes if pattern.search(_types(node))]
 
@@ -75,6 +85,17 @@ def _nodes(data: Any) -> Iterator[Node]:
 def _types(node: Node) -> str:
     given = node.get("@type")
     return " ".join(map(_text, given)) if isinstance(given, list) else _text(given)
+
+
+def _step(step: Node) -> tuple[str, str]:
+    item = step["item"] if isinstance(step.get("item"), dict) else {}
+    return _text(step.get("name") or item.get("name")), _text(item.get("url") or step.get("item"))
+
+
+def _position(step: Node) -> tuple[int, str]:
+    """A number, which sites write as a string too."""
+    digits = str(step.get("position", ""))
+    return len(digits), digits
 
 
 def _addresses(node: Node) -> set[str]:

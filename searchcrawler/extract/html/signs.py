@@ -14,6 +14,7 @@ class Sign(Enum):
     RUBY = auto()
     NOTICE = auto()
     DATELINE = auto()
+    BREADCRUMB = auto()
 
 
 # A step's selectors must match nothing in a source that has none of its strings.
@@ -32,6 +33,7 @@ _STRINGS = {
     Sign.RUBY: ("<ruby",),
     Sign.NOTICE: ("cookie", "consent", "gdpr"),
     Sign.DATELINE: ("<time", "datepublished", "datemodified", "<abbr class", "dc:created"),
+    Sign.BREADCRUMB: ("breadcrumb",),
 }  # fmt: skip
 _SIGNS = [sign for sign, strings in _STRINGS.items() for _ in strings]
 _SEARCH = BytesAhoCorasick(

@@ -48,7 +48,7 @@ class StoredPage(NamedTuple):
     digest: str
     packed_page: bytes
     signals: Signals
-    has_duplicate: bool
+    has_duplicate: bool  # or a translation
 
 
 class PageStore:
@@ -168,7 +168,10 @@ class PageStore:
         else:
             rows = self._read(f"{_TO_INDEX} WHERE id {_AMONG}", _json(ids))
         for (id_, url, digest, signals, has_duplicate), packed in self._with_contents(rows):
-            yield StoredPage(id_, url, digest, packed, codec.unpack_signals(signals), bool(has_duplicate))
+            unpacked = codec.unpack_signals(signals)
+            yield StoredPage(
+                id_, url, digest, packed, unpacked, bool(has_duplicate or unpacked.translation_group)
+            )
 
     def forget_digest(self, id_: int) -> None:
         """So that the page is indexed again even if it is stored with the same content."""
