@@ -135,7 +135,9 @@ class Searcher:
             page, per_page, restriction.chosen, tuple(languages), exact, explain, count_sites, count_facets
         )
         run = partial(self._run, searched, asked, stemmers, tuning)
-        results = self._completer.reused(searched, (asked, tuning, self.index), run) if typing else run()
+        results = (
+            self._completer.reused(searched, (asked, tuning, self.index.identity), run) if typing else run()
+        )
         return replace(
             results,
             query=typed.text,
