@@ -53,6 +53,17 @@ def tables_of(insights: Insights) -> list[Table]:
     ]
 
 
+def notes_of(row: Row) -> list[tuple[str, str]]:
+    """How the query was searched for: each note's wording, and its text."""
+    notes = {
+        "Corrected to": row.corrected,
+        "Only on": row.site,
+        "Only with": " ".join(row.filters),
+        "Spelling:": "as typed" if row.exact else "",
+    }
+    return [(name, visible(text)) for name, text in notes.items() if text]
+
+
 def visible(text: str) -> str:
     """A reader's text on one line, with escapes for what could drive a terminal or reorder the line."""
     shown = "".join(

@@ -61,7 +61,7 @@ def insights(days: int | None, limit: int, clear: bool, collection: str | None, 
 
 
 def _lines(found: "Insights") -> Iterator[str]:
-    from search_cli.insights_parts import summary_of, tables_of, visible
+    from search_cli.insights_parts import notes_of, summary_of, tables_of, visible
 
     yield summary_of(found)
     for table in tables_of(found):
@@ -74,15 +74,11 @@ def _lines(found: "Insights") -> Iterator[str]:
             opened = "-" if row.opened is None else f"{row.opened:,}"
             figures = f"{row.count:>10,}{f'{opened:>8}' * table.has_opens}"
             yield f"{figures}  {visible(row.query)}"
-            notes = {
-                "corrected to": row.corrected,
-                "only on": row.site,
-                "only with": " ".join(row.filters),
-                "most opened:": row.most_opened,
-            }
-            yield from (
-                f"{' ' * len(figures)}    {name} {visible(text)}" for name, text in notes.items() if text
-            )
+            notes = [
+                *notes_of(row),
+                *([("Most opened:", visible(row.most_opened))] if row.most_opened else []),
+            ]
+            yield from (f"{' ' * len(figures)}    {name} {text}" for name, text in notes)
         if table.advice:
             yield f"  {table.advice}"
             yield from (f"    {line}" for line in table.example.splitlines())

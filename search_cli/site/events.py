@@ -1,11 +1,12 @@
 """Which requests the query log records, and `/api/events`, by which a browser reports what it alone sees."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Annotated
 from urllib.parse import parse_qs, urlsplit
 
 from fastapi import APIRouter, FastAPI, HTTPException, Query, Request, Response
+from msgspec.structs import replace
 
 from search_cli.site.config import Config
 from search_cli.site.log_writer import LogWriter
@@ -64,26 +65,24 @@ def record_search(request: Request, results: Results | None) -> None:
     if request.method != "GET" or any(name in request.headers for name in _PREFETCH_HEADERS):
         return
     if _is_new_on_the_page(request) if is_page else _is_new_in_the_api(request, config):
-        search = _search(asked["q"], asked.get("site", ""), results, is_page, asked.getlist("filter"))
-        request.state.log_writer.add(search)
+        filters = sorted({" ".join(one.split()) for one in asked.getlist("filter")} - {""})
+        search = _search(asked["q"], asked.get("site", ""), results, reports_opens=is_page)
+        request.state.log_writer.add(
+            replace(search, filters="\n".join(filters)[:MAX_QUERY_LENGTH], exact=_is_on(request, "exact"))
+        )
 
 
-def _search(
-    query: str, site: str, results: Results | None, reports_opens: bool, filters: Sequence[str] = ()
-) -> Search:
-    return Search(
-        query=normalized(query),
-        site=site.strip(),
-        corrected=normalized(results.corrected or results.completed or "") if results else "",
-        has_results=bool(results and results.total),
-        reports_opens=reports_opens,
-        filters="\n".join(sorted({" ".join(one.split()) for one in filters} - {""}))[:MAX_QUERY_LENGTH],
-    )
+def _search(query: str, site: str, results: Results | None, reports_opens: bool) -> Search:
+    corrected = normalized(results.corrected or results.completed or "") if results else ""
+    return Search(normalized(query), site.strip(), corrected, bool(results and results.total), reports_opens)
+
+
+def _is_on(request: Request, flag: str) -> bool:
+    return request.query_params.get(flag, "").lower() in ("1", "true", "t", "yes", "y", "on")
 
 
 def _is_new_in_the_api(request: Request, config: Config) -> bool:
-    is_keystroke = request.query_params.get("typing", "0").lower() not in ("0", "false", "no", "off")
-    return not is_keystroke and not _is_filtered(request) and _is_trusted(request, config)
+    return not _is_on(request, "typing") and not _is_filtered(request) and _is_trusted(request, config)
 
 
 def _is_new_on_the_page(request: Request) -> bool:

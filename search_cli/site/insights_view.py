@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from search_cli.insights_parts import summary_of, tables_of, visible
+from search_cli.insights_parts import notes_of, summary_of, tables_of, visible
 from search_cli.site.config import Config
 from search_cli.site.rendering import Renderer
 from search_cli.site.searcher_cache import SearcherCache
@@ -31,7 +31,8 @@ def routes(searchers: SearcherCache, render: Renderer, config: Config) -> APIRou
             return render(request, "insights.html", 503, found=None, problem=str(error))
         return render(
             request, "insights.html", found=found, summary=summary_of(found), tables=tables_of(found),
-            days=min(days or found.kept_days, found.kept_days), limit=limit, max_limit=_MAX_LIMIT, visible=visible,
+            days=min(days or found.kept_days, found.kept_days), limit=limit, max_limit=_MAX_LIMIT,
+            visible=visible, notes_of=notes_of,
         )  # fmt: skip
 
     return router

@@ -14,7 +14,8 @@ from searchcrawler.errors import BadFilter, NothingCrawled, StoreError
 
 _MAX_NOW_FOUND = 500  # each costs a search
 
-_Key = TypeVar("_Key", str, tuple[str, str, str])
+_Asked = tuple[str, str, str, bool]  # query, site, filters and exact
+_Key = TypeVar("_Key", str, _Asked)
 
 
 class Row(Struct, frozen=True, omit_defaults=True):
@@ -22,6 +23,7 @@ class Row(Struct, frozen=True, omit_defaults=True):
     count: int
     site: str = ""  # that the searches were kept to
     filters: tuple[str, ...] = ()
+    exact: bool = False
     corrected: str = ""  # what was searched for instead
     opened: int | None = None  # how many hits, if its searches could report that
     most_opened: str = ""
@@ -45,7 +47,7 @@ class Insights(Struct, frozen=True, kw_only=True):
 class _Totals:
     def __init__(self) -> None:
         self.searches: Counter[str] = Counter()
-        self.without_results: Counter[tuple[str, str, str]] = Counter()  # by query, site and filters
+        self.without_results: Counter[_Asked] = Counter()
         self.openable: Counter[str] = Counter()  # searches that had hits, and would report an opened one
         self.corrections: dict[str, str] = {}
         self.opens: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -58,7 +60,7 @@ class _Totals:
         self.searches[event.query] += count
         self.corrections[event.query] = event.corrected
         if not event.has_results:
-            self.without_results[event.query, event.site, event.filters] += count
+            self.without_results[event.query, event.site, event.filters, bool(event.exact)] += count
         elif event.reports_opens:
             self.openable[event.query] += count
 
@@ -116,15 +118,15 @@ def _read(log: QueryLog, first_day: date) -> tuple[_Totals, list[str]]:
 
 
 def _searched_again(
-    failed: Counter[tuple[str, str, str]],
+    failed: Counter[_Asked],
     searcher: Callable[[], Searcher],
     limit: int,
     warn: Callable[[str], None],
 ) -> tuple[list[Row], list[Row]]:
     """The commonest queries that still have no results, and those above them that now have some."""
     rows = [
-        Row(query, count, site, tuple(filters.splitlines()))
-        for (query, site, filters), count in islice(_ranked(failed), limit + _MAX_NOW_FOUND)
+        Row(query, count, site, tuple(filters.splitlines()), exact)
+        for (query, site, filters, exact), count in islice(_ranked(failed), limit + _MAX_NOW_FOUND)
     ]
     now_found: list[Row] = []
     try:
@@ -145,9 +147,10 @@ def _searched_again(
 
 def _has_results(searcher: Searcher, row: Row) -> bool:
     try:
-        return bool(searcher.search(row.query, per_page=1, site=row.site or None, filters=row.filters).total)
+        found = searcher.search(row.query, per_page=1, site=row.site, filters=row.filters, exact=row.exact)
     except BadFilter:  # no page has that field any more
         return False
+    return bool(found.total)
 
 
 def _ranked(counts: Counter[_Key]) -> Iterator[tuple[_Key, int]]:

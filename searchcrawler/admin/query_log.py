@@ -29,8 +29,8 @@ _BUSY_SECONDS = 2
 _SCHEMA = (
     """CREATE TABLE searches (
         query TEXT, site TEXT, corrected TEXT, has_results INTEGER, reports_opens INTEGER,
-        filters TEXT, count INTEGER,
-        PRIMARY KEY (query, site, corrected, has_results, reports_opens, filters)
+        filters TEXT, exact INTEGER, count INTEGER,
+        PRIMARY KEY (query, site, corrected, has_results, reports_opens, filters, exact)
     ) WITHOUT ROWID""",
     "CREATE TABLE opens (query TEXT, url TEXT, count INTEGER, PRIMARY KEY (query, url)) WITHOUT ROWID",
     f"PRAGMA user_version = {FORMAT}",
@@ -44,6 +44,7 @@ class Search(Struct, frozen=True):
     has_results: bool
     reports_opens: bool  # false for a program that calls the API
     filters: str = ""  # those chosen besides the query, one a line
+    exact: bool = False
 
 
 class Open(Struct, frozen=True):

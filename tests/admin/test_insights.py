@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -74,6 +75,19 @@ def test_a_query_is_searched_again_with_its_filters(log, report):
         [(Search("owl", "", "", False, True, one), 1) for one in ("lang:en\ntype:pdf", "gone:x")], today()
     )
     assert [row["filters"] for row in report()["no_results"]] == [["gone:x"], ["lang:en", "type:pdf"]]
+
+
+def test_a_query_that_was_exact_is_not_corrected_when_it_is_searched_again(log, report):
+    log.add([(Search("hunst", "", "", False, False, exact=exact), 1) for exact in (True, False)], today())
+    assert report()["no_results"] == [{"query": "hunst", "count": 1, "exact": True}]
+
+
+def test_the_advice_mends_a_query(log, shell, report):
+    log.add([(not_found("holiday"), 1)], today())
+    shell.add({"url": "https://a.example/leave", "text": "Book annual leave early."})
+    advice = shell("insights").partition("settings file:")[2].partition("\n\n")[0]
+    Path("searchcrawler.toml").write_text(advice)
+    assert (report()["no_results"], report()["now_found"]) == ([], [{"query": "holiday", "count": 1}])
 
 
 def test_queries_that_were_not_searched_again_stay_listed_with_a_warning(log, monkeypatch):

@@ -50,11 +50,13 @@ def test_the_page_and_the_api_record_a_query_in_one_spelling(logged):
     for typed in ("small falcon", "  Small\tFALCON ", "small\nfalcon"):
         logged.get("/", q=typed)
     logged.get("/", q="kestrle")
+    logged.get("/api/search", q="kestrle", exact=1)
     logged.get("/", q="falcon", site="elsewhere.example")
     logged.get("/api/search", q="Zzzz OR yyyy")
     assert logged.events() == {
         Search("small falcon", "", "", True, True): 3,
         Search("kestrle", "", "kestrel", True, True): 1,
+        Search("kestrle", "", "", False, False, exact=True): 1,
         Search("falcon", "elsewhere.example", "", False, True): 1,
         Search("zzzz OR yyyy", "", "", False, False): 1,
     }
