@@ -1,5 +1,6 @@
 import json
 from collections.abc import Iterable, Iterator
+from textwrap import indent
 from typing import TYPE_CHECKING
 
 import click
@@ -10,7 +11,8 @@ from searchcrawler.errors import NothingCrawled, SearchcrawlerError
 from searchcrawler.utils.terminal import counted, printable
 
 if TYPE_CHECKING:
-    from searchcrawler.admin.status import CollectionStatus, FailedUrl, SeedStatus
+    from searchcrawler.admin.failures import FailedUrl
+    from searchcrawler.admin.status import CollectionStatus, SeedStatus
 
 _MAX_LISTED = 15
 
@@ -25,7 +27,8 @@ def status(collection: str | None, failed: bool, as_json: bool) -> None:
     """Show the crawl by host and reason, its workers, and the collections."""
     from msgspec import to_builtins
 
-    from searchcrawler.admin.status import failed_urls, status_of
+    from searchcrawler.admin.failures import failed_urls
+    from searchcrawler.admin.status import status_of
     from searchcrawler.config.stores import open_stores
 
     try:
@@ -50,12 +53,18 @@ def status(collection: str | None, failed: bool, as_json: bool) -> None:
 def _status_lines(report: "CollectionStatus") -> Iterator[str]:
     duplicates = f", {counted(report.duplicates, 'duplicate')}" if report.duplicates else ""
     yield f"{report.collection}: {report.state}, {counted(report.pages, 'searchable page')}{duplicates}"
+    yield report.advice
     if report.semantic:
         yield str(report.semantic)
     yield from _block("Warning", filter(None, [report.warning]))
+    yield from _block("Problems", filter(None, [report.error, *report.problems]))
     yield from _block("Seeds", map(_seed_line, report.seeds))
     yield from _block(
-        "Workers", (f"{w.name}, since {w.since}, {counted(w.leases, 'URL')} leased" for w in report.workers)
+        "Workers",
+        (
+            f"{w.name}: {w.activity}, since {w.since}, {counted(w.leases, 'URL')} leased"
+            for w in report.workers
+        ),
     )
     if report.hosts:
         yield "\nHosts"
@@ -65,7 +74,8 @@ def _status_lines(report: "CollectionStatus") -> Iterator[str]:
         if stale := host.stale:
             since = f"; the oldest was last seen {stale.oldest}" if stale.oldest else ""
             yield f"      Stale: {counted(stale.count, 'stored page')} that the last visit did not find{since}."
-        yield from (f"      {line}" for line in (host.error or "").splitlines())
+        if host.error and host.error not in report.problems[:_MAX_LISTED]:
+            yield from (f"      {line}" for line in host.error.splitlines())
     if len(report.hosts) > _MAX_LISTED:
         yield f"  …and {len(report.hosts) - _MAX_LISTED:,} more; --json lists all."
     if len(report.hosts) > 1:
@@ -79,7 +89,7 @@ def _block(heading: str, lines: Iterable[str]) -> Iterator[str]:
     listed = list(lines)
     if listed:
         yield f"\n{heading}"
-        yield from (f"  {line}" for line in listed[:_MAX_LISTED])
+        yield from (indent(line, "  ") for line in listed[:_MAX_LISTED])
     if len(listed) > _MAX_LISTED:
         yield f"  …and {len(listed) - _MAX_LISTED:,} more; --json lists all."
 
@@ -91,7 +101,8 @@ def _counts(urls: dict[str, int]) -> str:
 def _seed_line(seed: "SeedStatus") -> str:
     rules = {"scope": seed.scope, "allow": seed.allow, "deny": seed.deny, "max_depth": seed.max_depth}
     given = " ".join(f"{name}={value}" for name, value in rules.items() if value not in ("", None))
-    return f"{seed.url}  {given}{'' if seed.finished else '  (unfinished)'}"
+    note = "  (gave nothing)" if seed.problem else "" if seed.finished else "  (unfinished)"
+    return f"{seed.url}  {given}{note}"
 
 
 def _failed_lines(broken: "list[FailedUrl]") -> Iterator[str]:

@@ -55,7 +55,7 @@ def create_app(config: Config) -> ASGIApp:
     app.include_router(widget.routes(config), include_in_schema=False)
     if config.crawl_view:
         app.include_router(insights_view.routes(searchers, render, config), include_in_schema=False)
-        app.include_router(crawl_view.routes(searchers, render), include_in_schema=False)
+        app.include_router(crawl_view.routes(searchers, render, config), include_in_schema=False)
         app.include_router(metrics.routes(searchers), include_in_schema=False)
         app.add_middleware(metrics.RequestMetrics)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from searchcrawler.admin.link_pass import mark_index_changed, update_link_graph
 from searchcrawler.admin.query_log import QueryLog
+from searchcrawler.admin.tombstones import record_deletion
 from searchcrawler.admin.watches import Watches
 from searchcrawler.config.stores import Stores
-from searchcrawler.crawl.heartbeat import is_dead, reap_dead_workers
+from searchcrawler.crawl.heartbeat import live_workers, reap_dead_workers
 from searchcrawler.crawl.plan import Plan, drop_seeds
 from searchcrawler.crawl.state import forget_stale
 from searchcrawler.errors import SearchcrawlerError
@@ -33,6 +34,7 @@ class Deletion:
     duplicates: list[str]  # deleted too, or one would replace its page in results
     promoted: list[str]  # duplicates outside the site, which are kept and take their place in results
     originals: list[str]  # kept, though their duplicates are deleted
+    site: str = ""
 
 
 def plan_page(stores: Stores, typed: str) -> Deletion:
@@ -74,7 +76,7 @@ def plan_site(stores: Stores, typed: str) -> Deletion:
             f"The collection '{stores.collection.name}' has nothing under {site}. "
             f"Its largest sites: {', '.join(host for host, _ in hosts) or 'none'}."
         )
-    return Deletion(pages, known, seeds, [], [url for url in stored if not is_inside(url)], [])
+    return Deletion(pages, known, seeds, [], [url for url in stored if not is_inside(url)], [], site)
 
 
 def apply(stores: Stores, deletion: Deletion, progress: Progress) -> None:
@@ -83,6 +85,7 @@ def apply(stores: Stores, deletion: Deletion, progress: Progress) -> None:
     mark_index_changed(stores)
     if stores.frontier:
         reap_dead_workers(stores.frontier, stores.collection.folder)  # a leased URL cannot be forgotten
+        record_deletion(stores.frontier, deletion.known, deletion.site)
         for batch in batches(deletion.known, _BATCH):
             stores.frontier.forget(batch)
         forget_stale(stores.frontier, deletion.known)
@@ -117,12 +120,10 @@ def delete_collection(stores: Stores) -> bool:
 
 
 def refuse_while_crawling(stores: Stores) -> None:
-    if stores.frontier:
-        folder = stores.collection.folder
-        if any(not is_dead(folder, worker.name) for worker in stores.frontier.workers()):
-            raise SearchcrawlerError(
-                f"A crawl is running, so nothing was deleted. End it first: searchcrawler stop -c {stores.collection.name}"
-            )
+    if stores.frontier and live_workers(stores.frontier, stores.collection.folder):
+        raise SearchcrawlerError(
+            f"A crawl is running, so nothing was deleted. End it first: searchcrawler stop -c {stores.collection.name}"
+        )
 
 
 def _parse_url(typed: str) -> str:

@@ -11,6 +11,7 @@ from searchcrawler.admin.link_pass import mark_index_changed, update_link_graph
 from searchcrawler.admin.scratch import scratch_database
 from searchcrawler.config.collection import Collection
 from searchcrawler.config.stores import open_stores
+from searchcrawler.crawl.plan import Plan
 from searchcrawler.errors import StoreError
 from searchcrawler.extract.page import Page
 from searchcrawler.index import codec
@@ -57,7 +58,7 @@ def import_pages(
             index = stores.index
             assert index
             choose_model(index.vectors.model(), None, "", say)  # one that cannot be loaded stops the import
-            collection.remember()
+            collection.remember(was_crawled=bool(stores.frontier and Plan.load(stores.frontier).had_seeds))
             mark_index_changed(stores)
             for batch in _batches(db):
                 _merge(index, batch, outcome)

@@ -7,10 +7,16 @@ from contextlib import suppress
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from searchcrawler.admin.crawl_state import Crawl, State, activity_of, read_crawl, state_of
 from searchcrawler.config.stores import Stores
-from searchcrawler.crawl.heartbeat import is_dead, reap_dead_workers
-from searchcrawler.crawl.plan import Plan
-from searchcrawler.crawl.state import Sample, load_history, load_index_identity, load_stale, load_verdicts
+from searchcrawler.crawl.heartbeat import reap_dead_workers
+from searchcrawler.crawl.state import (
+    Sample,
+    Verdict,
+    load_history,
+    load_index_identity,
+    load_stale,
+)
 from searchcrawler.errors import StoreError
 from searchcrawler.frontier import reasons
 from searchcrawler.frontier.interface import Frontier
@@ -18,9 +24,8 @@ from searchcrawler.frontier.records import Status, Tally
 from searchcrawler.index.interface import Counts
 from searchcrawler.search.semantic.status import EmbeddingStatus, embedding_status
 from searchcrawler.urls.normalize import host_of
+from searchcrawler.urls.scope import Seed
 from searchcrawler.utils.terminal import moment
-
-_MAX_SOURCES = 20
 
 
 class ReasonCount(Struct, frozen=True):
@@ -52,23 +57,29 @@ class SeedStatus(Struct, frozen=True):
     deny: str
     max_depth: int | None
     finished: bool
+    problem: str | None = None  # why its last run gave nothing
 
 
 class WorkerStatus(Struct, frozen=True):
     name: str
     since: str
     leases: int
+    activity: str  # fetching, waiting, finishing, or idle
 
 
 class CollectionStatus(Struct, frozen=True, kw_only=True):
     collection: str
-    state: str  # running, unfinished, complete, or imported
+    state: State
+    advice: str  # what the state means, and what to do
     pages: int
     duplicates: int
     index: str | None
     semantic: EmbeddingStatus | None = None
     frontier: str | None = None
     warning: str | None = None
+    problems: list[str] = []  # seeds that gave nothing, hosts that are down and removals that were held back
+    error: str | None = None  # that ended the last run
+    ended: str | None = None
     urls: dict[str, int] = {}
     reasons: list[ReasonCount] = []
     hosts: list[HostStatus] = []  # the largest first
@@ -77,59 +88,60 @@ class CollectionStatus(Struct, frozen=True, kw_only=True):
     history: list[Sample] = []  # of the current or last run
 
 
-class FailedUrl(Struct, frozen=True):
-    url: str
-    status: str
-    reason: str
-    linked_from: list[str]
-
-
 def status_of(stores: Stores) -> CollectionStatus:
-    frontier, index = stores.frontier, stores.index
-    counts = index.counts() if index else Counts(0, 0)
+    """It reads no page, so it may be polled."""
+    frontier, index, collection = stores.frontier, stores.index, stores.collection
+    counts, semantic = (index.counts(), embedding_status(index)) if index else (Counts(0, 0), None)
+    crawl = Crawl()
+    if frontier:
+        with suppress(StoreError, OSError):  # a full disk
+            reap_dead_workers(frontier, collection.folder)
+        has_pages_to_embed = bool(semantic and semantic.embedded < semantic.pages)
+        crawl = read_crawl(frontier, collection.folder, has_pages_to_embed=has_pages_to_embed)
+    state, advice = state_of(crawl, counts.stored, was_crawled=collection.was_crawled)
     status = CollectionStatus(
-        collection=stores.collection.name,
-        state="imported",
+        collection=collection.name,
+        state=state,
+        advice=advice,
         pages=counts.searchable,
         duplicates=counts.duplicates,
         index=index.location if index else None,
-        semantic=embedding_status(index) if index else None,
+        semantic=semantic,
     )
     if not frontier:
         return status
-    folder = stores.collection.folder
-    with suppress(StoreError, OSError):  # a full disk
-        reap_dead_workers(frontier, folder)
-    tally, workers = frontier.tally(), [one for one in frontier.workers() if not is_dead(folder, one.name)]
-    urls = _by_status(tally)
+    tally, hosts = frontier.tally(), _hosts(frontier, crawl.verdicts)
+    urls, end = _by_status(tally), None if state == "running" else crawl.end
     return replace(
         status,
-        state="running" if workers else "unfinished" if urls["queued"] + urls["fetching"] else "complete",
         frontier=frontier.location,
-        warning=_index_warning(stores, frontier, counts, 0 if workers else urls["indexed"]),
+        warning=_index_warning(stores, frontier, counts, 0 if state == "running" else urls["indexed"]),
+        problems=_problems(crawl, [] if state == "running" else hosts),
+        error=end.error if end and end.error and state == "failed" else None,
+        ended=moment(end.at) if end else None,
         urls=urls,
         reasons=_by_reason(tally),
-        hosts=_hosts(frontier),
-        seeds=[
-            SeedStatus(s.url, s.rules.scope, s.rules.allow, s.rules.deny, s.rules.max_depth, s.finished)
-            for _, s in sorted(Plan.load(frontier).seeds.items())
+        hosts=hosts,
+        seeds=[_seed_status(seed, crawl.seed_problems.get(seed.url)) for seed in crawl.seeds],
+        workers=[
+            WorkerStatus(w.name, moment(w.since), w.leases, activity_of(w, crawl)) for w in crawl.workers
         ],
-        workers=[WorkerStatus(worker.name, moment(worker.since), worker.leases) for worker in workers],
         history=load_history(frontier),
     )
 
 
-def failed_urls(stores: Stores) -> list[FailedUrl]:
-    """Broken links, with the pages that hold them. This reads every stored page."""
-    entries = list(stores.frontier.entries([Status.FAILED, Status.GONE])) if stores.frontier else []
-    sources = {entry.url: dict.fromkeys(filter(None, [entry.found_on])) for entry in entries}
-    for page in stores.index.pages() if stores.index and entries else ():
-        for link in page.links:
-            if link.url in sources and len(sources[link.url]) < _MAX_SOURCES:
-                sources[link.url][page.url] = None
+def _seed_status(seed: Seed, problem: str | None) -> SeedStatus:
+    rules = seed.rules
+    return SeedStatus(seed.url, rules.scope, rules.allow, rules.deny, rules.max_depth, seed.finished, problem)
+
+
+def _problems(crawl: Crawl, hosts: Iterable[HostStatus]) -> list[str]:
+    empty = [seed for seed in crawl.seeds if seed.url in crawl.seed_problems]
+    explained = {*crawl.verdicts, *(host_of(seed.root) for seed in empty)}
     return [
-        FailedUrl(e.url, e.status.value, reasons.sentence(e.reason, e.detail), sorted(sources[e.url]))
-        for e in entries
+        *(verdict.text for verdict in crawl.verdicts.values()),
+        *(f"The seed {seed.url} gave nothing. {crawl.seed_problems[seed.url]}" for seed in empty),
+        *(f"{host.host}: {host.error}" for host in hosts if host.error and host.host not in explained),
     ]
 
 
@@ -160,12 +172,15 @@ def _by_reason(tally: Iterable[Tally]) -> list[ReasonCount]:
     ]
 
 
-def _hosts(frontier: Frontier) -> list[HostStatus]:
+def _hosts(frontier: Frontier, verdicts: dict[str, Verdict]) -> list[HostStatus]:
     rows: dict[str, list[Tally]] = defaultdict(list)
     for row in frontier.tally(by_host=True):
         rows[row.host].append(row)
-    errors = {host.host: reasons.host_error(host) for host in frontier.unhealthy_hosts()}
-    errors = {host: verdict.text for host, verdict in load_verdicts(frontier).items()} | errors
+    errors = {host: verdict.text for host, verdict in verdicts.items()} | {
+        host.host: reasons.host_error(host)
+        for host in frontier.host_errors()
+        if any(row.status in (Status.QUEUED, Status.FETCHING) for row in rows.get(host.host, ()))
+    }
     seen = defaultdict(list)
     for url, at in load_stale(frontier).items():
         seen[host_of(url)].append(at)

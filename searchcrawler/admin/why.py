@@ -1,18 +1,20 @@
 """Why a URL is or is not in the index. Where the index and the frontier disagree, the index is right."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from searchcrawler.admin.unknown_url import excluding_rule, why_unknown
 from searchcrawler.config.stores import Stores
+from searchcrawler.crawl.heartbeat import live_workers
 from searchcrawler.crawl.plan import Plan
-from searchcrawler.crawl.state import load_robots
-from searchcrawler.fetch.robots import Robots
+from searchcrawler.crawl.state import load_verdicts
 from searchcrawler.frontier import reasons
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.policy import MAX_REDIRECTS
 from searchcrawler.frontier.records import Entry, Status
-from searchcrawler.index.interface import Visit
-from searchcrawler.urls.normalize import host_of, normalize, origin_of, with_scheme
+from searchcrawler.urls.normalize import host_of, normalize, with_scheme
 from searchcrawler.urls.routes import without_route
+from searchcrawler.urls.scope import Seed
 from searchcrawler.utils.terminal import moment
 
 
@@ -34,10 +36,34 @@ def explain(stores: Stores, typed: str) -> Explanation:
     if not url:
         return Explanation(typed, "unknown", "It is not an http or https URL, and only those are fetched.")
     frontier = stores.frontier
+    own, twin = _known(stores, url), _known(stores, _twin_of(url))
+    if "#" in url and not (own or twin) and not (frontier and _renders(frontier, url)):
+        return explain(stores, without_route(typed))
+    has_scheme = with_scheme(typed) == typed.strip()
+    if twin and not has_scheme and (not own or (twin.searchable and not own.searchable)):
+        return twin
+    scheme = _twin_of(url).partition(":")[0]
+    if own and twin and twin.searchable and not own.searchable and own.other_url != twin.url:
+        return replace(own, reason=f"{own.reason} Its {scheme} twin can be found: {twin.url}")
+    if twin and not own:
+        return replace(twin, reason=f"The crawl knows {url} only as this {scheme} twin. {twin.reason}")
+    return own or _unknown(stores, url)
+
+
+def _twin_of(url: str) -> str:
+    scheme, _, rest = url.partition(":")
+    return normalize(f"{'http' if scheme == 'https' else 'https'}:{rest}", keeps_route=True) or url
+
+
+def _unknown(stores: Stores, url: str) -> Explanation:
+    reason, source = why_unknown(stores, url, _twin_of(url))
+    return Explanation(url, "unknown", reason, found_on=source)
+
+
+def _known(stores: Stores, url: str) -> Explanation | None:
+    frontier = stores.frontier
     entry = frontier.entry(url) if frontier else None
     visit = stores.index.visits([url]).get(url) if stores.index else None
-    if "#" in url and not (entry or visit) and not (frontier and _renders(frontier, url)):
-        return explain(stores, without_route(url))
     other = None
     if visit and visit.damaged:
         status, reason = "damaged", "Its stored copy cannot be read. Run the crawl again, or import a backup."
@@ -49,14 +75,18 @@ def explain(stores: Stores, typed: str) -> Explanation:
             if other
             else "It can be found."
         )
-    elif not frontier:
-        status, reason = "unknown", "It is not in the index, and this collection was never crawled."
-    elif not entry:
-        status, reason = "unknown", _excluding_rule(frontier, url) or _NEVER_FOUND
+    elif not (frontier and entry):
+        return None
     elif entry.status == Status.INDEXED:
         status, reason = "unknown", "It was indexed, but this index does not hold it. Run the crawl again."
     else:
-        status, reason = entry.status.value, _reason_of(frontier, entry) + _stored_version(entry, visit)
+        plan = Plan.load(frontier)
+        seed, workers = plan.seeds.get(entry.seed), live_workers(frontier, stores.collection.folder)
+        status = entry.status.value
+        reason = _reason_of(
+            frontier, entry, is_running=bool(workers and seed and seed.run == plan.run.number)
+        )
+        reason += _stored_version(frontier, entry, seed) if visit else ""
         other = entry.detail if entry.status == Status.REDIRECT else None
     return Explanation(
         url,
@@ -72,35 +102,31 @@ def explain(stores: Stores, typed: str) -> Explanation:
     )
 
 
-_NEVER_FOUND = (
-    "No rule keeps it out, but no followed link or sitemap has led to it. Links marked nofollow, "
-    "made by JavaScript or past max_depth are not followed. To crawl it, give it as a seed."
-)
-
-
 def _renders(frontier: Frontier, url: str) -> bool:
     return any(seed.rules.render and seed.covers(url) for seed in Plan.load(frontier).seeds.values())
 
 
-def _reason_of(frontier: Frontier, entry: Entry) -> str:
+def _reason_of(frontier: Frontier, entry: Entry, *, is_running: bool) -> str:
     sentence = reasons.sentence(entry.reason, entry.detail)
-    if entry.status == Status.FETCHING:
-        return "A worker is fetching or storing it."
     if entry.status == Status.REDIRECT:
         return f"{sentence} {_end_of_redirects(frontier, entry)}".strip()
-    if entry.status != Status.QUEUED:
+    if entry.status not in (Status.QUEUED, Status.FETCHING):
         return sentence
-    for host in frontier.unhealthy_hosts():
+    if entry.status == Status.FETCHING and is_running:
+        return "A worker is fetching or storing it."
+    resume = "" if is_running else " No crawl of its seed is running; the same crawl command resumes."
+    for host in frontier.host_errors():
         if host.host == host_of(entry.url):
-            return f"It waits for its host. {reasons.host_error(host)}"
-    return f"It waits for another try. {sentence}" if sentence else "It waits in the queue."
+            return f"It waits for its host. {reasons.host_error(host)}{resume}"
+    return (f"It waits for another try. {sentence}" if sentence else "It waits in the queue.") + resume
 
 
-def _stored_version(entry: Entry, visit: Visit | None) -> str:
-    if not visit:
-        return ""
-    if entry.reason in (*reasons.LOSSES, "moved", "deny"):
+def _stored_version(frontier: Frontier, entry: Entry, seed: Seed | None) -> str:
+    is_loss = entry.reason in (*reasons.LOSSES, "moved", "deny")
+    if is_loss and seed and not seed.finished:
         return " The stored page leaves the index when the refresh ends, unless most of its site would go with it."
+    if is_loss and (verdict := load_verdicts(frontier).get(host_of(entry.url))):
+        return f" The stored page stays for now: {verdict.text.splitlines()[0]}"
     return " The page from an earlier visit stays in the index."
 
 
@@ -109,7 +135,7 @@ def _end_of_redirects(frontier: Frontier, entry: Entry) -> str:
     while len(seen) <= MAX_REDIRECTS:
         target = frontier.entry(entry.detail)
         if not target:
-            return f"{entry.detail} was not followed. {_excluding_rule(frontier, entry.detail)}"
+            return f"{entry.detail} was not followed. {excluding_rule(frontier, entry.detail)}"
         if target.status != Status.REDIRECT:
             return (
                 f"(that {'page' if len(seen) == 1 else f'leads to {target.url}, which'} is {target.status})"
@@ -119,19 +145,3 @@ def _end_of_redirects(frontier: Frontier, entry: Entry) -> str:
         seen.add(target.url)
         entry = target
     return ""
-
-
-def _excluding_rule(frontier: Frontier, url: str) -> str:
-    """The rule that would keep a URL out, or ""."""
-    refusals = [(seed, seed.refusal(url, 1)) for seed in Plan.load(frontier).seeds.values()]
-    if refusals and all(refusal for _, refusal in refusals):
-        # Report the seed whose rules come closest to allowing it.
-        seed, refusal = min(
-            refusals,
-            key=lambda pair: (pair[1] and pair[1].reason == "scope", host_of(pair[0].root) != host_of(url)),
-        )
-        assert refusal
-        return f"{reasons.sentence(*refusal)} (seed {seed.url})"
-    robots = load_robots(frontier, origin_of(url))
-    line = Robots(robots.text).refusal(url) if robots else None
-    return reasons.sentence("robots", line) if line else ""

@@ -74,10 +74,18 @@ class Collection:
             redis_params = saved.get("redis_params")
         return cls(name, folder, redis_url, redis_params or {}, elasticsearch_url)
 
-    def remember(self) -> None:
-        """Record the servers, without secrets, for later commands on this machine."""
+    @property
+    def was_crawled(self) -> bool:
+        """Tells an emptied frontier from an import. If this machine did neither, Redis was named for a crawl."""
+        known = _read_saved(self.folder / "collection.json").get("was_crawled")
+        return bool(self.redis_url if known is None else known)
+
+    def remember(self, *, was_crawled: bool | None = None) -> None:
+        """Record the servers, without secrets, for later commands on this machine. A crawl is never forgotten."""
+        earlier = _read_saved(self.folder / "collection.json").get("was_crawled")
         saved = {
             "format": FORMAT,
+            "was_crawled": earlier if was_crawled is None else earlier or was_crawled,
             "redis_url": without_secrets(self.redis_url),
             "redis_params": {k: v for k, v in self.redis_params.items() if k in _PLAIN_REDIS_PARAMS},
             "elasticsearch_url": without_secrets(self.elasticsearch_url),

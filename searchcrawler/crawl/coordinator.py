@@ -19,10 +19,10 @@ from searchcrawler.crawl.moves import follow_moved_sites, undo_moves_in_trouble
 from searchcrawler.crawl.noindex_kinds import requeue_wrongly_skipped
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.prefetch import PrefetchChecks
+from searchcrawler.crawl.run_end import Ending, record_end
 from searchcrawler.crawl.seed_queue import SeedQueue
 from searchcrawler.crawl.start import add_seeds, start_run, take_pushed_seeds
 from searchcrawler.crawl.store_retry import StoreRetry
-from searchcrawler.crawl.summary import Ending
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.policy import LONGEST_WAIT
 from searchcrawler.frontier.records import Grant
@@ -86,8 +86,7 @@ class Coordinator:
                 start_run, self._frontier, self._index, place, self._options, model, seeds, number, say
             )
         await self._add_new_seeds()
-        self._collection.remember()
-        await self._dispatcher.fresh_grant()
+        await self._update_plan()
 
     async def follow(self, on_idle: Callable[[], None], summarize: Callable[[], object]) -> None:
         """Returns when the crawl has ended, unless this worker waits for more. Raises Stopped."""
@@ -106,6 +105,7 @@ class Coordinator:
             elif self._ending_of(grant) and not self.is_waiting and await self._finish():
                 if not self._options.wait:
                     return
+                await self._retry.call(record_end, self._frontier, self.ending)
                 if self.ended_at or self._plan.active_seeds():
                     await self._retry.call(summarize)
                 self._console.say("Waiting for new seeds.")
@@ -130,7 +130,11 @@ class Coordinator:
                     await self._retry.call(add_seeds, frontier, options, self.seeds.take(), say)
                 if pushed:
                     await self._retry.call(take_pushed_seeds, frontier, options, say)
-            await self._dispatcher.fresh_grant()
+            await self._update_plan()
+
+    async def _update_plan(self) -> None:
+        await self._dispatcher.fresh_grant()
+        self._collection.remember(was_crawled=bool(self._plan.seeds) or None)
 
     def _ending_of(self, grant: Grant) -> Ending | None:
         if grant.leased:

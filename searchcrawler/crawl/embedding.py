@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from searchcrawler.crawl.coordinator import Coordinator, Stopped
 from searchcrawler.crawl.plan import Plan
+from searchcrawler.crawl.run_end import Ending
 from searchcrawler.crawl.store_retry import StoreRetry
-from searchcrawler.crawl.summary import Ending
 from searchcrawler.errors import StoreUnavailable
 from searchcrawler.frontier.interface import Frontier
 from searchcrawler.search.semantic.embedder import Embedder, Share

@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from searchcrawler.frontier.interface import Frontier
+from searchcrawler.frontier.records import WorkerInfo
 
 
 class Heartbeat:
@@ -34,6 +35,10 @@ def is_dead(folder: Path, worker: str) -> bool:
         with suppress(OSError), lock.acquire(blocking=False):
             return True
     return False
+
+
+def live_workers(frontier: Frontier, folder: Path) -> list[WorkerInfo]:
+    return [worker for worker in frontier.workers() if not is_dead(folder, worker.name)]
 
 
 def reap_dead_workers(frontier: Frontier, folder: Path) -> None:

@@ -53,6 +53,7 @@ class Plan:
         self.run = RunOptions()
         self.stopped_run = 0
         self.seeds: dict[int, Seed] = {}
+        self.had_seeds = False  # also if all were deleted
         self.rechecks: dict[str, Recheck] = {}
         self._rechecks_by_slot: dict[str, _Rechecks] = {}
         self._guard = guard or Guard()
@@ -74,6 +75,7 @@ class Plan:
         if "stop" in entries:
             self.stopped_run = int(entries["stop"])
         for key, entry in entries.items():
+            self.had_seeds |= key.startswith("seed:")
             if key.startswith("seed:") and entry:
                 self.set_seed(json.decode(entry, type=Seed))
             elif key.startswith("seed:"):

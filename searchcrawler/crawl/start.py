@@ -13,6 +13,7 @@ from searchcrawler.config.seeds import parse_seed
 from searchcrawler.config.sites import Site, site_of
 from searchcrawler.crawl import state
 from searchcrawler.crawl.plan import Plan, RunOptions, plan_entries
+from searchcrawler.crawl.run_end import forget_end
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.fetch.credentials import Logins
 from searchcrawler.frontier.interface import PLAN, Frontier
@@ -223,6 +224,7 @@ def _add_seeds(
     stale = [seed for seed in seeds if seed.finished]
     run = replace(plan.run, epoch=secrets.token_hex(4)) if stale else plan.run
     if seeds:
+        forget_end(frontier, seeds)
         runs = {known[url].run if url in known else 0 for url in urls}
         going_on = "Joining the crawl of" if runs == {run.number} else "Resuming" if any(runs) else "Crawling"
         verb = "Refreshing" if stale else going_on

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
 
 from searchcrawler.crawl.plan import Plan
-from searchcrawler.crawl.seed_problems import IGNORE_ROBOTS_META, seed_problems
+from searchcrawler.crawl.run_end import Ending, find_seed_problems, pages_fetched
+from searchcrawler.crawl.seed_problems import IGNORE_ROBOTS_META
 from searchcrawler.crawl.state import (
     load_counters,
     load_kept_private,
@@ -31,12 +31,6 @@ _FIXES = {
     "deny": "Narrow deny, or clear it with -a deny=.",
     "depth": "Raise max_depth, or clear it with -a max_depth=.",
 }
-
-
-class Ending(Enum):
-    EXHAUSTED = auto()  # nothing is left, or only hosts that stay down
-    LIMIT = auto()
-    STOPPED = auto()
 
 
 @dataclass
@@ -71,9 +65,9 @@ def summarize(frontier: Frontier, index: Index, run: RunResult) -> tuple[str, bo
     seeds = plan.active_seeds()
     held = [verdict.text for verdict in load_verdicts(frontier).values() if verdict.run == plan.run.number]
     cut = sum(row.count for row in tally if row.reason == "trap")
-    fetched = counters["new"] + counters["changed"] + counters["unchanged"]
+    fetched = pages_fetched(frontier)
     remaining = sum(row.count for row in tally if row.status in (Status.QUEUED, Status.FETCHING))
-    problems = seed_problems(frontier, seeds, unhealthy, fetched, is_over=not remaining)
+    problems = find_seed_problems(frontier, seeds, run.ending)
     failed = bool(seeds) and len(problems) == len(seeds)
     option = "" if run.collection == "default" else f" -c {run.collection}"
     has_own_limit = any(seed.options.max_pages for seed in seeds)

@@ -25,9 +25,10 @@ from searchcrawler.crawl.redirects import Redirects
 from searchcrawler.crawl.rendering import Renderer
 from searchcrawler.crawl.responses import ResponseHandler
 from searchcrawler.crawl.robots_cache import RobotsCache
+from searchcrawler.crawl.run_end import Ending, record_end
 from searchcrawler.crawl.state import load_counters
 from searchcrawler.crawl.store_retry import StoreRetry
-from searchcrawler.crawl.summary import Ending, RunResult, summarize
+from searchcrawler.crawl.summary import RunResult, summarize
 from searchcrawler.crawl.watchdog import Watchdog
 from searchcrawler.crawl.writer import Writer
 from searchcrawler.errors import SearchcrawlerError, StoreError, StoreUnavailable
@@ -184,6 +185,7 @@ class Worker:
         self._retry.close()
         left = False
         try:
+            self._record_end()
             self._frontier.leave(self._heartbeat.name)
             left = True
             if not self._failure:
@@ -201,6 +203,14 @@ class Worker:
             resume = " Nothing is lost: the same command resumes." if broke_off else ""
             self._console.say(f"Error: {self._failure}{resume}")
             self.has_shown_failure = True
+
+    def _record_end(self) -> None:
+        """Before leaving, or the run would look killed for a moment. A worker that was refused had no run."""
+        if self._plan.version:
+            ending = Ending.STOPPED if self._failure else self._coordinator.ending
+            was_asked = isinstance(self._failure, WaitAbandoned)  # a stop cut a wait short
+            with suppress(StoreError):  # the store may be why the run ends
+                record_end(self._frontier, ending, "" if was_asked else str(self._failure or ""))
 
     def _publish(self) -> None:
         try:

@@ -97,6 +97,9 @@ class Frontier(Protocol):
     def unhealthy_hosts(self) -> list[UnhealthyHost]:
         """Hosts with queued URLs whose last request failed."""
 
+    def host_errors(self) -> list[UnhealthyHost]:
+        """Hosts whose last request failed, in whichever run."""
+
     # Shared state: text by section and key
 
     def get_state(self, section: str, key: str) -> str:

@@ -14,9 +14,9 @@ Fields = dict[str, Value]
 # A field of a URL's row or `seed_is_active`, an operator and a value.
 Condition = tuple[str, Literal["=", "!=", "<", ">"], Value]
 
-# A host that is down gets another chance. Its Retry-After still holds.
+# A host that is down gets another chance. Its Retry-After still holds, and its error stays until it answers.
 HOST_RECOVERED: Fields = {"failures": 0, "down": False, "backoff_until": 0}
-HOST_IN_NEW_RUN: Fields = {**HOST_RECOVERED, "error": "", "concurrency": 1}
+HOST_IN_NEW_RUN: Fields = {**HOST_RECOVERED, "concurrency": 1}
 
 
 class Rule(Record, frozen=True):

@@ -165,6 +165,18 @@ def test_a_host_that_is_down_keeps_its_urls_but_not_the_run(frontier):
     assert [(lease.url, lease.consecutive_failures) for lease in take(frontier)] == [(f"{SITE}/1", 0)]
 
 
+def test_a_hosts_error_outlives_the_run_until_the_host_answers(frontier):
+    add(frontier, "/1")
+    end(frontier, take(frontier)[0], Status.QUEUED, health=Health(6, down=True, error="unreachable refused"))
+    frontier.leave("a")
+    frontier.join("a")
+    assert frontier.unhealthy_hosts() == []
+    assert [(host.host, host.error) for host in frontier.host_errors()] == [("a.test", "unreachable refused")]
+    frontier.activate([1])
+    end(frontier, take(frontier)[0], Status.INDEXED, health=Health())
+    assert frontier.host_errors() == []
+
+
 def test_retry_after_outlives_the_run_and_back_off_does_not(frontier):
     add(frontier, "/1", "https://b.test/")
     for lease in take(frontier):

@@ -137,7 +137,7 @@ class Player:
         self.random.choices(operations, weights)[0]()
 
     def compare_state(self):
-        for method in ("workers", "counters", "tally", "unhealthy_hosts"):
+        for method in ("workers", "counters", "tally", "unhealthy_hosts", "host_errors"):
             self.call(method)
         self.call("entries", list(Status))
         self.call("entry", self.pick(URLS))

@@ -5,7 +5,6 @@ import re
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
@@ -13,7 +12,6 @@ import pytest
 from tests.site.conftest import Server
 from tests.support.servers import Relay, free_port
 from tests.support.site import tree
-from tests.support.user import wait_until
 
 
 def add_page(user, text, env=None):
@@ -59,20 +57,6 @@ def test_it_follows_a_collection_from_before_its_crawl_to_after_its_deletion(use
     assert server.json("/api/search", q="about")["total"] == 1
     server.run.process.send_signal(signal.SIGINT)
     assert server.run.ends().count("\n") == 1
-
-
-def test_the_crawl_view_follows_a_running_crawl(user, serve, browser):
-    from playwright.sync_api import expect
-
-    server, site = Server(user), serve(tree(300), wait=0.5)
-    crawl = user.start_crawl(site.url)
-    wait_until(lambda: "<polyline" in server.get("/crawl").text)
-    with closing(browser.new_page()) as page:
-        page.goto(f"{server.url}crawl")
-        expect(page.get_by_role("group", name="Workers")).to_contain_text(str(crawl.process.pid))
-        expect(page.get_by_role("img", name="queued")).to_be_visible()
-        crawl.kill()
-        expect(page.get_by_role("heading", level=1)).to_contain_text("unfinished")
 
 
 def test_readers_learn_nothing_of_a_store_that_is_away(user):

@@ -41,6 +41,9 @@ class RedisServer:
         self._process.kill()
         self._process.wait()
 
+    def send_signal(self, number):
+        self._process.send_signal(number)
+
 
 class Nginx:
     """A reverse proxy for `upstream`, with nginx's default limit of 1 MB a request."""

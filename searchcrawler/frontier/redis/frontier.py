@@ -169,7 +169,13 @@ class RedisFrontier:
         )
 
     def unhealthy_hosts(self) -> list[UnhealthyHost]:
-        rows = {row[0]: row for row in self._scan("unhealthy_hosts")}  # a scan may repeat a host
+        return self._hosts("unhealthy_hosts")
+
+    def host_errors(self) -> list[UnhealthyHost]:
+        return self._hosts("host_errors")
+
+    def _hosts(self, operation: str) -> list[UnhealthyHost]:
+        rows = {row[0]: row for row in self._scan(operation)}  # a scan may repeat a host
         return [
             UnhealthyHost(host, error, time.time() + wait if wait > 0 else 0)
             for host, error, wait in sorted(rows.values())

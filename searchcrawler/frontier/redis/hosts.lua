@@ -2,8 +2,7 @@
 
 local DELAY, CONCURRENCY, BUSY, UNSENT, LAST_SENT, BACKOFF_UNTIL, RETRY_AT, FAILURES, DOWN, ERROR =
     1, 2, 3, 4, 5, 6, 7, 8, 9, 10
-local HOST_FIELDS = {concurrency = CONCURRENCY, backoff_until = BACKOFF_UNTIL, failures = FAILURES,
-    down = DOWN, error = ERROR}
+local HOST_FIELDS = {concurrency = CONCURRENCY, backoff_until = BACKOFF_UNTIL, failures = FAILURES, down = DOWN}
 
 local open_hosts = {}
 local function open_host(name)

@@ -170,14 +170,22 @@ function operations.forget(urls)
   end
 end
 
-function operations.unhealthy_hosts(cursor)
+local function list_hosts(cursor, is_wanted)
   local hosts = {}
   return {tonumber(scan_hosts(cursor, function(name, packed)
     local host = cmsgpack.unpack(packed)
-    if (host[FAILURES] > 0 or host[RETRY_AT] > now) and call('EXISTS', depths_key(name)) == 1 then
-      hosts[#hosts + 1] = {name, host[ERROR], host[RETRY_AT] - now}
-    end
+    if is_wanted(host, name) then hosts[#hosts + 1] = {name, host[ERROR], host[RETRY_AT] - now} end
   end)), hosts}
+end
+
+function operations.unhealthy_hosts(cursor)
+  return list_hosts(cursor, function(host, name)
+    return (host[FAILURES] > 0 or host[RETRY_AT] > now) and call('EXISTS', depths_key(name)) == 1
+  end)
+end
+
+function operations.host_errors(cursor)
+  return list_hosts(cursor, function(host) return host[ERROR] ~= '' end)
 end
 
 function operations.get_state(section, key) return call('HGET', (state_keys(section)), key) or '' end

@@ -197,9 +197,14 @@ class SqliteFrontier:
         return [Tally(host, Status(status), reason, count) for host, status, reason, count in rows]
 
     def unhealthy_hosts(self) -> list[UnhealthyHost]:
+        return self._hosts("waiting AND (failures OR retry_at > ?1)")
+
+    def host_errors(self) -> list[UnhealthyHost]:
+        return self._hosts("error != ''")
+
+    def _hosts(self, condition: str) -> list[UnhealthyHost]:
         rows = self._rows(
-            "SELECT host, error, retry_at - ?1 FROM hosts WHERE waiting AND (failures OR retry_at > ?1) ORDER BY host",
-            self._now(),
+            f"SELECT host, error, retry_at - ?1 FROM hosts WHERE {condition} ORDER BY host", self._now()
         )
         return [
             UnhealthyHost(host, error, time.time() + wait if wait > 0 else 0) for host, error, wait in rows

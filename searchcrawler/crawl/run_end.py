@@ -1,0 +1,70 @@
+"""Records how a run ended, and which of its seeds gave nothing. A run that is killed leaves no record."""
+
+import time
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+
+from msgspec import Struct, json
+
+from searchcrawler.crawl.plan import Plan
+from searchcrawler.crawl.seed_problems import seed_problems
+from searchcrawler.crawl.state import load_counters
+from searchcrawler.frontier.interface import Frontier
+from searchcrawler.frontier.records import Status
+from searchcrawler.urls.scope import Seed
+
+
+class Ending(StrEnum):
+    EXHAUSTED = "exhausted"  # nothing is left, or only hosts that stay down
+    LIMIT = "limit"
+    STOPPED = "stopped"  # by the user, or by an error
+
+
+class RunEnd(Struct, frozen=True):
+    ending: Ending
+    at: float
+    error: str = ""
+    fetched: int = 0  # a waiting worker goes on if a host comes back, and then the count differs
+
+
+def record_end(frontier: Frontier, ending: Ending, error: str = "") -> None:
+    saved, fetched = load_end(frontier), pages_fetched(frontier)
+    if ending == Ending.STOPPED and saved and saved.ending != Ending.STOPPED:
+        return  # this worker had only been waiting for seeds
+    seeds = Plan.load(frontier).active_seeds()
+    problems = find_seed_problems(frontier, seeds, ending)
+    _save_problems(frontier, {seed.url: problems.get(seed.url, "") for seed in seeds})
+    frontier.write_state("state", {"end": json.encode(RunEnd(ending, time.time(), error, fetched)).decode()})
+
+
+def forget_end(frontier: Frontier, seeds: Iterable[Seed]) -> None:
+    """For when these seeds are crawled again. The problems of other seeds stay."""
+    frontier.write_state("state", {"end": ""})
+    _save_problems(frontier, {seed.url: "" for seed in seeds})
+
+
+def load_end(frontier: Frontier) -> RunEnd | None:
+    saved = frontier.get_state("state", "end")
+    return json.decode(saved, type=RunEnd) if saved else None
+
+
+def load_seed_problems(frontier: Frontier) -> dict[str, str]:
+    """Why each seed gave nothing in its last run, by its URL."""
+    return {url: problem for url, problem in frontier.read_state("seed_problems")[0].items() if problem}
+
+
+def find_seed_problems(frontier: Frontier, seeds: Sequence[Seed], ending: Ending) -> dict[str, str]:
+    unhealthy = {host.host: host for host in frontier.unhealthy_hosts()} if ending == Ending.EXHAUSTED else {}
+    is_over = not any(row.status in (Status.QUEUED, Status.FETCHING) for row in frontier.tally())
+    return seed_problems(frontier, seeds, unhealthy, pages_fetched(frontier), is_over=is_over)
+
+
+def pages_fetched(frontier: Frontier) -> int:
+    counters = load_counters(frontier)
+    return counters["new"] + counters["changed"] + counters["unchanged"]
+
+
+def _save_problems(frontier: Frontier, problems: dict[str, str]) -> None:
+    saved = load_seed_problems(frontier)
+    changed = {url: problem for url, problem in problems.items() if problem != saved.get(url, "")}
+    frontier.write_state("seed_problems", changed)

@@ -1,0 +1,131 @@
+"""`status` after each way that a run can end."""
+
+import json
+from pathlib import Path
+
+import pytest
+from redis import Redis
+
+from searchcrawler.admin.failures import failed_urls
+from tests.admin.crawls import in_last_step, status
+from tests.support.servers import RedisServer, free_port
+from tests.support.site import Reply, links, redirect, tree
+from tests.support.user import wait_until
+
+
+@pytest.fixture(params=["user", "fleet_user"])
+def owner(request):
+    return request.getfixturevalue(request.param)
+
+
+def test_a_seed_that_gave_nothing_is_named_until_it_gives_a_page_or_is_deleted(owner, serve):
+    broken, good = serve({"/": None}), serve(tree(2))
+    owner.crawl(broken.url, status=1)
+    printed = owner.run("searchcrawler", "status")
+    assert ": failed, 0 searchable pages\nThe last run failed" in printed
+    assert printed.count("gave nothing. The server answered 404") == 1
+    [problem] = status(owner).problems
+    with owner.stores() as stores:  # as 0.1.0 left it
+        stores.frontier.write_state("state", {"end": ""})
+        saved = stores.frontier.read_state("seed_problems")[0]
+        stores.frontier.clear_state("seed_problems")
+        assert (status(owner).state, status(owner).problems) == ("failed", [problem])
+        stores.frontier.write_state("seed_problems", saved)
+    owner.crawl(good.url)
+    assert (status(owner).state, status(owner).problems) == ("complete", [problem])
+    broken.pages["/"] = "<p>Mended.</p>"
+    owner.crawl(broken.url)
+    assert (status(owner).state, status(owner).problems) == ("complete", [])
+
+
+def test_a_dead_hosts_cause_stays_until_the_host_answers(owner, serve):
+    port = free_port()
+    dead = f"http://127.0.0.1:{port}/"
+    owner.crawl(dead, status=1)
+    owner.crawl(serve(tree(2)).url)
+    report = owner.status()
+    assert report["state"] == "unfinished"
+    assert [host["trouble"] for host in report["hosts"]] == [
+        None,
+        "The host cannot be reached: connection refused.",
+    ]
+    assert "connection refused. No crawl of its seed is running" in owner.why(dead).reason
+    serve(tree(2), port=port)
+    owner.crawl()
+    report = status(owner)
+    assert (report.state, report.problems, [host.error for host in report.hosts]) == (
+        "complete",
+        [],
+        [None, None],
+    )
+
+
+def test_a_limit_a_kill_in_the_last_step_and_an_error_are_told_apart(owner, serve):
+    site = serve(tree(6))
+    owner.crawl(site.url, max_pages=2)
+    assert (status(owner).state, status(owner).advice[:31]) == (
+        "unfinished",
+        "The last run reached max_pages.",
+    )
+    with in_last_step(owner, site):
+        wait_until(lambda: [worker.activity for worker in status(owner).workers] == ["finishing"])
+    report = status(owner)
+    assert (report.state, report.ended, report.urls["queued"]) == ("unfinished", None, 0)
+    assert "killed" in report.advice
+
+    scratch = Path(owner.env["SEARCHQ_HOME"], owner.env["SEARCHQ_COLLECTION"], "link-pass.sqlite")
+    scratch.mkdir()
+    owner.crawl(site.url, status=1)
+    assert status(owner).state == "failed"
+    assert "The link pass cannot write" in owner.run("searchcrawler", "status")
+    scratch.rmdir()
+    owner.crawl(site.url)
+    assert (status(owner).state, status(owner).error) == ("complete", None)
+
+
+def test_a_worker_that_only_waits_or_is_refused_leaves_the_outcome_as_it_is(user, serve):
+    site = serve(tree(25))
+    user.crawl(site.url)
+    site.pages = {"*": Reply(status=404)}
+    user.crawl(site.url, status=1)
+    assert "confirm_removal" in user.why(f"{site.url}p/3").reason
+    user.crawl(max_depth=1, status=2)
+    worker = user.start_crawl(wait="true")
+    wait_until(lambda: "Waiting for new seeds" in worker.output)
+    assert (status(user).state, [each.activity for each in status(user).workers]) == ("held", ["idle"])
+    user.run("searchcrawler", "stop")
+    assert status(user).state == "held"
+    user.run("searchcrawler", "delete", "--yes", "--site", site.url)
+    assert (status(user).state, status(user).problems) == ("empty", [])
+
+
+def test_an_emptied_frontier_is_told_from_an_import(user, serve):
+    redis = RedisServer(user.folder)
+    try:
+        user.env["SEARCHQ_REDIS_URL"] = redis.url
+        (user.folder / "page.jsonl").write_text(json.dumps({"url": "https://a.example/", "text": "Kites."}))
+        user.run("searchcrawler", "import", "page.jsonl")
+        assert status(user).state == "imported"
+        user.crawl(serve(tree(2)).url)
+        Redis.from_url(redis.url).flushall()
+        assert status(user).state == "lost"
+        user.crawl(status=2)  # which leaves an empty frontier
+        assert status(user).state == "lost"
+        assert "lost the crawl" in user.why("https://a.example/other").reason
+    finally:
+        redis.kill()
+
+
+def test_a_link_to_a_redirect_that_ends_nowhere_is_a_broken_link(user, serve):
+    site = serve(
+        {"/": "Home." + links("/a", "/old"), "/a": "A." + links("/old"), "/old": redirect("/gone", 301)}
+    )
+    user.crawl(site.url)
+    with user.stores() as stores:
+        assert [(f.url, f.linked_from) for f in failed_urls(stores)] == [
+            (f"{site.url}gone", [site.url, f"{site.url}a"])
+        ]
+        assert [f.linked_from for f in failed_urls(stores, {site.url[7:-1]: 5}, reads_pages=False)] == [
+            [site.url]
+        ]
+        assert failed_urls(stores, {}) == []
