@@ -50,7 +50,7 @@ def routes(searchers: SearcherCache, render: Renderer, config: Config) -> APIRou
 
     @router.get("/crawl")
     def crawl(request: Request, url: Annotated[str, Query(max_length=MAX_URL_LENGTH)] = "") -> Response:
-        values: dict[str, object] = {"url": url, "status": None, "outage": ""}
+        values: dict[str, object] = {"url": url, "status": None, "outage": "", "now": moment(time.time())}
         try:
             values |= figures(url)
         except NothingCrawled:

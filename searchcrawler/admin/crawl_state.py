@@ -77,7 +77,7 @@ def state_of(crawl: Crawl, pages: int, *, was_crawled: bool) -> tuple[State, str
         if crawl.queued:
             return (
                 "running",
-                f"{counted(crawl.queued, 'URL')} to go, with {counted(len(crawl.workers), 'worker')}.",
+                f"{counted(crawl.queued, 'URL is', 'URLs are')} queued, with {counted(len(crawl.workers), 'worker')} at work.",
             )
         return "running", "Nothing is queued. The run is starting, or taking its last steps."
     state: State

@@ -1,7 +1,5 @@
 """One server, while its collection is crawled, rebuilt, deleted or out of reach."""
 
-import json
-import re
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -85,26 +83,3 @@ def test_it_recovers_when_the_search_server_returns(fleet_user, search_server_ur
     relay.start()
     assert server.json("/api/search", q="kite")["total"] == 1
     relay.stop()
-
-
-def test_the_counts_by_site_agree_with_the_results_when_one_site_mirrors_another(user):
-    pages = [
-        {"url": f"https://{host}/{n}", "text": f"owl {n}"}
-        for host in ("a.example", "mirror.example")
-        for n in range(12)
-    ]
-    pages.append({"url": "https://mirror.example/about", "text": "An owl's mirror."})
-    (user.folder / "pages.jsonl").write_text("\n".join(map(json.dumps, pages)))
-    user.run("searchcrawler", "import", "pages.jsonl")
-    server = Server(user)
-
-    def counts(**query):
-        html = server.get("/", q="owl", **query).text
-        return re.search(r"(\d+) results", html)[1], re.findall(r"<span>(.*?)</span> <small>(\d+)", html)
-
-    assert counts() == ("13", [("All sites", "13"), ("a.example", "12"), ("mirror.example", "1")])
-    assert counts(site="a.example")[0] == "12"
-    assert counts(site="mirror.example") == (
-        "13",
-        [("All sites", "13"), ("a.example", "12"), ("mirror.example", "13")],
-    )

@@ -10,7 +10,9 @@ const [view, follow, notice, cause, age] = ["view", "follow", "notice", "cause",
   document.getElementById(id),
 );
 const hasFigures = () => view.querySelector(".figures") !== null;
-let updated = Date.now();
+// Going back may show a copy from the cache, of any age.
+const isBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+let updated = isBack ? Math.min(Date.now(), Date.parse(view.dataset.made)) : Date.now();
 let asked = 0; // when the request under way was sent
 let problem = "";
 let timer;
@@ -70,5 +72,4 @@ follow.control.addEventListener("change", () => {
 });
 document.addEventListener("visibilitychange", poll);
 setInterval(showNotice, 1000);
-// Going back shows a copy from the cache, of any age.
-timer = setTimeout(poll, performance.getEntriesByType("navigation")[0]?.type === "back_forward" ? 0 : EVERY_MS);
+timer = setTimeout(poll, isBack ? 0 : EVERY_MS);
