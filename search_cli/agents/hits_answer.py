@@ -30,7 +30,7 @@ def hits_answer(results: Results, read_page: PageReader) -> str:
 
 
 def _hit_lines(number: int, hit: Hit, read_page: PageReader) -> Iterator[str]:
-    section = f" > {hit.section}" if hit.section and hit.link != hit.url else ""
+    section = f" > {hit.section}" if hit.section not in hit.title and hit.link != hit.url else ""
     yield f"{number}. {hit.title}{section}{' (pinned by the owner)' * hit.pinned}"
     yield f"Link: {hit.link}"
     if facts := facts_of(hit):

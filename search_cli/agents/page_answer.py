@@ -7,7 +7,7 @@ from searchcrawler.api import PageSection, PageText
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.utils.terminal import moment
 
-_WHOLE_OUTLINE, _NEAR_OUTLINE = 40, 8  # sections
+_WHOLE_OUTLINE, _NEAR_OUTLINE = 60, 8  # sections
 _MAX_HEADING = 100
 
 

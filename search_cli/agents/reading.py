@@ -6,6 +6,7 @@ from itertools import accumulate
 from searchcrawler.api import PageText
 
 MAX_TEXT = 6_000  # characters in one answer: about 1,500 tokens of English
+_MAX_SECTIONS = 20  # as each comes with a link
 
 
 class Reading:
@@ -26,6 +27,7 @@ class Reading:
         """As many whole sections as fit; with `one_section`, only its subsections. A long one is cut."""
         first = self.section_at(start)
         last = self.main_sections if first < self.main_sections else len(self.sections)
+        last = min(last, first + _MAX_SECTIONS)
         if one_section:
             level = self.sections[first].level or 6
             last = next((n for n in range(first + 1, last) if self.sections[n].level <= level), last)
@@ -43,11 +45,11 @@ class Reading:
         return fence
 
     def _cut(self, start: int) -> int:
-        """Before a block of code rather than in it, else after a line, a sentence or a word."""
+        """Before a block of code rather than in it, else after a paragraph, a line, a sentence or a word."""
         earliest, limit = start + MAX_TEXT // 2, start + MAX_TEXT
         ends = (
             found + len(gap)
-            for gap in ("\n", ". ", " ")
+            for gap in (".\n", "\n", ". ", " ")
             if (found := self.text.rfind(gap, earliest, limit)) > 0
         )
         end = next(ends, limit)
