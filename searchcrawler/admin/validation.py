@@ -15,9 +15,9 @@ from searchcrawler.extract.layout import spans_of
 from searchcrawler.extract.limits import (
     MAX_BREADCRUMB,
     MAX_BREADCRUMBS,
-    MAX_INDENT,
     MAX_LINK_TEXT,
     MAX_LINKS,
+    MAX_SPACES,
     MAX_TAGS,
     MAX_TEXT,
     MAX_TITLE,
@@ -114,11 +114,12 @@ def _lines(text: str) -> list[str]:
 
 def _code(blocks: Sequence[Code], length: int) -> tuple[Code, ...]:
     """It only lays the text out, so offsets that no longer fit are dropped."""
-    if not _are_in_order([edge for one in blocks for edge in (one.start, one.end)], length):
-        return ()
-    return tuple(
-        replace(one, indents=tuple(min(max(width, 0), MAX_INDENT) for width in one.indents)) for one in blocks
+    fits = _are_in_order([edge for one in blocks for edge in (one.start, one.end)], length) and all(
+        0 <= offset < one.end - one.start and 0 < count <= MAX_SPACES
+        for one in blocks
+        for offset, count in one.spaces
     )
+    return tuple(blocks) if fits else ()
 
 
 def _find_main(text: str, main_text: str | None) -> tuple[tuple[int, int], ...]:

@@ -55,7 +55,6 @@ def with_text(page: Page, text: str) -> Page:
         if moves.start(s.start) < moves.start(end)
     ]
     terms = (Mark(moves.start(term.start), edited(term.start, term.name)) for term in page.terms)
-    code = (Code(moves.start(one.start), moves.end(one.end), one.indents) for one in page.code)
     return replace(
         page,
         text=text,
@@ -66,7 +65,7 @@ def with_text(page: Page, text: str) -> Page:
         ids=tuple(
             Mark(moves.start(mark.start), mark.name) for mark in page.ids if not removed.are_in(mark.name)
         ),
-        code=tuple(one for one in code if one.start < one.end),
+        code=tuple(_code(page, text, moves)),
         breadcrumbs=tuple(name for name in page.breadcrumbs if not removed.are_in(name)),
         links=tuple(link for link in page.links if not removed.are_in(link.text)),
     )
@@ -83,6 +82,15 @@ def _main(page: Page, text: str, moves: "_Moves") -> tuple[tuple[int, int], ...]
         for start, end in pairwise(accumulate((len(line) + 1 for line in lines), initial=0))
     )
     return spans_of(0, lines, is_main) or (((0, len(text)),) if text else ())
+
+
+def _code(page: Page, text: str, moves: "_Moves") -> Iterator[Code]:
+    for block in page.code:
+        start, end = moves.start(block.start), moves.end(block.end)
+        if start < end:
+            yield Code(
+                start, end, block.spaces if text[start:end] == page.text[block.start : block.end] else ()
+            )
 
 
 def _nosnippet(page: Page, text: str, moves: "_Moves") -> Spans:

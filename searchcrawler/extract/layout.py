@@ -10,7 +10,7 @@ from resiliparse.parse.html import ElementNode, HTMLTree
 
 from searchcrawler.extract.characters import MARKERS, visible, without_markers
 from searchcrawler.extract.cleaning import create
-from searchcrawler.extract.limits import MAX_INDENT, check_text_size
+from searchcrawler.extract.limits import MAX_SPACES, check_text_size
 from searchcrawler.extract.markup import ANY_TAG, BLOCK_TAG, GAP_TAG, SOFT_GAP, serialize, unescape
 from searchcrawler.extract.outline import Outline
 from searchcrawler.extract.page import Code, Mark, Section
@@ -37,6 +37,7 @@ _PLACE_TAG = re.compile(
 _PREFORMATTED = re.compile(r"<(pre|textarea|listing)[ >].*?</\1>", re.DOTALL)
 _CODE = re.compile(r"<(script|style|template|title|rt|rp)[ >].*?(?:</\1>|\Z)", re.DOTALL)
 _GAP_IN_WORD = re.compile(rf"\x03(?<={SPACED_LETTER}\x03)[\x03{_PLACE}]*+(?={SPACED_LETTER})")
+_EXTRA_SPACES = re.compile(r" (?<![^ \n] ) *")  # at the start of a line, or after another
 _MARKUP_A_CHARACTER = 100
 
 
@@ -102,13 +103,16 @@ def lay_out(markup: str) -> Layout:
 
 
 def _code(text: str, span: tuple[int, int], markup: str) -> list[Code]:
-    """The text has no indentation, so that is read from the markup."""
-    start, lines = span[0], text[span[0] : span[1]].rstrip()
-    written = ANY_TAG.sub("", BLOCK_TAG.sub(_BREAK, markup)).replace("&nbsp;", " ").replace("\t", "    ")
-    indents = [len(line) - len(bare) for line in written.split(_BREAK) if (bare := line.lstrip())]
-    is_known = any(indents) and len(indents) == lines.count("\n") + 1
-    kept = tuple(min(indent, MAX_INDENT) for indent in indents) if is_known else ()
-    return [Code(start, start + len(lines), kept)] if lines else []
+    """The text has single spaces and no indentation, so the others are read from the markup."""
+    start, code = span[0], text[span[0] : span[1]].rstrip()
+    bare = unescape(ANY_TAG.sub("", BLOCK_TAG.sub(_BREAK, markup))).replace("\xa0", " ")
+    written = "\n".join(filter(None, (line.rstrip().expandtabs(4) for line in bare.split(_BREAK))))
+    spaces, dropped = [], 0
+    if written != code and _EXTRA_SPACES.sub("", written) == code:
+        for run in _EXTRA_SPACES.finditer(written):
+            spaces.append((run.start() - dropped, min(len(run[0]), MAX_SPACES)))
+            dropped += len(run[0])
+    return [Code(start, start + len(code), tuple(spaces))] if code else []
 
 
 def _spans(text: str, edges: list[tuple[str, int]], region: Region) -> Spans:

@@ -16,7 +16,7 @@ MAX_MARKDOWN = 1_000_000
 MAX_FRONT_MATTER = 50_000
 
 # Longer ones are cut, not refused.
-MAX_INDENT = 80
+MAX_SPACES = 80  # in a row, in code
 MAX_TITLE = 300  # also headings and terms
 MAX_ALTERNATES = 200
 MAX_BREADCRUMBS, MAX_BREADCRUMB = 8, 80  # names in a trail, and characters of one

@@ -29,7 +29,8 @@ class Code(Struct, frozen=True, array_like=True, gc=False):
 
     start: int
     end: int
-    indents: tuple[int, ...] = ()  # how many spaces each line had before it, if any had some
+    # The spaces that the text lacks, as for indentation: an offset from `start`, and how many stood there.
+    spaces: tuple[tuple[int, int], ...] = ()
 
 
 class Alternate(Struct, frozen=True, array_like=True, gc=False):

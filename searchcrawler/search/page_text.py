@@ -122,12 +122,11 @@ class _Writer:
     def _layout_of(self, block: Code) -> Iterator[tuple[int, int, str]]:
         code = self._text[block.start : block.end]
         fence = "````" if "```" in code else "```"
-        lines, start = code.split("\n"), block.start
-        indents = block.indents if len(block.indents) == len(lines) else [0] * len(lines)
-        for line, indent in zip(lines, indents, strict=True):
-            if before := f"{fence}\n" * (start == block.start) + " " * indent:
-                yield start, start, before
-            start += len(line) + 1
+        spaces = dict(block.spaces)
+        yield block.start, block.start, f"{fence}\n{' ' * spaces.pop(0, 0)}"
+        for offset, count in spaces.items():
+            if code[offset] != "\n":  # or it is withheld
+                yield block.start + offset, block.start + offset, " " * count
         yield block.end - 1, block.end, f"{code[-1].strip()}\n{fence}"
 
     def between(self, start: int, end: int) -> str:

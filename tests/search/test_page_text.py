@@ -4,13 +4,16 @@ import time
 
 import pytest
 
+from searchcrawler.admin.record import Record
+from searchcrawler.admin.validation import page_of
 from searchcrawler.extract.editing import with_text
+from searchcrawler.extract.page import Code
 from tests.index.backends import SITE, page
 
 GUIDE = """<title>Guide</title><nav><a href="/">Home</a></nav><main><h1>Guide</h1><p>Start here.</p>
 <h2 id="größe">Size</h2><p>Measure first.</p><dl><dt id="cut">cut()</dt><dd>Cuts it.</dd></dl>
 <h3>Code</h3><pre><span>def</span> cut(x):
-    if x &lt; 1:
+    if x &lt; 1:   # small
 
 \t\treturn <b>x</b></pre><p>That is all.</p></main><footer>Ring 555.</footer>"""
 
@@ -24,7 +27,13 @@ def test_a_page_is_cut_into_sections_with_links_and_its_code_keeps_its_shape(sea
         ("", 0, "", "Home", True),
         ("Guide", 1, "", "Guide\nStart here.", False),
         ("Size", 2, "#gr%C3%B6%C3%9Fe", "Size\nMeasure first.\ncut()\nCuts it.", False),
-        ("Code", 3, "", "Code\n```\ndef cut(x):\n    if x < 1:\n        return x\n```\nThat is all.", False),
+        (
+            "Code",
+            3,
+            "",
+            "Code\n```\ndef cut(x):\n    if x < 1:   # small\n        return x\n```\nThat is all.",
+            False,
+        ),
         ("", 0, "", "Ring 555.", True),
     ]
     assert (read.title, read.target) == ("Guide", None)
@@ -44,7 +53,18 @@ def test_code_moves_with_an_edited_text(searcher_of):
     searcher, stored = searcher_of(), page("/guide", GUIDE)
     searcher.index.put([with_text(stored, stored.text.replace("Start here.", "Begin."))])
     searcher.index.publish()
-    assert "Code\n```\ndef cut(x):\n    if x < 1:\n" in searcher.read_page(stored.url).text
+    assert "Code\n```\ndef cut(x):\n    if x < 1:   # small\n" in searcher.read_page(stored.url).text
+
+
+def test_an_import_keeps_code_only_where_its_offsets_fit():
+    def imported(block, **more):
+        return page_of(Record(url=SITE, text="a\nb", code=(block,), **more)).code
+
+    fitting, main = Code(0, 3, ((2, 4),)), ((0, 3),)
+    assert imported(fitting, main=main) == (fitting,)
+    assert imported(fitting) == ()
+    for block in (Code(0, 4), Code(0, 3, ((3, 1),)), Code(0, 3, ((2, 10**9),))):
+        assert imported(block, main=main) == ()
 
 
 def test_only_a_page_that_search_would_list_can_be_read(searcher_of):

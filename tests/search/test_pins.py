@@ -140,3 +140,21 @@ def test_a_pin_that_is_not_indexed_is_not_shown_and_is_logged_once(site, caplog)
     site.set(exams=["/gone", "/loop", "/claims/"])
     assert site.paths("exams") == site.paths("exams") == ["/claims/", "/marking"]
     assert [record.getMessage().split()[-1] for record in caplog.records] == [f"{SITE}/gone", f"{SITE}/loop"]
+
+
+@pytest.mark.parametrize("back_end", BACK_ENDS)
+def test_a_pinned_page_is_shown_once_and_in_the_readers_language(back_end, tmp_path):
+    links = "".join(f'<link rel="alternate" hreflang="{lang}" href="{SITE}/{lang}">' for lang in ("en", "de"))
+    pages = {
+        "/en": f'<html lang="en">{links}<title>Claims</title><p>Send receipts.</p>',
+        "/de": f'<html lang="de">{links}<title>Spesen</title><p>Belege senden.</p>',
+        "/news": "<title>Expenses</title><p>Expenses rose.</p>",
+    }
+    with new_index(back_end, tmp_path) as index:
+        site = Tuned(index, tmp_path).put(pages)
+        site.set(expenses=["/en"])
+        assert (site.paths("expenses"), site.search("expenses").total) == (["/en", "/news"], 2)
+        first, _ = site.search("expenses", languages=["de"]).hits
+        assert (first.url, first.pinned) == (f"{SITE}/de", True)
+        site.set(expenses=["/de"])
+        assert site.paths("expenses") == ["/de", "/news"]
