@@ -54,7 +54,7 @@ def hit_lines(hit: Hit, bullet: str) -> Iterator[str]:
     yield f"{bullet:<3} {title}" + (click.style(f"  ({hit.score:.2f})", dim=True) if hit.score else "")
     section = f"  § {printable(hit.section)}" if hit.section and hit.link != hit.url else ""
     yield _INDENT + click.style(printable(hit.link), fg="green") + click.style(section, dim=True)
-    if facts := list(filter(None, (_place(hit), *facts_of(hit)))):
+    if facts := list(filter(None, ("Pinned" * hit.pinned, _place(hit), *facts_of(hit)))):
         yield _INDENT + click.style(printable(" · ".join(facts)), dim=True)
     for fragment in fragments_of(hit):
         yield from (_INDENT + _marked(line) for line in _wrapped(_with_ellipses(fragment)))

@@ -167,6 +167,8 @@ def test_searchq_serve_and_mcp_follow_the_settings_file(agent, any_user, site):
         assert "1. Rules (pinned by the owner)" in agent.call("search", query="pto")
     assert server.run.output.count("not valid TOML") == 1
     assert "not valid TOML" in any_user.run("searchq", "pto", status=2)
+    settings.write_text(good)
+    assert "Pinned" in any_user.run("searchq", "pto")
     settings.write_text(good.replace("rules", "nowhere"))
     assert f"searchcrawler why {site.url}nowhere" in any_user.run("searchq", "pto")
     settings.write_text("")

@@ -11,6 +11,7 @@ from searchcrawler import Searcher
 from searchcrawler.linkgraph import run_link_pass
 from searchcrawler.search.semantic.embedder import Embedder
 from tests.index.backends import BACK_ENDS, SITE, new_index, page
+from tests.search.tuned import Tuned
 from tests.semantic.pages import HANDBOOK, LEAVE
 from tests.support.site import word
 
@@ -166,3 +167,9 @@ def test_without_the_model_the_words_answer_and_the_log_says_why_once(small, mod
     with caplog.at_level(logging.WARNING):
         assert (found(small, "holiday allowance"), found(small, "manager")) == ([], ["/leave"])
     assert caplog.text.count("is not on this machine") == 1
+
+
+def test_a_pin_comes_before_the_pages_that_meaning_finds(searcher, tmp_path):
+    site = Tuned(searcher.index, tmp_path)
+    site.set(**{"holiday allowance": ["/cars"]})
+    assert site.paths("holiday allowance")[:2] == ["/cars", "/leave"]
