@@ -39,8 +39,9 @@
 
   // The server
 
-  class Problem extends Error {} // its message is for the reader
+  class Problem extends Error {} // its message is for the reader, and may end in `code`
 
+  const serverOrigin = new URL(script.src).origin;
   let access; // a promise of whether this page may search, and whether queries are logged
   let logsQueries = false;
   let isBlockedByPolicy = false;
@@ -67,15 +68,15 @@
     if (answer.allowed) return;
     throw new Problem(
       location.protocol === "file:"
-        ? "Search does not work in a page that is opened as a file. Serve it over HTTP, and name its origin with --allow-origin."
-        : `This site may not use the search server. Its owner can start searchcrawler serve with --allow-origin ${location.origin}`,
+        ? "A page that is opened as a file may not search. Serve it over HTTP, and name its origin with `--allow-origin`"
+        : `This site may not use the search server. To let it, run \`searchcrawler serve --allow-origin ${location.origin}\``,
     );
   }
 
   function explain(error) {
     if (error instanceof Problem) return error.message;
     if (!isBlockedByPolicy) return text("unreachable");
-    return `This site's content security policy blocks search. Its owner can add ${new URL(script.src).origin} to connect-src.`;
+    return `This site's content security policy blocks search. To let it, add \`connect-src ${serverOrigin}\``;
   }
 
   // Records a query that the reader settled on, once, and each hit that is opened.
@@ -120,13 +121,12 @@
   }
 
   // By the share of words, since dir="auto" lets one Latin word at the start decide.
-  function directionOf(written) {
+  // Within right-to-left text, one such word is enough.
+  function directionOf(written, around = "ltr") {
     const words = written.match(/\p{L}[\p{L}\p{M}]*/gu) ?? [];
     const rightToLeft = words.filter((word) => /[\u0590-\u08ff\ufb1d-\ufefc]/.test(word));
-    return rightToLeft.length > words.length / 3 ? "rtl" : "ltr";
+    return rightToLeft.length > (around === "rtl" ? 0 : words.length / 3) ? "rtl" : "ltr";
   }
-
-  const withDirection = (node) => Object.assign(node, { dir: directionOf(node.textContent) });
 
   function placeOf(hit) {
     let url = hit.url.replace(/^\w+:\/\/|\/$/g, "");
@@ -134,7 +134,7 @@
       url = decodeURI(url);
     } catch {} // its escapes are not UTF-8, and stay
     const facts = [hit.type !== "html" && hit.type.toUpperCase(), hit.date?.slice(0, 10)];
-    return [hit.breadcrumbs?.join(" \u203a ") || url, ...facts].filter(Boolean).join(" \u00b7 ");
+    return [hit.breadcrumbs.join(" \u203a ") || url, ...facts].filter(Boolean).join(" \u00b7 ");
   }
 
   function snippetOf(hit) {
@@ -142,19 +142,30 @@
     if (!matching && !hit.section && !hit.missing.length && hit.description) return [hit.description];
     const fragment = matching ?? hit.fragments[0];
     if (!fragment) return [];
-    return [fragment.cut_before && "\u2026 ", ...marked(fragment.text, fragment.highlights), fragment.cut_after && " \u2026"];
+    const [lead, ...rest] = marked(fragment.text, fragment.highlights);
+    // Only two lines are shown, so the first match must come within about one.
+    const room = Math.floor(panel.clientWidth / 10);
+    const isCut = rest.length && [...lead].length > room;
+    const kept = isCut ? [...lead].slice(-room).join("").replace(/^\S*\s/, "") : lead;
+    return [(isCut || fragment.cut_before) && "\u2026 ", kept, ...rest, fragment.cut_after && " \u2026"];
   }
 
   function optionFor(hit, number, results) {
-    const line = (name, ...children) => withDirection(element("span", { class: name }, ...children));
-    const section = hit.section && hit.section !== hit.title && element("bdi", { class: "section" }, hit.section);
+    const dir = directionOf([hit.title, ...hit.fragments.map((fragment) => fragment.text)].join(" "));
+    const part = (name, ...children) => {
+      const made = element("span", { class: name }, ...children);
+      made.dir = directionOf(made.textContent, dir);
+      return made;
+    };
+    const heading = element("span", {}, part("title", ...marked(hit.title, hit.title_highlights)));
+    if (hit.section && hit.section !== hit.title) heading.append(" \u203a\u00a0", part("section", hit.section));
     const option = element(
       "a",
-      { id: `hit-${number}`, role: "option", tabindex: -1, href: new URL(hit.link), lang: hit.lang },
-      line("place", placeOf(hit)),
-      line("heading", element("bdi", { class: "title" }, ...marked(hit.title, hit.title_highlights)), section && " ", section),
-      line("snippet", ...snippetOf(hit)),
-      hit.missing.length && line("missing", phrase("missing", hit.missing.join(", "))),
+      { id: `hit-${number}`, role: "option", tabindex: -1, href: new URL(hit.link), lang: hit.lang, dir },
+      part("place", placeOf(hit)),
+      heading,
+      part("snippet", ...snippetOf(hit)),
+      hit.missing.length && part("missing", phrase("missing", hit.missing.join(", "))),
     );
     option.addEventListener("pointermove", () => select(option));
     option.addEventListener("auxclick", (event) => event.button === 1 && report(results, option.href));
@@ -162,7 +173,7 @@
       report(results, option.href);
       if (!wantsNewTab(event)) close(); // a hit on this very page loads nothing
     });
-    return withDirection(option);
+    return option;
   }
 
   const wantsNewTab = (event) => event.ctrlKey || event.metaKey || event.shiftKey;
@@ -210,18 +221,15 @@
   const list = element("div", { id: "hits", role: "listbox", "aria-label": text("button"), tabindex: -1, hidden: "" });
   const allResults = element("a", { hidden: "" });
   const hints = element("span", { class: "hints" }, key("\u2191"), key("\u2193"), text("move"), key("\u21b5"), text("open"));
-  const dialog = element(
-    "dialog",
-    { "aria-label": text("button") },
-    element(
-      "div",
-      { class: "panel", part: "dialog" },
-      element("div", { class: "bar" }, icon(), box, button({ class: "close" }, close, text("close"))),
-      element("div", { class: "notes" }, status, offer),
-      list,
-      element("div", { class: "foot" }, hints, allResults),
-    ),
+  const panel = element(
+    "div",
+    { class: "panel", part: "dialog" },
+    element("div", { class: "bar" }, icon(), box, button({ class: "close" }, close, text("close"))),
+    element("div", { class: "notes" }, status, offer),
+    list,
+    element("div", { class: "foot" }, hints, allResults),
   );
+  const dialog = element("dialog", { "aria-label": text("button") }, panel);
   const cornerButton = searchButton({ class: "corner" });
   const host = element("searchcrawler-dialog", {});
   const root = fillShadow(host, cornerButton, dialog);
@@ -266,7 +274,8 @@
     hasFailed = Boolean(problem);
     if (problem) {
       access = undefined; // the server may come back with other options
-      show(undefined, explain(problem), action(text("retry")));
+      const [message, code] = explain(problem).split("`");
+      show(undefined, element("span", {}, message, code && element("code", { dir: "ltr" }, code)), action(text("retry")));
     } else if (results) {
       showResults(results, exact);
       if (dialog.open) afterAnswer?.();
@@ -297,7 +306,7 @@
   function show(results, message, offered) {
     const hits = (results?.hits ?? []).filter((hit) => /^https?:\/\//.test(hit.link));
     shown = results;
-    shownAt = performance.now();
+    shownAt = Date.now();
     status.replaceChildren(message);
     offer.replaceChildren(offered || "");
     list.replaceChildren(...hits.map((hit, number) => optionFor(hit, number, results)));
@@ -334,7 +343,7 @@
   }
 
   box.addEventListener("input", (event) => {
-    const wasRead = current() && performance.now() - shownAt > SETTLED_MS;
+    const wasRead = current() && Date.now() - shownAt > SETTLED_MS;
     if (wasRead && !event.isComposing && !box.value.startsWith(shown.query.trim())) report(shown);
     search();
   });
@@ -419,12 +428,13 @@
   function onClick(event) {
     if (!trigger || dialog.open || !event.composedPath().some((node) => node.matches?.(trigger))) return;
     event.preventDefault();
+    event.stopPropagation(); // or a theme's own search would open too
     open();
   }
 
   addEventListener("click", onClick, true);
   addEventListener("securitypolicyviolation", ({ disposition, effectiveDirective, blockedURI }) => {
-    const isOurs = effectiveDirective === "connect-src" && blockedURI.startsWith(new URL(script.src).origin);
+    const isOurs = effectiveDirective === "connect-src" && blockedURI.startsWith(serverOrigin);
     isBlockedByPolicy ||= isOurs && disposition === "enforce";
   });
   customElements.define(
