@@ -10,6 +10,7 @@ from cachetools import TLRUCache
 Value = TypeVar("Value")
 
 _KEPT_FOR = 20  # times as long as it took
+_LONGEST = 300  # seconds, as a store that hung for a while makes any answer seem costly
 
 
 class Dated(NamedTuple, Generic[Value]):
@@ -23,7 +24,7 @@ class Paced(Generic[Value]):
 
     def __init__(self) -> None:
         self._kept: TLRUCache[Hashable, Dated[Value]] = TLRUCache(
-            64, lambda _, new, now: now + _KEPT_FOR * new.cost, time.monotonic
+            64, lambda _, new, now: now + min(_KEPT_FOR * new.cost, _LONGEST), time.monotonic
         )
         self._lock = threading.Lock()
 

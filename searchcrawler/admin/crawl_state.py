@@ -75,10 +75,7 @@ def state_of(crawl: Crawl, pages: int, *, was_crawled: bool) -> tuple[State, str
     """The state, and a few sentences on it."""
     if crawl.workers and not crawl.is_idle:
         if crawl.queued:
-            return (
-                "running",
-                f"{counted(crawl.queued, 'URL is', 'URLs are')} queued, with {counted(len(crawl.workers), 'worker')} at work.",
-            )
+            return "running", f"{counted(crawl.queued, 'URL is', 'URLs are')} queued."
         return "running", "Nothing is queued. The run is starting, or taking its last steps."
     state: State
     if crawl.seeds:

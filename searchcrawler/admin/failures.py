@@ -10,6 +10,7 @@ from searchcrawler.frontier.interface import Frontier
 from searchcrawler.frontier.policy import MAX_REDIRECTS
 from searchcrawler.frontier.records import Entry, Status
 from searchcrawler.urls.normalize import host_of
+from searchcrawler.utils.batching import batches
 
 MAX_SOURCES = 20
 MAX_PAGES_READ = 5_000  # for an answer that someone waits for
@@ -36,9 +37,11 @@ def failed_urls(
     trails = {entry.url: _trail(frontier, entry) for entry in entries}
     linked = [hop.url for trail in trails.values() for hop in trail]
     sources = pages_linking_to(stores, linked) if reads_pages else {}
+    unlinked = set(_no_longer_linked(stores, (trail[-1] for trail in trails.values())))
 
     def linked_from(trail: list[Entry]) -> list[str]:
-        pages = [trail[-1].found_on, *(page for hop in trail for page in sources.get(hop.url, ()))]
+        first = "" if trail[-1].url in unlinked else trail[-1].found_on
+        pages = [first, *(page for hop in trail for page in sources.get(hop.url, ()))]
         return sorted(list(dict.fromkeys(filter(None, pages)))[:MAX_SOURCES])
 
     return [
@@ -59,6 +62,16 @@ def pages_linking_to(stores: Stores, urls: Iterable[str]) -> dict[str, list[str]
 
 def is_quick_to_read(stores: Stores) -> bool:
     return not stores.index or stores.index.counts().stored <= MAX_PAGES_READ
+
+
+def _no_longer_linked(stores: Stores, entries: Iterable[Entry]) -> Iterator[str]:
+    """The URLs whose link is gone from the page on which they were found."""
+    for batch in batches(entry for entry in entries if entry.found_on):
+        visits = stores.index.visits(list({entry.found_on for entry in batch})) if stores.index else {}
+        for entry in batch:
+            visit = visits.get(entry.found_on)
+            if visit and entry.url not in visit.links and entry.url not in dict(visit.followed or ()):
+                yield entry.url
 
 
 def _is_page(entry: Entry) -> bool:

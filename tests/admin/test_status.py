@@ -116,7 +116,7 @@ def test_an_emptied_frontier_is_told_from_an_import(user, serve):
         redis.kill()
 
 
-def test_a_link_to_a_redirect_that_ends_nowhere_is_a_broken_link(user, serve):
+def test_a_link_to_a_redirect_that_ends_nowhere_is_a_broken_link_until_it_is_removed(user, serve):
     site = serve(
         {"/": "Home." + links("/a", "/old"), "/a": "A." + links("/old"), "/old": redirect("/gone", 301)}
     )
@@ -129,3 +129,6 @@ def test_a_link_to_a_redirect_that_ends_nowhere_is_a_broken_link(user, serve):
             [site.url]
         ]
         assert failed_urls(stores, {}) == []
+    site.pages["/"] = "Home." + links("/a")
+    user.crawl(site.url)
+    assert [row["linked_from"] for row in user.status("--failed")["failed"]] == [[f"{site.url}a"]]

@@ -63,7 +63,7 @@ def test_a_finished_collection_is_whole_and_a_refresh_finds_only_what_changed(ba
 @both_back_ends
 def test_a_killed_crawl_resumes_without_fetching_its_stored_pages(back_ends, tmp_path):
     with restored(back_ends, "killed", tmp_path) as user, closing(Site(PAGES, port=PORT)) as site:
-        assert "it was killed" in user.status()["advice"]
+        assert "it was killed" in user.run("searchcrawler", "status")
         user.crawl(site.url)
         assert set(site.paths) == PAGES.keys() - FIRST_PAGES.keys()
         assert_whole(user)

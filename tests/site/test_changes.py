@@ -36,7 +36,9 @@ def test_it_follows_a_collection_from_before_its_crawl_to_after_its_deletion(use
     def client(number):
         statuses = set()
         while not done.wait(1):
-            statuses.add(server.get(paths[number % len(paths)]).status)
+            answer = server.get(paths[number % len(paths)])
+            if not answer.headers["Retry-After"]:  # a loaded machine may turn a search away
+                statuses.add(answer.status)
         return statuses
 
     with ThreadPoolExecutor(50) as pool:
@@ -54,7 +56,7 @@ def test_it_follows_a_collection_from_before_its_crawl_to_after_its_deletion(use
     add_page(user, "About something new")
     assert server.json("/api/search", q="about")["total"] == 1
     server.run.process.send_signal(signal.SIGINT)
-    assert server.run.ends().count("\n") == 1
+    assert all("too many are waiting" in line for line in server.run.ends().splitlines()[1:])
 
 
 def test_readers_learn_nothing_of_a_store_that_is_away(user):

@@ -208,7 +208,9 @@ def test_it_shows_how_each_run_ended_and_what_to_do(user, redis, serve, view):
     assert_state(page, "stopped", "to resume")
     expect(page.get_by_role("list", name=f"Reasons of {dead[7:-1]}")).to_contain_text("connection refused")
 
-    user.run("searchcrawler", "delete", "--yes", "--site", dead)
+    for seed in (dead, site.url):
+        user.run("searchcrawler", "delete", "--yes", "--site", seed)
+    assert_state(page, "empty")
     with in_last_step(user, site):
         assert_state(page, "running", "taking its last steps")
     assert_state(page, "unfinished", "it was killed", "the last steps are not done")
@@ -220,6 +222,15 @@ def test_it_shows_how_each_run_ended_and_what_to_do(user, redis, serve, view):
 
     Redis.from_url(redis.url).flushall()
     assert_state(page, "lost", "Run the crawl again with its seeds")
+
+
+def test_an_error_that_names_a_folder_is_shown_only_where_the_view_is_private(user, serve, view):
+    (user.folder / "home" / user.env["SEARCHQ_COLLECTION"] / "link-pass.sqlite").mkdir(parents=True)
+    user.crawl(serve(tree(2)).url, status=1)
+    assert_state(view(Server(user)), "failed", "broke off with an error", "cannot write in")
+    public = Server(user, "--public-url", "https://a.example/", "--crawl-view").get("/crawl").text
+    assert "names the error" in public
+    assert str(user.folder) not in public
 
 
 def test_the_failed_urls_are_bounded_and_no_host_crowds_out_another(user, serve, view):
