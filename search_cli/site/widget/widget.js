@@ -68,7 +68,7 @@
     if (answer.allowed) return;
     throw new Problem(
       location.protocol === "file:"
-        ? "A page that is opened as a file may not search. Serve it over HTTP, and name its origin with `--allow-origin`"
+        ? "A page that is opened as a file may not search. Serve it, and name its origin with `--allow-origin`"
         : `This site may not use the search server. To let it, run \`searchcrawler serve --allow-origin ${location.origin}\``,
     );
   }
@@ -220,14 +220,14 @@
   const offer = element("p", { class: "offer" });
   const list = element("div", { id: "hits", role: "listbox", "aria-label": text("button"), tabindex: -1, hidden: "" });
   const allResults = element("a", { hidden: "" });
-  const hints = element("span", { class: "hints" }, key("\u2191"), key("\u2193"), text("move"), key("\u21b5"), text("open"));
+  const hints = [key("\u2191"), key("\u2193"), text("move"), key("\u21b5"), text("open")];
   const panel = element(
     "div",
     { class: "panel", part: "dialog" },
     element("div", { class: "bar" }, icon(), box, button({ class: "close" }, close, text("close"))),
     element("div", { class: "notes" }, status, offer),
     list,
-    element("div", { class: "foot" }, hints, allResults),
+    element("div", { class: "foot" }, element("span", { class: "hints" }, ...hints), allResults),
   );
   const dialog = element("dialog", { "aria-label": text("button") }, panel);
   const cornerButton = searchButton({ class: "corner" });
@@ -435,7 +435,9 @@
   addEventListener("click", onClick, true);
   addEventListener("securitypolicyviolation", ({ disposition, effectiveDirective, blockedURI }) => {
     const isOurs = effectiveDirective === "connect-src" && blockedURI.startsWith(serverOrigin);
-    isBlockedByPolicy ||= isOurs && disposition === "enforce";
+    if (!isOurs || disposition !== "enforce" || isBlockedByPolicy) return;
+    isBlockedByPolicy = true;
+    if (hasFailed) search(); // Firefox names the cause only after the request has failed
   });
   customElements.define(
     BUTTON_TAG,

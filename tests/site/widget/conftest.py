@@ -23,7 +23,8 @@ _PAGES = {
     "/guide/pillows": "<title>Pillows</title><p>Soft feathers.</p>",
     "/owl": "<title>🦉🦉 Owlet</title><p>🌙🌙🌙 The owlet sleeps in the café.</p>",
     "/swift": f"<title>Swift</title><p>{'on and ' * 60}aloft {'on and ' * 60}on.</p>",
-    "/ar": '<html lang="ar"><title>APT: aptitude synaptic واجهات</title><p>synaptic هو مدير حزم رسومي يقدم واجهة نظيفة.</p>',
+    "/ar": '<html lang="ar"><title>APT: aptitude synaptic واجهات</title>'
+    "<p>synaptic هو مدير حزم رسومي يقدم واجهة نظيفة.</p>",
     "/trap?a=%22%3E%FF": f"<title>Trap {_ESCAPED}</title><h1>Top</h1><p>First.</p>"
     f"""<h2 id='"><img src=x>'>{_ESCAPED}</h2><p>A booby {_ESCAPED} trap, {"w" * 150}.</p>""",
 }
