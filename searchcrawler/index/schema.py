@@ -107,7 +107,7 @@ FIELDS: dict[str, PageField | LinkField] = {
     "stemmer": PageField(Kind.KEYWORD, lambda p: p.analyzer.stemmer),
     "type": PageField(Kind.KEYWORD, lambda p: p.page.type),
     "date": PageField(Kind.INTEGER, lambda p: unix_time(p.page.date) if p.page.date else None),
-    "month": PageField(Kind.KEYWORD, lambda p: p.page.date[:7] or None),
+    "periods": PageField(Kind.KEYWORD, lambda p: [p.page.date[:4], p.page.date[:7]] if p.page.date else []),
     "unavailable_after": PageField(Kind.INTEGER, lambda p: int(p.page.unavailable_after) or None),
     "group": PageField(Kind.INTEGER, lambda p: group_of(p.page)),
     "address_rank": PageField(Kind.INTEGER, lambda p: address_rank(p.page)),

@@ -19,7 +19,7 @@ from searchcrawler.urls.folders import name_of, readable
 MAX_VALUES = 30  # of one facet
 MAX_FIELD_FACETS = 8
 _BUILT_IN = ("site", "section", "type", "language", "date")
-_FIELDS = ("host", "folders", "type", "lang", "month", "field_names", "field_values", "field_labels")
+_FIELDS = ("host", "folders", "type", "lang", "periods", "field_names", "field_values", "field_labels")
 _COMMONEST = 500  # values of each that are read
 _LEAST_SHARED = 0.1  # of the pages that have a field, those whose value is offered and is not theirs alone
 
@@ -90,8 +90,10 @@ def _candidates(found: Mapping[str, Counts], pages: int) -> Iterator[_Candidate]
     if len(found["host"]) == 1:
         yield from _each("section", "site", _sections(found["folders"], found["lang"], pages))
     yield from _each("type", "type", found["type"])
-    yield from _each("language", "lang", {code: count for code, count in found["lang"].items() if code})
-    yield from _periods(found["month"], pages)
+    languages = {code: count for code, count in found["lang"].items() if code}
+    if len(languages) > 1:  # a page too short to tell is most likely in the others' language
+        yield from _each("language", "lang", languages)
+    yield from _periods(found["periods"], pages)
     yield from _of_fields(found, pages)
 
 
@@ -113,12 +115,10 @@ def _sections(folders: Counts, languages: Counts, pages: int) -> Counts:
     return below if any(count > 1 for count in below.values()) else {}
 
 
-def _periods(months: Counts, pages: int) -> list[_Candidate]:
+def _periods(periods: Counts, pages: int) -> list[_Candidate]:
     """Years, newest first; or months, where every page is of one year."""
-    years: dict[str, int] = defaultdict(int)
-    for month, count in months.items():
-        years[month[:4]] += count
-    counts = months if pages in years.values() else years
+    by_month = any(count == pages for count in periods.values())
+    counts = {period: count for period, count in periods.items() if ("-" in period) == by_month}
     return [
         _Candidate(
             "date", (Filter("after", start, False), Filter("before", _next(start), False)), counts[start]

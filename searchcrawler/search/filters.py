@@ -136,5 +136,5 @@ def _site(value: str) -> Clause:
         return Term("domains", value)
     place = url.partition("://")[2]
     if path_of(url) == "/":
-        return Term("host" if value.endswith("/") else "domains", host_of(url))
+        return Term("host" if value.endswith("/") and value[0] not in "*." else "domains", host_of(url))
     return Term("folders", place) if place in folders_of(url) else url_prefix(place)

@@ -258,6 +258,21 @@ def test_every_keyword_and_integer_field_filters_ranges_sorts_and_counts(index):
                 assert (ranking.total, {match.score for match in ranking.matches}) == (4, {0})
 
 
+def test_groups_are_counted_once_for_each_condition_that_a_match_of_theirs_passes(index):
+    index.put(
+        [
+            page("/a", "owl", type="md"),
+            page("/b", "owl"),
+            page("/c", "owl"),
+            page("/d", "an owl"),
+            page("/e", "wren"),
+        ]
+    )
+    index.publish()
+    assert index.count_groups(OWL, [Term("type", name) for name in ("html", "md", "pdf")]) == [2, 1, 0]
+    assert index.count_groups(OWL, []) == []
+
+
 def test_facets_count_the_commonest_values_of_several_fields_most_first(index):
     index.put(DATED)
     index.publish()

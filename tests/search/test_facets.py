@@ -59,6 +59,27 @@ def test_sections_lead_down_from_what_the_hits_share_under_the_sites_own_names(l
     }
 
 
+def test_a_year_counts_all_its_pages_however_many_months_the_hits_span(linked):
+    days = [f"{year}-{month:02}-01" for year in range(1975, 2020) for month in range(1, 13)]
+    searcher = linked([owl(f"/{day}", date=day) for day in days])
+    assert facets(searcher)["date"] == [(str(year), 12) for year in range(2019, 1989, -1)]
+
+
+def test_suggestions_find_something_within_the_site_and_the_filters(linked):
+    searcher = linked(
+        [
+            owl("/a/1", "vacuum 図書館"),
+            owl("/b/1", "vacancy 図書室"),
+            owl("https://shop.example.com/b/1", "vacation", type="pdf"),
+        ]
+    )
+    assert searcher.suggest("vac", site="example.com") == ["vacancy", "vacuum"]
+    assert searcher.suggest("owl vac", site="example.com/b/") == ["owl vacancy"]
+    assert searcher.suggest("vac", filters=["type:pdf", "sort:date"]) == ["vacation"]
+    assert searcher.suggest("vac", site="example.com", filters=["type:pdf"]) == []
+    assert "図書館" in {*searcher.suggest("図書")} - {*searcher.suggest("図書", site="example.com/b/")}
+
+
 def test_a_field_with_a_value_for_each_page_is_no_facet(linked):
     searcher = linked(
         [owl(f"/{n}", fields={"isbn": (str(max(n, 1)),), "shelf": (f"S{n % 2}",)}) for n in range(40)]

@@ -75,6 +75,15 @@ def test_an_order_by_date_goes_by_the_translations_that_are_shown(linked):
     assert paths(searcher, "kernel sort:date", languages=["de"]) == ["/de/a", "/de/b"]
 
 
+def test_a_facet_counts_a_hit_once_for_each_language_that_it_matches_in(linked):
+    searcher = linked([*translated("a"), *translated("b")[:2], page("/c", "kernel", lang="fr", type="pdf")])
+    found = searcher.search("kernel", count_facets=True).facets
+    assert {facet.name: [(one.label, one.count) for one in facet.values] for facet in found} == {
+        "type": [("Web page", 2), ("PDF", 1)],
+        "language": [("Deutsch", 2), ("English", 2), ("Français", 2)],
+    }
+
+
 def test_a_page_cannot_fold_one_that_does_not_name_it(linked):
     searcher = linked(
         [*translated(), naming("https://other.example/", "Kernel offers", {"it": "/", "en": f"{SITE}/en/a"})]

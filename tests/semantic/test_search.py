@@ -108,6 +108,14 @@ def test_operators_hold_and_duplicates_fold(searcher, operator, paths):
     assert sorted(found(searcher, f"reimbursement {operator}")) == paths
 
 
+def test_a_facets_count_holds_for_pages_that_only_meaning_finds(searcher):
+    results = searcher.search("reimbursement", count_facets=True)
+    values = [value for facet in results.facets for value in facet.values]
+    assert values
+    for value in values:
+        assert searcher.search("reimbursement", filters=[value.filter]).total == value.count
+
+
 def test_totals_pages_and_sites_agree(searcher):
     query = "when did the committee discuss reimbursement of purchases"
     whole = searcher.search(query, per_page=100, count_sites=True)
