@@ -1,4 +1,4 @@
-"""What a hit shows besides its title and address, in a terminal and on the results page alike."""
+"""What a hit shows besides its title and address, wherever results are shown."""
 
 from searchcrawler.search.results import Fragment, Hit
 

@@ -37,10 +37,18 @@ _ENCODINGS = {
 _REFERENCE = re.compile(r"&#(\d{3,7});")  # what a browser sends for a character that the encoding lacks
 _ESCAPE = "\x1b"  # only this tells ISO-2022-JP from ASCII
 _MOST_TRIED_WORDS = 4
+_NAMES = (
+    "q",
+    "site",
+    "filter",
+    "sort",
+    "exact",
+    "page",
+)  # what a link adds, such as `utm_term`, tells nothing
 
 
 def in_utf8(query_string: str, languages: Sequence[str], is_found: Callable[[str], bool]) -> str:
-    """The same parameters in UTF-8. `is_found` says whether a page has all the words of a text."""
+    """The page's parameters in UTF-8. `is_found` says whether a page has all the words of a text."""
     if (as_utf8 := next(_decoded(query_string, ["utf-8"]), None)) is not None:
         return urlencode(as_utf8)
     codes = {tag.partition("-")[0] for tag in languages[:1]}
@@ -52,7 +60,7 @@ def in_utf8(query_string: str, languages: Sequence[str], is_found: Callable[[str
 
 def _decoded(query_string: str, encodings: Sequence[str]) -> Iterator[Pairs]:
     """In each of the encodings that the bytes fit."""
-    raw = parse_qsl(query_string, encoding="latin-1")
+    raw = [pair for pair in parse_qsl(query_string, encoding="latin-1") if pair[0] in _NAMES]
     for encoding in encodings:
         with suppress(UnicodeError):
             texts = [(name, value.encode("latin-1").decode(encoding)) for name, value in raw]

@@ -1,8 +1,12 @@
 """What the search page's address asks for, and the links that change it."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urlencode
+
+from starlette.datastructures import QueryParams
+
+BY_DATE = "sort:date"
 
 
 @dataclass(frozen=True)
@@ -13,6 +17,17 @@ class Parameters:
     sort: str = ""
     exact: bool = False
     page: int = 1
+
+    @classmethod
+    def of(cls, query: QueryParams) -> Self:
+        """Its texts, which need no checking."""
+        filters = dict.fromkeys(one for one in query.getlist("filter") if one.strip())
+        return cls(
+            q=query.get("q", ""),
+            site=query.get("site", "").strip(),
+            filters=tuple(one for one in filters if one != BY_DATE),
+            sort="date" if BY_DATE in filters else query.get("sort", ""),
+        )
 
     @property
     def lasting(self) -> list[tuple[str, str]]:

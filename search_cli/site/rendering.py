@@ -26,6 +26,7 @@ class Renderer:
             auto_reload=False,
         )
         self._templates.globals |= {"config": config, "Fragment": Fragment, "longest_query": MAX_QUERY_LENGTH}
+        self._templates.globals["log_days"] = config.log_queries and config.query_log().retention().days
         self._templates.filters |= {
             "counted": counted,
             "day": _day,
@@ -40,8 +41,10 @@ class Renderer:
     def __call__(self, request: Request, template: str, status: int = 200, /, **values: object) -> Response:
         # Links are relative, so that a proxy can put the pages under any path.
         root = "../" * (request.url.path.count("/") - 1) or "./"
+        # After an outage the reader tries again with the same filters. After a bad request they may be its cause.
+        asked = Parameters.of(request.query_params) if status == 503 else Parameters()
         markup = self._templates.get_template(template).render(
-            {"root": root, "q": "", "asked": Parameters(), **values}
+            {"root": root, "q": "", "asked": asked, **values}
         )
         media_type = "application/opensearchdescription+xml" if template.endswith(".xml") else "text/html"
         return Response(markup, status, media_type=media_type)

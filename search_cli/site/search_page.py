@@ -6,23 +6,22 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import PlainTextResponse
 
-from search_cli.site.api import Exact, Site, Typed
+from search_cli.site.api import Exact, Filters, Site, Typed
 from search_cli.site.events import record_search
 from search_cli.site.form_encoding import in_utf8
 from search_cli.site.languages import accepted_languages
-from search_cli.site.parameters import Parameters
+from search_cli.site.parameters import BY_DATE, Parameters
 from search_cli.site.rendering import Renderer
 from search_cli.site.searcher_cache import SearcherCache
 from searchcrawler.api import MAX_DEPTH, Results, Searcher
-from searchcrawler.errors import BadFilter, NothingCrawled
+from searchcrawler.errors import NothingCrawled
 from searchcrawler.search.query import parse
 
 _PER_PAGE = 10
 _NEIGHBOURS = 2
-_BY_DATE = "sort:date"
 
 
 def routes(searchers: SearcherCache, render: Renderer) -> APIRouter:
@@ -34,28 +33,20 @@ def routes(searchers: SearcherCache, render: Renderer) -> APIRouter:
         q: Typed = "",
         page: Annotated[int, Query(ge=1, le=MAX_DEPTH // _PER_PAGE)] = 1,
         site: Site = "",
-        filters: Annotated[tuple[str, ...], Query(alias="filter")] = (),
+        filters: Filters = (),
         sort: Literal["", "date"] = "",
         exact: Exact = False,
     ) -> Response:
         languages = accepted_languages(request.headers.get("accept-language", ""))
-        recoded = in_utf8(request.url.query, languages, cache(is_found))
-        request = Request({**request.scope, "query_string": recoded.encode()})
-        asked = Parameters(
-            q=request.query_params.get("q", q),
-            site=request.query_params.get("site", site).strip(),
-            filters=tuple(dict.fromkeys(one for one in filters if one.strip() and one != _BY_DATE)),
-            sort="date" if _BY_DATE in filters else sort,
-            exact=exact,
-            page=page,
-        )
+        # The signature checks every parameter, but reads the texts as UTF-8, which a form need not send.
+        recoded = in_utf8(request.scope["query_string"].decode("latin-1"), languages, cache(is_found))
+        request = Request({**request.scope, "query_string": recoded.encode("latin-1")})
+        asked = replace(Parameters.of(request.query_params), exact=exact, page=page)
         try:
             response = answer(request, asked, languages)
         except NothingCrawled:
             record_search(request, None)
             response = render(request, "home.html", q=asked.q, asked=asked, size=0)
-        except BadFilter as error:
-            raise HTTPException(400, str(error)) from None
         response.headers.add_vary_header("Accept-Language")
         return response
 
@@ -101,7 +92,7 @@ def _search(searcher: Searcher, asked: Parameters) -> partial[Results]:
         page=asked.page,
         per_page=_PER_PAGE,
         site=asked.site or None,
-        filters=(*asked.filters, _BY_DATE) if asked.sort else asked.filters,
+        filters=(*asked.filters, BY_DATE) if asked.sort else asked.filters,
         exact=asked.exact,
     )
 

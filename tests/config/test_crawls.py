@@ -55,7 +55,7 @@ def test_one_file_crawls_each_site_in_its_own_way_and_every_command_finds_it(use
         assert [hit.fields for hit in searcher.search("lapsang type:html").hits] == [{"author": ["Noor"]}]
     server = Server(user, env={"SEARCHQ_CONFIG": str(file)})
     page = server.get("/", q="lapsang").text
-    assert re.findall(r'class="facts">(.*?)<', page) in (["TXT", "2024-05-03"], ["2024-05-03", "TXT"])
+    assert sorted(re.findall(r'(?:class="tag"|<time [^>]*)>(.*?)<', page)) == ["3 May 2024", "TXT"]
     assert "Our intranet" in page
     answer = server.get("/api/search", {"Origin": "https://a.test"}, q="filetype:txt")
     assert answer.headers["Access-Control-Allow-Origin"] == "https://a.test"

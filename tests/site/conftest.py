@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 import pytest
 
 from tests.conftest import user_on
+from tests.site import garden as garden_site
 from tests.support.site import Site, text, word
 from tests.support.user import wait_until
 
@@ -80,16 +81,34 @@ def any_crawled(request):
     return request.getfixturevalue(request.param)
 
 
+@pytest.fixture(scope="session", params=["embedded", "servers"])
+def garden(request, tmp_path_factory):
+    """The site of `garden.py`, which stays up. `logging` is a second server, which records queries."""
+    for user in user_on(request, tmp_path_factory.mktemp("gardener"), request.param):
+        with closing(Site(garden_site.pages())) as site:
+            (user.folder / "searchcrawler.toml").write_text(garden_site.SETTINGS.format(url=site.url))
+            user.crawl(site.url)
+            server, logging = Server(user), Server(user, "--log-queries")
+            yield SimpleNamespace(
+                user=user, url=site.url, host=site.url[7:-1], server=server, logging=logging
+            )
+
+
 @pytest.fixture
 def server(crawled):
     return crawled.server
 
 
+def chromium():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    return program or pytest.skip(
+        "needs a browser: put chromium on PATH, for example with `apt install chromium`"
+    )
+
+
 @pytest.fixture(scope="module")
 def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not program:
-        pytest.skip("needs a browser: put chromium on PATH, for example with `apt install chromium`")
+    program = chromium()
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=30_000)
