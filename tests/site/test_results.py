@@ -146,7 +146,7 @@ def test_a_filter_stays_text_and_a_bad_one_is_refused_in_words(page, server):
 def test_suggestions_keep_to_the_chosen_place(page, garden, name):
     place = f"{'site:' * (name == 'filter')}{garden.host}/news/"
     page.goto("/?" + urlencode({name: place, "sort": "date"}))
-    page.keyboard.type("rose")
+    page.get_by_role("combobox").fill("rose")
     expect(page.get_by_role("option", name="rosette")).to_be_visible()
     expect(page.get_by_role("option", name="rosemary")).to_have_count(0)
     page.get_by_role("option", name="rosette").click()
