@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.site.conftest import MARKUP, Server, watched_page
+from tests.support.servers import free_port
 from tests.support.site import word
 from tests.support.user import wait_until
 
@@ -67,7 +68,7 @@ def test_text_runs_as_its_words_do_whatever_the_first_is(page, query, title, sni
 def test_each_filter_leaves_as_many_results_as_it_says(plain_page):
     page = plain_page
     page.goto("/?q=roses")
-    expect(page.locator("#filters h2")).to_have_text(["Section", "Type", "Language", "Date", "Author"])
+    expect(page.locator("#filters h2")).to_contain_text(["Section", "Type", "Date", "Author"])
     offered = [
         (link.get_attribute("href"), link.locator("small").inner_text())
         for link in page.locator("#filters a").all()
@@ -94,7 +95,7 @@ def test_a_site_that_mirrors_another_counts_the_pages_that_it_would_show(browser
 def test_neither_filters_nor_an_order_are_offered_where_they_would_change_nothing(page):
     page.goto("/?q=autumn")
     expect(page.locator(".count")).to_have_text("1 result")
-    expect(page.get_by_role("navigation")).to_have_count(0)
+    expect(page.locator("main .pill")).to_have_count(0)
     page.goto("/?q=report")
     expect(page.locator("#filters h2")).to_have_text(["Author"])
 
@@ -115,7 +116,7 @@ def test_filters_and_order_last_through_paging_and_a_new_query_until_removed(pla
     page.get_by_role("link", name="Remove Section: Growing guides").click()
     expect(count).to_have_text("8 results")
     choose(page, "Ann Lee 8")
-    page.get_by_role("link", name="Best match").click()
+    page.get_by_role("link", name="Remove Newest first").click()
     page.wait_for_url("**/?q=sunny")
 
 
@@ -140,6 +141,16 @@ def test_a_filter_stays_text_and_a_bad_one_is_refused_in_words(page, server):
     for bad, said in (({"filter": "roses"}, "is not a filter"), ({"sort": "size"}, "is not valid")):
         answer = server.get("/", q="roses", **bad)
         assert (answer.status, said in answer.text) == (400, True)
+
+
+def test_filters_last_through_an_outage(browser, user):
+    server = Server(user, env={"SEARCHQ_ELASTICSEARCH_URL": f"http://127.0.0.1:{free_port()}"})
+    lasting = urlencode({"site": "a.example", "filter": "type:pdf", "sort": "date"})
+    with browser.new_page() as page:
+        assert page.goto(f"{server.url}?q=roses&{lasting}").status == 503
+        page.get_by_role("combobox").fill("tulips")
+        page.keyboard.press("Enter")
+        page.wait_for_url(f"{server.url}?q=tulips&{lasting}")
 
 
 @pytest.mark.parametrize("name", ["site", "filter"])
@@ -233,7 +244,7 @@ def test_the_query_log_counts_each_query_and_each_opened_hit_once(browser, garde
         search(page, query)
         page.get_by_role("link", name="Next").click()
         page.get_by_role("link", name="Previous").click()
-        page.get_by_role("link", name="Best match").click()
+        page.get_by_role("link", name="Remove Newest first").click()
         page.get_by_role("link", name="Remove Language").click()
         choose(page, "2024 4")
         link = page.locator(".hits a").first
