@@ -22,11 +22,12 @@ class Parameters:
     def of(cls, query: QueryParams) -> Self:
         """Its texts, which need no checking."""
         filters = dict.fromkeys(one for one in query.getlist("filter") if one.strip())
+        orders = {one for one in filters if one.strip().lower() == BY_DATE}
         return cls(
             q=query.get("q", ""),
             site=query.get("site", "").strip(),
-            filters=tuple(one for one in filters if one != BY_DATE),
-            sort="date" if BY_DATE in filters else query.get("sort", ""),
+            filters=tuple(one for one in filters if one not in orders),
+            sort="date" if orders else query.get("sort", ""),
         )
 
     @property
