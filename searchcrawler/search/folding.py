@@ -21,7 +21,8 @@ def rank_folded(index: Index, wanted: Clause, limit: int) -> tuple[Clause, Ranki
     repeated = index.repeated_groups(And((wanted,), excluded=(TRANSLATED,)) if has_translations else wanted)
     clause = _with_only(wanted, {group: best for group, best in repeated.items() if not is_translated(group)})
     if clause is not wanted or len(groups) < len(ranking.matches):
-        ranking = rank_groups(index, clause, limit)
+        size = _enough_for(limit, ranking) if has_translations else limit
+        ranking = rank_groups(index, clause, limit, size=size)
     if has_translations or any(map(is_translated, repeated)):
         ranking = Ranking(index.count_groups(wanted, [Range("group")])[0], ranking.matches)
     return clause, ranking
@@ -41,13 +42,15 @@ def _with_only(clause: Clause, best: dict[int, int]) -> Clause:
     return And((clause,), excluded=tuple(others))
 
 
-def rank_groups(index: Index, clause: Clause, limit: int, sort: Sort | None = None) -> Ranking:
+def rank_groups(
+    index: Index, clause: Clause, limit: int, sort: Sort | None = None, *, size: int = 0
+) -> Ranking:
     """As `Index.rank`, but only the first match of each group, which is cheaper than `folded`.
 
-    The total still counts the duplicates of later matches.
+    The total still counts the duplicates of later matches. `size` is how many pages to read at first.
     """
     firsts: dict[int, Match] = {}
-    size = limit
+    size = max(size, limit)
     while True:
         rest = And((clause,), excluded=(TermSet("group", tuple(firsts)),)) if firsts else clause
         ranking = index.rank(rest, size, sort)
@@ -55,6 +58,10 @@ def rank_groups(index: Index, clause: Clause, limit: int, sort: Sort | None = No
             firsts.setdefault(match.group, match)
         if len(firsts) >= limit or len(ranking.matches) < size:
             return Ranking(ranking.total - len(ranking.matches) + len(firsts), list(firsts.values())[:limit])
-        # Enough for the rest, if their groups are as large as these.
-        pages_a_group = -(-size // len({match.group for match in ranking.matches}))
-        size = min(MAX_DEPTH, max(limit, 2 * pages_a_group * (limit - len(firsts))))
+        size = max(limit, _enough_for(limit - len(firsts), ranking))
+
+
+def _enough_for(groups: int, seen: Ranking) -> int:
+    """How many pages hold that many groups, if those are somewhat larger than the ones seen."""
+    pages_a_group = -(-len(seen.matches) // len({match.group for match in seen.matches}))
+    return min(MAX_DEPTH, 2 * pages_a_group * groups)
