@@ -52,7 +52,7 @@ from searchcrawler.errors import SearchcrawlerError
 def serve(collection: str | None, **given: Any) -> None:
     """Serve a search page, a JSON API and a view of the crawl.
 
-    It only reads, and new pages appear without a restart.
+    It changes no page, and new pages appear without a restart.
     Each option is also a key of [serve] in the settings file.
     """
     from search_cli.site import server

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from time import monotonic
 
-from fastapi import Depends, FastAPI, Request, Response
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.datastructures import MutableHeaders
@@ -54,9 +54,11 @@ def create_app(config: Config) -> ASGIApp:
     app.include_router(events.routes(searchers, config), include_in_schema=False, dependencies=admitted)
     app.include_router(widget.routes(config), include_in_schema=False)
     if config.crawl_view:
-        app.include_router(insights_view.routes(searchers, render, config), include_in_schema=False)
-        app.include_router(crawl_view.routes(searchers, render, config), include_in_schema=False)
-        app.include_router(metrics.routes(searchers), include_in_schema=False)
+        owners = APIRouter(dependencies=[] if config.wants_crawl_view else [Depends(_refuse_if_proxied)])
+        owners.include_router(insights_view.routes(searchers, render, config))
+        owners.include_router(crawl_view.routes(searchers, render, config))
+        owners.include_router(metrics.routes(searchers))
+        app.include_router(owners, include_in_schema=False)
         app.add_middleware(metrics.RequestMetrics)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     _handle_errors(app, render)
@@ -64,6 +66,12 @@ def create_app(config: Config) -> ASGIApp:
     if config.origins:
         app.add_middleware(_ApiCors, origins=config.origins)
     return _WithHeaders(TrustedHostMiddleware(app, config.allowed_hosts, www_redirect=False))
+
+
+async def _refuse_if_proxied(request: Request) -> None:
+    """For an owner who forgot --public-url. Most proxies name themselves or their client."""
+    if any(name in request.headers for name in ("forwarded", "x-forwarded-for", "x-real-ip", "via")):
+        raise HTTPException(404)
 
 
 def _handle_errors(app: FastAPI, render: Renderer) -> None:

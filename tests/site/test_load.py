@@ -70,6 +70,14 @@ def test_metrics_are_served_only_with_the_crawl_view_and_never_to_other_origins(
     assert "Access-Control-Allow-Origin" not in answer.headers
 
 
+@pytest.mark.parametrize(("options", "status"), [([], 404), (["--crawl-view"], 200)])
+def test_the_owners_views_pass_a_proxy_only_if_asked_for(user, options, status):
+    server = Server(user, *options)
+    for path in ("/crawl", "/insights", "/metrics"):
+        assert server.get(path).status == 200
+        assert server.get(path, {"X-Forwarded-For": "192.0.2.1"}).status == status
+
+
 def test_workers_share_their_metrics_and_one_that_dies_is_replaced(crawled):
     server = Server(crawled.user, "--workers", 2)
     wait_until(lambda: len(workers_of(server)) == 2)
