@@ -1,9 +1,8 @@
 """The search page, its OpenSearch description and robots.txt."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
@@ -11,7 +10,6 @@ from fastapi.responses import PlainTextResponse
 
 from search_cli.site.api import Exact, Filters, Site, Typed
 from search_cli.site.events import record_search
-from search_cli.site.form_encoding import in_utf8
 from search_cli.site.languages import accepted_languages
 from search_cli.site.parameters import BY_DATE, Parameters
 from search_cli.site.rendering import Renderer
@@ -22,6 +20,7 @@ from searchcrawler.search.query import parse
 
 _PER_PAGE = 10
 _NEIGHBOURS = 2
+_NOT_UTF8 = 'Type it again here. The form that sent it needs accept-charset="utf-8".'
 
 
 def routes(searchers: SearcherCache, render: Renderer) -> APIRouter:
@@ -38,9 +37,8 @@ def routes(searchers: SearcherCache, render: Renderer) -> APIRouter:
         exact: Exact = False,
     ) -> Response:
         languages = accepted_languages(request.headers.get("accept-language", ""))
-        # The signature checks every parameter, but reads the texts as UTF-8, which a form need not send.
-        recoded = in_utf8(request.scope["query_string"].decode("latin-1"), languages, cache(is_found))
-        request = Request({**request.scope, "query_string": recoded.encode("latin-1")})
+        if "\ufffd" in q:  # what bytes that are not UTF-8 are read as
+            return render(request, "problem.html", 400, heading="The query arrived garbled", advice=_NOT_UTF8)
         asked = replace(Parameters.of(request.query_params), exact=exact, page=page)
         try:
             response = answer(request, asked, languages)
@@ -49,11 +47,6 @@ def routes(searchers: SearcherCache, render: Renderer) -> APIRouter:
             response = render(request, "home.html", q=asked.q, asked=asked, size=0)
         response.headers.add_vary_header("Accept-Language")
         return response
-
-    def is_found(words: str) -> bool:
-        with suppress(NothingCrawled):
-            return any(searchers.searcher().matching_urls(words))
-        return False
 
     def answer(request: Request, asked: Parameters, languages: tuple[str, ...]) -> Response:
         searcher = searchers.searcher()

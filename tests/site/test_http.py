@@ -67,8 +67,9 @@ def test_a_request_past_a_limit_is_refused_in_words(server, path, query, said):
     "typed", ["", "\x00", '"', "-", "site:", "\\ (*", "😀 鳥", b"\xff\xed\xa0\x80", "a " * 500]
 )
 def test_any_text_is_a_query(server, typed):
-    for path in ("/", "/api/search"):
-        assert server.get(path, q=typed, site=typed[:100]).status == 200
+    assert server.get("/", q=typed, site=typed[:100]).status == (400 if isinstance(typed, bytes) else 200)
+    for typing in (0, 1):
+        assert server.get("/api/search", q=typed, site=typed[:100], typing=typing).status == 200
     assert server.get("/api/suggest", q=typed).status == server.get("/crawl", url=typed).status == 200
 
 
@@ -81,14 +82,15 @@ def test_a_page_past_the_last_leads_back(server):
     assert "The results end at page 3" in server.get("/", q="feathers", page=9).text
 
 
-def test_openapi_describes_the_answers_that_are_given(server):
+def test_openapi_describes_the_answers_that_are_given(server, crawled):
     description = server.json("/openapi.json")
     schemas = description["components"]["schemas"]
     assert set(re.findall(r"schemas/(\w+)", json.dumps(description))) == set(schemas)
-    assert set(description["paths"]) == {"/api/search", "/api/suggest", "/health"}
+    assert set(description["paths"]) == {"/api/search", "/api/suggest", "/api/page", "/health"}
     for path, operations in description["paths"].items():
         shape = operations["get"]["responses"]["200"]["content"]["application/json"]["schema"]["$ref"]
-        assert set(server.json(path, q="bird")) == set(schemas[shape.rpartition("/")[2]]["properties"])
+        query = {"url": crawled.shop} if path == "/api/page" else {"q": "bird"}
+        assert set(server.json(path, **query)) == set(schemas[shape.rpartition("/")[2]]["properties"])
 
 
 def test_a_browser_can_follow_the_opensearch_description(server):
