@@ -78,7 +78,7 @@ def crash(user, command, fault):
     ],
 )
 def test_a_crash_exits_1_returns_its_leases_and_loses_nothing(user, serve, fault):
-    site = serve(tree(SIZE))
+    site = serve(tree(SIZE), wait=0.2 if "is_closing" in fault else 0)  # first called after half a second
     output = crash(user, ["scrapy", "crawl", "web", "-a", f"seed={site.url}"], fault)
     assert output.count("The crawl broke off") == 1
     assert fault.split()[1].partition("(")[0] in output
