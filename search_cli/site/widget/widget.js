@@ -134,7 +134,7 @@
       url = decodeURI(url);
     } catch {} // its escapes are not UTF-8, and stay
     const facts = [hit.type !== "html" && hit.type.toUpperCase(), hit.date?.slice(0, 10)];
-    return [hit.breadcrumbs.join(" \u203a ") || url, ...facts].filter(Boolean).join(" \u00b7 ");
+    return [...facts, hit.breadcrumbs.join(" \u203a ") || url].filter(Boolean).join(" \u00b7 ");
   }
 
   function snippetOf(hit) {

@@ -22,7 +22,7 @@ _PAGES = {
     "<p>It hovers above voles before it drops.</p>",
     "/guide/pillows": "<title>Pillows</title><p>Soft feathers.</p>",
     "/owl": "<title>🦉🦉 Owlet</title><p>🌙🌙🌙 The owlet sleeps in the café.</p>",
-    "/swift": f"<title>Swift</title><p>{'on and ' * 60}aloft {'on and ' * 60}on.</p>",
+    "/swift": f"<title>Swift</title><p>It flies {'on and ' * 18}on, aloft.</p>",
     "/ar": '<html lang="ar"><title>APT: aptitude synaptic واجهات</title>'
     "<p>synaptic هو مدير حزم رسومي يقدم واجهة نظيفة.</p>",
     "/trap?a=%22%3E%FF": f"<title>Trap {_ESCAPED}</title><h1>Top</h1><p>First.</p>"
