@@ -7,8 +7,7 @@ from fastapi import Request
 
 MAX_WAITING = 50
 MAX_WAIT = 2.0  # seconds
-# Searches of the embedded index only take turns at Python's lock. Two, so that a slow one blocks no other.
-RUNNING_EMBEDDED = 2
+RUNNING_EMBEDDED = 1  # more would take turns at Python's lock, which costs time and makes each of them late
 RUNNING_ON_A_SERVER = 16  # these spend their time waiting
 
 

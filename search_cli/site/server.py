@@ -1,5 +1,6 @@
 """Listens, and runs the application in one process or several."""
 
+import gc
 import os
 import signal
 import socket
@@ -53,7 +54,11 @@ def run(config: Config, listener: socket.socket, workers: int) -> None:
 def _start_worker(config: Config) -> ASGIApp:
     if parent := parent_process():
         threading.Thread(target=_end_with, args=[parent], daemon=True).start()
-    return create_app(config)
+    app = create_app(config)
+    # Else the collector would walk every loaded module, and often, while readers wait.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    return app
 
 
 def _end_with(parent: BaseProcess) -> None:

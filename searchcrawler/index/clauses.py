@@ -34,7 +34,7 @@ class Fuzzy(Struct, frozen=True):
     edits: int
 
 
-class TermSet(Struct, frozen=True):
+class TermSet(Struct, frozen=True, cache_hash=True):
     """Any of many tokens. Scores 0."""
 
     field: str
@@ -49,26 +49,26 @@ class Range(Struct, frozen=True):
     stop: str | int | None = None
 
 
-class Boost(Struct, frozen=True):
+class Boost(Struct, frozen=True, cache_hash=True):
     clause: "Clause"
     factor: float
 
 
-class ConstantScore(Struct, frozen=True):
+class ConstantScore(Struct, frozen=True, cache_hash=True):
     """The same score for every match."""
 
     clause: "Clause"
     score: float
 
 
-class Or(Struct, frozen=True):
+class Or(Struct, frozen=True, cache_hash=True):
     """Matches where `at_least` clauses do, and adds up their scores."""
 
     clauses: tuple["Clause", ...]
     at_least: int = 1
 
 
-class And(Struct, frozen=True):
+class And(Struct, frozen=True, cache_hash=True):
     """Matches where every clause does and nothing `excluded` does. `bonuses` only add to the score."""
 
     clauses: tuple["Clause", ...]

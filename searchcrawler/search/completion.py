@@ -9,9 +9,11 @@ from cachetools import TTLCache
 from msgspec.structs import replace
 
 from searchcrawler.analysis import words
-from searchcrawler.index.clauses import in_order, within
+from searchcrawler.analysis.analyzer import analyzer_named
+from searchcrawler.index.clauses import Clause, Or, Term, in_order, within
 from searchcrawler.index.interface import Index
 from searchcrawler.search.analyzed_query import SHORT_QUERY
+from searchcrawler.search.filters import reworded
 from searchcrawler.search.planning import strict_plan
 from searchcrawler.search.query import Query
 from searchcrawler.search.results import Results
@@ -19,6 +21,8 @@ from searchcrawler.search.results import Results
 REUSED_FOR = 3.0  # seconds: the time to type a long word
 _SHORT_WORD = 2  # letters. Some page has almost any such word, by chance.
 _LAST_WORD = re.compile(f"{words.SPACED_LETTER}+$")
+_OPEN_NAME = re.compile(r"[^\W_][._]$")
+_SNAKE_CASE = re.compile(r"[a-z0-9]+(?:_[a-z0-9]+)+", re.IGNORECASE | re.ASCII)
 _LAST_LETTER = re.compile(f" {words.SPACED_LETTER}$")
 
 
@@ -34,15 +38,21 @@ class Completer:
         typed, restriction = query.text, (query.scope, query.narrowing)
         if not query.wanted or (last := query.wanted[-1][-1]).start + len(last.text) < len(typed):
             return None
-        if _is_finished(index, stemmers, query):
+        if _OPEN_NAME.search(typed):
+            return self.completed(index, stemmers, reworded(index, query, typed[:-1])) or typed[:-1]
+        earlier: str = self._get((typed[:-1], restriction)) or ""
+        found = earlier if earlier.lower().startswith(typed.lower()) else ""
+        self._put((typed, restriction), found)
+        if _is_finished(index, stemmers, query, found):
             return None
         if len(query.wanted) > 1 and _LAST_LETTER.search(typed):
             return typed[:-1].rstrip()  # one letter could start anything
-        found: str = self._get((typed[:-1], restriction)) or ""
-        if not found.lower().startswith(typed.lower()):
-            found = next(iter(suggest(index, stemmers, query, 1)), "")
+        found = found or next(iter(suggest(index, stemmers, query, 1)), "")
         self._put((typed, restriction), found)
-        return found if found.lower() not in ("", typed.lower()) else None
+        if not found.lower().startswith(typed.lower()):  # it has accents that were not typed
+            return found or None
+        rest = found[len(typed) :]
+        return typed + (rest.upper() if last.text.isupper() else rest) if rest else None
 
     def reused(self, query: Query, options: Hashable, search: Callable[[], Results]) -> Results:
         """What `search` gives, or gave a moment ago."""
@@ -61,15 +71,22 @@ class Completer:
             self._recent[key] = value
 
 
-def _is_finished(index: Index, stemmers: list[str], query: Query) -> bool:
-    """Whether some page has the last word. A short one, or the end of a name, must follow the word before it."""
-    last = _LAST_WORD.search(query.text)
+def _is_finished(index: Index, stemmers: list[str], query: Query, likely: str) -> bool:
+    """Whether some page has the last word as it stands. `likely` is what the keystroke before was completed to."""
+    typed, last = query.wanted[-1][-1].text, _LAST_WORD.search(query.text)
     forms = words.WORD.findall(words.fold(" ".join(part.text for part in query.parts)))
-    if last and len(forms) > 1 and (len(last[0]) <= _SHORT_WORD or last[0] != query.wanted[-1][-1].text):
+    clause: Clause
+    if _SNAKE_CASE.fullmatch(typed):
+        clause = Term("identifiers", typed.lower())
+    elif last and len(forms) > 1 and (len(last[0]) <= _SHORT_WORD or last[0] != typed):
         clause = in_order("forms", tuple(forms[-2:]))
+    elif last and len(last[0]) <= _SHORT_WORD:
+        clause = Or(tuple(Term(field, forms[0]) for field in ("title", "headings")))
     else:  # a long query matches without some of its words
         needed = query if len(query.wanted) <= SHORT_QUERY else replace(query, wanted=query.wanted[-1:])
         if not (plan := strict_plan(needed, stemmers)):
             return True
-        clause = plan.clause
+        stem = analyzer_named(stemmers[0]).stems
+        is_its_stem = last and likely and stem(likely[last.start() :]) == stem(last[0])  # as "configur" is
+        clause = within(plan.clause, Term("forms", forms[-1])) if is_its_stem else plan.clause
     return index.count([within(clause, *query.scope, *query.narrowing)])[0] > 0

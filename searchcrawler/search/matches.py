@@ -18,6 +18,7 @@ _MAX_MATCHES = 400  # of one word in one page
 _IRREGULAR = "\x00"  # stands in for a character that does not fold to exactly one
 _BETWEEN_LETTERS = f"[{variants.JOINERS}e]?"  # as in Wi-Fi, can't and Gebuehr
 _JOINED = re.compile(rf"(?:[{variants.JOINERS}][^\W_]+){{1,4}}")
+_BEFORE_A_WORD = " \n._-(/"  # the commonest characters that no word holds
 _ASCII = bytes(range(128))
 
 
@@ -122,14 +123,22 @@ class Finder:
                     yield span
 
     def _word_around(self, place: int, earliest: int) -> Span | None:
-        at_start = place == 0 or self._text[place - 1].isspace()
-        begin = place if at_start else max(earliest, place - words.MAX_WORD)
-        if not at_start:
-            begin = max(begin, self._text.rfind(" ", begin, place) + 1)
+        if place == 0 or self._text[place - 1] in _BEFORE_A_WORD:
+            return first.span() if (first := words.WORD.match(self._text, place)) else None
+        begin = max(earliest, place - words.MAX_WORD)
+        begin = max(begin, self._text.rfind(" ", begin, place) + 1)
         for word in words.WORD.finditer(self._text, begin):
             if word.end() > place:
                 return word.span() if word.start() <= place else None
         return None
+
+
+def starts_of(start: str, text: str) -> Iterator[int]:
+    """Where a word may start with these folded letters."""
+    folded = _recently_folded(text)
+    irregular = re.finditer(f"{_IRREGULAR}+", folded) if _IRREGULAR in folded else ()
+    for found in (re.finditer(_at_a_words_start(start), folded), irregular):
+        yield from (place.start() for place in islice(found, _MAX_MATCHES))
 
 
 def _cores(word: Word) -> list[str]:

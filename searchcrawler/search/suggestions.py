@@ -3,6 +3,8 @@
 import re
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import accumulate, islice
 
 from searchcrawler.analysis import words
@@ -13,18 +15,20 @@ from searchcrawler.index.clauses import And, Boost, Clause, ConstantScore, Prefi
 from searchcrawler.index.interface import Index
 from searchcrawler.search.filters import expired, reworded
 from searchcrawler.search.folding import rank_groups
+from searchcrawler.search.matches import starts_of
 from searchcrawler.search.planning import strict_plan
 from searchcrawler.search.query import Query
 from searchcrawler.search.shown import shown_page
 
 _SHORTEST = 2
 _SAMPLE_PAGES = 12
-_SAMPLE_CHARACTERS = 100_000  # of each page
+_WIDTH = 2 * words.MAX_WORD
 _LAST_WORD = re.compile(f"{words.SPACED_LETTER}+$")
 _AFTER_THE_SAME_WORD = 4
 _PROMINENCE = {"title": 8, "headings": 3}  # against 1 for the text
 
 # For text without spaces.
+_SAMPLE_CHARACTERS = 100_000  # of each page
 _MAX_PIECES = 3
 _MAX_PLACES = 20  # in each text
 _REACH = 24  # characters on each side of a place, for the dictionary
@@ -49,9 +53,8 @@ def _for_a_word(index: Index, stemmers: list[str], query: Query) -> Counter[str]
     if not start or len(joined + start) < _SHORTEST or len(start) > words.MAX_WORD:
         return votes
     previous = "".join(before.lower().split()[-1:]) if not joined else ""
-    for text, weight in _sample(
-        index, stemmers, reworded(index, query, before), Prefix("forms", start), start
-    ):
+    pages = _sample(index, stemmers, reworded(index, query, before), Prefix("forms", start), start)
+    for text, weight in _texts(pages, partial(_around, words.fold(joined) + start)):
         for word in _completions(text, joined, start):
             follows = previous and f"{previous} {word}" in text
             votes[before + word] += weight * (_AFTER_THE_SAME_WORD if follows else 1)
@@ -68,35 +71,43 @@ def _for_unspaced_text(index: Index, stemmers: list[str], query: Query) -> Count
             break
         has_ending = in_order("forms", tuple(ending))
         before = reworded(index, query, typed[: -len(ending)])
-        for text, weight in _sample(index, stemmers, before, has_ending, ending):
+        pages = _sample(index, stemmers, before, has_ending, ending)
+        for text, weight in _texts(pages, lambda text: text[:_SAMPLE_CHARACTERS]):
             for rest in _continuations(words.lower(text), ending):
                 votes[typed + rest] += weight
     return votes
 
 
-def _sample(
-    index: Index, stemmers: list[str], before: Query, wanted: Clause, start: str
-) -> list[tuple[str, int]]:
-    """The texts of some pages that match, best those with `start` in a title or heading, and their weights."""
+def _sample(index: Index, stemmers: list[str], before: Query, wanted: Clause, start: str) -> list[Page]:
+    """Some pages that match, best those with `start` in a title or heading."""
     required: list[Clause] = [within(ConstantScore(wanted, 1), *before.scope, *before.narrowing)]
     if context := strict_plan(before, stemmers):
         required.append(context.clause)
     prominent = tuple(Boost(Prefix(field, start), weight) for field, weight in _PROMINENCE.items())
     sample = rank_groups(index, And(tuple(required), prominent, (expired(),)), _SAMPLE_PAGES)
     pages = index.get_with_signals([match.url for match in sample.matches]).values()
-    return [text for page, signals in pages for text in _texts(shown_page(page, signals))]
+    return [shown_page(page, signals) for page, signals in pages]
 
 
-def _texts(page: Page) -> list[tuple[str, int]]:
-    return [
-        (page.title.lower(), _PROMINENCE["title"]),
-        ("\n".join(section.heading for section in page.sections).lower(), _PROMINENCE["headings"]),
-        (f"{page.metadata_text}\n{page.text}"[:_SAMPLE_CHARACTERS].lower(), 1),
-    ]
+def _texts(pages: list[Page], excerpt_of: Callable[[str], str]) -> Iterator[tuple[str, int]]:
+    """Each with its weight."""
+    for page in pages:
+        yield page.title.lower(), _PROMINENCE["title"]
+        yield "\n".join(section.heading for section in page.sections).lower(), _PROMINENCE["headings"]
+        yield f"{page.metadata_text}\n{excerpt_of(page.text)}".lower(), 1
+
+
+def _around(start: str, text: str) -> str:
+    """The words that may complete `start`, each with the one before it. Reading whole pages would be slow."""
+    found = set()
+    for place in starts_of(start, text):
+        before, after = text[max(0, place - _WIDTH) : place + 1], text[place : place + _WIDTH]
+        found.add(" ".join(before.rpartition("\n")[2].split()[-2:])[:-1] + "".join(after.split(None, 1)[:1]))
+    return "\n".join(found)
 
 
 def _completions(text: str, joined: str, start: str) -> list[str]:
-    likely = " ".join([chunk for chunk in set(text.split()) if start in chunk or not chunk.isascii()])
+    likely = " ".join([chunk for chunk in set(text.split()) if start in words.fold(chunk)])
     letter = r"\w" if likely.isascii() else f"(?:{words.SPACED_LETTER}|_)"
     found = set(re.findall(rf"(?<!{letter}){re.escape(joined)}({letter}+)", likely))
     return [word for word in found if words.fold(word).startswith(start) and len(word) <= words.MAX_WORD]

@@ -11,6 +11,9 @@ PAGES = {
     "path": "<title>Paths</title><p>Call os.path.join on each. The pa system is unrelated.",
     "vitamin": "<title>Fruit</title><p>Oranges have vitamin C.",
     "pills": "<title>Pills</title><p>A vitamin a day, and cats or a catalogue.",
+    "names": "<title>Names</title><p>"
+    + "so some say " * 500
+    + "pg_size, pg_stat_file, pg stat and Configuration.",
     "cafe": "<title>Cafés</title><p>Crème brûlée.",
 }
 
@@ -31,6 +34,12 @@ def test_the_last_word_is_finished_unless_it_is_whole(searcher_of):
         "create ta": ("create table", ["create"]),
         "vitamin c": (None, ["vitamin"]),
         "os.pa": ("os.path", ["path"]),
+        "pg_stat": ("pg_stat_file", ["names"]),
+        "pg_si": ("pg_size", ["names"]),
+        "pg_size_": ("pg_size", ["names"]),
+        "ta": ("table", ["create"]),
+        "VAC": ("VACUUM", ["vacuum"]),
+        "Confi": ("Configuration", ["names"]),
         "cat": (None, ["pills"]),
         "brul": ("brûlée", ["cafe"]),
         '"create tab': ('"create table', ["create"]),

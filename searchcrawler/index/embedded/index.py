@@ -26,7 +26,7 @@ from searchcrawler.index.embedded.engine import (
     total_of,
 )
 from searchcrawler.index.embedded.groups import count_groups, groups_in
-from searchcrawler.index.embedded.store import PageStore
+from searchcrawler.index.embedded.store import PageStore, State
 from searchcrawler.index.embedded.translate import translate
 from searchcrawler.index.embedded.vectors import EmbeddedVectors
 from searchcrawler.index.interface import (
@@ -211,6 +211,7 @@ class EmbeddedIndex(Index):
 
     def close(self) -> None:
         self._loaded = None
+        translate.cache_clear()
         if self._started_indexer:
             self._started_indexer.close()
         self._store.close()
@@ -254,8 +255,8 @@ class EmbeddedIndex(Index):
                 self._started_indexer = Indexer(self._store, self._folder, self._is_usable)
             return self._started_indexer
 
-    def _is_usable(self) -> bool:
-        state = self._store.state()
+    def _is_usable(self, state: State | None = None) -> bool:
+        state = state or self._store.state()
         return (
             state.engine_version == engine_version() and (self._folder / state.engine / "meta.json").exists()
         )
@@ -263,18 +264,21 @@ class EmbeddedIndex(Index):
     def _searcher(self) -> tantivy.Searcher:
         """A view of the last commit."""
         self._check_still_there()
-        is_outdated = self._store.state().engine_version
-        if not self._is_usable():
-            if is_outdated:  # it can take minutes
+        state, loaded = self._store.state(), self._loaded
+        if not self._is_usable(state):
+            if state.engine_version:  # it can take minutes
                 _log.warning("Rebuilding the outdated search index in %s.", self._folder)
             self._indexer().publish()
-        elif self._store.state().last_change:
+        elif state.last_change:
             self._catch_up()
+        elif loaded and loaded[0] == (state.engine, state.published):
+            return loaded[1]
         while True:
             state, loaded = self._store.state(), self._loaded
             commit = state.engine, state.published
             if loaded and loaded[0] == commit:
                 return loaded[1]
+            translate.cache_clear()  # it would keep the files of the last commit open
             try:
                 with plain_errors(self._folder):
                     self._loaded = commit, open_searcher(self._folder / state.engine)

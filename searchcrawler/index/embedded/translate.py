@@ -1,5 +1,6 @@
 """Our clauses as Tantivy queries."""
 
+from functools import lru_cache
 from os.path import commonprefix
 from typing import assert_never
 
@@ -24,6 +25,7 @@ from searchcrawler.index.schema import FIELDS, Kind
 _SMALL_SET = 500  # Tantivy builds an automaton for a term set, which pays only for more terms than this
 
 
+@lru_cache(maxsize=1024)  # one search asks several things of the same clauses
 def translate(clause: Clause, searcher: Searcher) -> Query:
     def each(occur: Occur, clauses: tuple[Clause, ...]) -> list[tuple[Occur, Query]]:
         return [(occur, translate(inner, searcher)) for inner in clauses]
