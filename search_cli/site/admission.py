@@ -6,7 +6,7 @@ import anyio
 from fastapi import Request
 
 MAX_WAITING = 50
-MAX_WAIT = 2.0  # seconds
+MAX_WAIT = 5.0  # seconds
 RUNNING_EMBEDDED = 1  # more would take turns at Python's lock, which costs time and makes each of them late
 RUNNING_ON_A_SERVER = 16  # these spend their time waiting
 
