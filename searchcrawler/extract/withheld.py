@@ -1,7 +1,7 @@
 """Keeps text that may not be shown out of other text, such as a description that quotes it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 from searchcrawler.extract.page import Page, Section
@@ -10,6 +10,7 @@ from searchcrawler.extract.page import Page, Section
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W_\u0e00-\u0eff\u3040-\u9fff]+")
 _ELLIPSIS = re.compile(r"(?:…|\.\.\.)\W*\Z")
 _QUOTATION = 4  # words in a row
+_DISTINCTIVE = 6  # characters
 
 
 def whole(text: str) -> tuple[tuple[int, int], ...]:
@@ -43,21 +44,36 @@ def shown_description(page: Page) -> str:
 
 
 def shown_fields(page: Page) -> dict[str, tuple[str, ...]]:
-    """Without the values that quote withheld text, or are taken from it."""
     if not (page.nosnippet and page.fields):
         return page.fields
-    if page.nosnippet == whole(page.text):
-        return {}
-    withheld, shown = split(page)
-    quotations = Withheld(withheld, shown)
-    in_withheld, in_shown = _spaced(withheld), _spaced(f"{page.title} {shown}")
-
-    def is_shown(value: str) -> bool:
-        is_taken = _spaced(value) in in_withheld and _spaced(value) not in in_shown
-        return not (is_taken or quotations.is_quoted_in(value))
-
+    is_shown = _test_of_values(page)
     kept = {name: tuple(filter(is_shown, values)) for name, values in page.fields.items()}
     return {name: values for name, values in kept.items() if values}
+
+
+def shown_breadcrumbs(page: Page) -> tuple[str, ...]:
+    is_withheld = (
+        page.nosnippet and page.breadcrumbs and not all(map(_test_of_values(page), page.breadcrumbs))
+    )
+    return () if is_withheld else page.breadcrumbs
+
+
+def _test_of_values(page: Page) -> Callable[[str], bool]:
+    """Whether a short text may be shown: not if it quotes withheld text, or is taken from it in part."""
+    if page.nosnippet == whole(page.text):
+        return lambda _: False
+    withheld, shown = split(page)
+    quotations = Withheld(withheld, shown)
+    in_title, in_text, in_withheld, in_shown = map(_spaced, (page.title, page.text, withheld, shown))
+
+    def is_shown(value: str) -> bool:
+        words = _spaced(value)
+        # Neighbouring elements can run into one word. A short value is part of other words by chance.
+        sought = words.strip() if len(value) >= _DISTINCTIVE else words
+        is_taken = sought in in_withheld or in_text.count(sought) > in_shown.count(sought)
+        return (not is_taken or words in in_title or words in in_shown) and not quotations.is_quoted_in(value)
+
+    return is_shown
 
 
 class Withheld:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from searchcrawler.extract.page import Page
-from searchcrawler.extract.withheld import shown_description, shown_fields
+from searchcrawler.extract.withheld import shown_breadcrumbs, shown_description, shown_fields
 from searchcrawler.index.interface import Signals
 from searchcrawler.index.own_text import own_title, with_own_main_text
 
@@ -25,7 +25,7 @@ def shown_page(page: Page, signals: Signals) -> Page:
         blank,
         description=shown_description(page) if blank.text.strip() else "",
         fields=shown_fields(page),
-        breadcrumbs=page.breadcrumbs if all(name in blank.text for name in page.breadcrumbs) else (),
+        breadcrumbs=shown_breadcrumbs(page),
         sections=tuple(
             one if one == stored and is_shown(one.start) else replace(one, anchor="")
             for one, stored in zip(blank.sections, page.sections, strict=True)

@@ -2,8 +2,12 @@
 
 import time
 
+import pytest
 from msgspec.structs import replace
 
+from searchcrawler.extract import read
+from searchcrawler.extract.options import ReadOptions
+from searchcrawler.extract.withheld import shown_fields
 from tests.index.backends import page
 
 
@@ -62,3 +66,20 @@ def test_nosnippet_text_is_in_no_answer_of_the_api(searcher_of):
     assert answers[-2].text == "Prices a: […] each.\n[…]\nMembers pay half.\n[…]"
     assert answers[-2].fields == {"topic": ["Prices"]}
     assert searcher.search('author:"Ann Dingoes"').total == 2
+
+
+@pytest.mark.parametrize(
+    ("html", "shown"),
+    [
+        ("<p class=by>Tel<span data-nosnippet>5550199</span></p>", []),
+        ("<p data-nosnippet><b class=by>Ann Lee</b><i>5 May</i></p>", []),
+        ("<p class=by hidden data-nosnippet>Ann Lee</p>", []),
+        ("<p class=by>Ann Lee</p><p hidden data-nosnippet>Ann Lee</p>", ["Ann Lee"]),
+        ("<meta class=by content=art><p data-nosnippet>Start here.</p>", ["art"]),
+        ("<meta class=by content=garden><p>Gardens</p><p data-nosnippet>Cookies</p>", ["garden"]),
+    ],
+)
+def test_a_fields_value_is_shown_unless_any_of_it_is_withheld(html, shown):
+    options = ReadOptions(fields=(("by", ".by"),))
+    stored = read("https://example.com/", "text/html", f"<p>Open.</p>{html}".encode(), options).page
+    assert list(shown_fields(stored).get("by", ())) == shown

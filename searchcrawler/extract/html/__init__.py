@@ -31,7 +31,7 @@ from searchcrawler.extract.media import XHTML
 from searchcrawler.extract.options import ReadOptions
 from searchcrawler.extract.page import Link, Page
 from searchcrawler.extract.selectors import matches, read_fields
-from searchcrawler.extract.withheld import Withheld, shown_description, shown_heading
+from searchcrawler.extract.withheld import Withheld, shown_description, shown_fields, shown_heading
 
 _LITTLE_TEXT = 200  # characters
 _PASSWORD_FIELD = "input[type=password i]:not(header *, nav *, aside *, footer *)"
@@ -121,7 +121,7 @@ def read_html(url: str, content_type: str, body: bytes, media_type: str, options
         site_name=about.site_name,
         login_form=has_password,
     )
-    page = with_alternates(page, head.alternates)
+    page = with_alternates(_without_fields_from(unseen, page), head.alternates)
     document = Document(
         with_digests(_without_quotations(page, "<br>".join(filter(None, (removal.markup, *unseen))))),
         refresh_to=head.refresh_to if head.refresh_is_instant else "",
@@ -149,6 +149,16 @@ def _without_quotations(page: Page, removed: str) -> Page:
         if Withheld(text, page.text).is_quoted_in(page.description):
             return replace(page, description="")
     return replace(page, description=shown_description(page)) if page.nosnippet else page
+
+
+def _without_fields_from(unseen: list[str], page: Page) -> Page:
+    """Withheld text that is also hidden is not stored, so nothing could tell later that a value is from it."""
+    if not (unseen and page.fields):
+        return page
+    text = f"{page.text}\n{plain_text('<br>'.join(unseen))}"
+    return replace(
+        page, fields=shown_fields(replace(page, text=text, nosnippet=((len(page.text), len(text)),)))
+    )
 
 
 def _is_empty_shell(body: ElementNode, text: str) -> bool:

@@ -9,6 +9,7 @@ from searchcrawler.extract.characters import one_line
 from searchcrawler.extract.cleaning import length_of, outermost, select
 from searchcrawler.extract.head import Head
 from searchcrawler.extract.html.linked_data import LinkedData
+from searchcrawler.extract.html.marks import NOSNIPPET
 from searchcrawler.extract.limits import MAX_BREADCRUMB, MAX_BREADCRUMBS
 
 _TRAIL = ":is([aria-label*=breadcrumb i],[class*=breadcrumb i],[id*=breadcrumb i],[itemtype*=BreadcrumbList])"
@@ -38,6 +39,8 @@ def _shown(root: ElementNode, head: Head) -> Iterator[list[_Crumb]]:
     for trail in outermost(
         [one for one in marked if one.query_selector(_WRAPS_CONTENT) is None and length_of(one) <= _LONGEST]
     ):
+        if trail.closest(NOSNIPPET) is not None or trail.query_selector(NOSNIPPET) is not None:
+            continue
         items = outermost(select(trail, "li")) or select(trail, "a[href]")
         yield [_crumb(item, head) for item in items[:_MOST_ITEMS]]
 
