@@ -129,7 +129,7 @@ class Searcher:
         typed = restriction.on(parse_for(self.index, query))
         tuning = self._tuning.current()
         is_unfinished = typing and not tuning.is_finished(typed, stemmers)
-        finished = self._completer.completed(self.index, stemmers, typed) if is_unfinished else None
+        finished = self._completer.completed(self.index, stemmers, typed, tuning) if is_unfinished else None
         searched = reworded(self.index, typed, finished) if finished else typed
         asked = _Asked(
             page, per_page, restriction.chosen, tuple(languages), exact, explain, count_sites, count_facets

@@ -17,6 +17,7 @@ from searchcrawler.search.filters import reworded
 from searchcrawler.search.planning import strict_plan
 from searchcrawler.search.query import Query
 from searchcrawler.search.results import Results
+from searchcrawler.search.tuning import Tuning
 
 REUSED_FOR = 3.0  # seconds: the time to type a long word
 _SHORT_WORD = 2  # letters. Some page has almost any such word, by chance.
@@ -31,7 +32,7 @@ class Completer:
         self._recent = TTLCache[Hashable, Any](500, REUSED_FOR)
         self._lock = threading.Lock()
 
-    def completed(self, index: Index, stemmers: list[str], query: Query) -> str | None:
+    def completed(self, index: Index, stemmers: list[str], query: Query, tuning: Tuning) -> str | None:
         """None if the query is best searched as it stands."""
         from searchcrawler.search.suggestions import suggest  # slow to load
 
@@ -39,7 +40,7 @@ class Completer:
         if not query.wanted or (last := query.wanted[-1][-1]).start + len(last.text) < len(typed):
             return None
         if _OPEN_NAME.search(typed):
-            return self.completed(index, stemmers, reworded(index, query, typed[:-1])) or typed[:-1]
+            return self.completed(index, stemmers, reworded(index, query, typed[:-1]), tuning) or typed[:-1]
         earlier: str = self._get((typed[:-1], restriction)) or ""
         found = earlier if earlier.lower().startswith(typed.lower()) else ""
         self._put((typed, restriction), found)
@@ -47,7 +48,7 @@ class Completer:
             return None
         if len(query.wanted) > 1 and _LAST_LETTER.search(typed):
             return typed[:-1].rstrip()  # one letter could start anything
-        found = found or next(iter(suggest(index, stemmers, query, 1)), "")
+        found = found or next(iter(suggest(index, stemmers, query, 1)), "") or tuning.completed(query)
         self._put((typed, restriction), found)
         if not found.lower().startswith(typed.lower()):  # it has accents that were not typed
             return found or None

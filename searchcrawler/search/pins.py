@@ -25,8 +25,8 @@ class Pins:
         self._queries = Terms((query, query) for query in urls)
         self._reported: set[str] = set()
 
-    def urls_for(self, query: Query, stemmers: Sequence[str]) -> list[str]:
-        """Those for the query's words as a whole, and then those for its synonyms."""
+    def urls_for(self, query: Query, stemmers: Sequence[str], *, exact: bool = False) -> list[str]:
+        """Those for the query's words as a whole, and then, unless `exact`, those for its synonyms."""
         has_operators = any(
             len(one) > 1 or one[0].in_title or one[0].text.endswith("*") for one in query.wanted
         )
@@ -37,13 +37,15 @@ class Pins:
         for analyzer in map(analyzer_named, stemmers):
             typed = words_in(text, analyzer)
             own += self._queries.find(typed, analyzer)
-            for term in self._thesaurus.terms_for(typed, analyzer):
+            for term in () if exact else self._thesaurus.terms_for(typed, analyzer):
                 others += self._queries.find(words_in(term, analyzer), analyzer)
         return list(dict.fromkeys(url for pinned in own + others for url in self._urls[pinned]))[:MAX_PINS]
 
-    def added_to(self, plan: QueryPlan, index: Index, query: Query, stemmers: Sequence[str]) -> QueryPlan:
+    def added_to(
+        self, plan: QueryPlan, index: Index, query: Query, stemmers: Sequence[str], *, exact: bool
+    ) -> QueryPlan:
         """One clause still matches every hit, so totals, folding and facets need nothing of their own."""
-        if not (urls := self.urls_for(query, stemmers)):
+        if not (urls := self.urls_for(query, stemmers, exact=exact)):
             return plan
         from searchcrawler.search.addresses import find_pages  # slow to load
 

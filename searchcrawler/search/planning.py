@@ -37,7 +37,7 @@ def plan_search(
         query = reworded(index, query, checked.corrected)
         analyses, vocabulary = _fitted(index, query, stemmers, exact, tuning.thesaurus)
     used = _plan(index, query, analyses, vocabulary.rarities)
-    used = used and tuning.pins.added_to(used, index, query, stemmers)
+    used = used and tuning.pins.added_to(used, index, query, stemmers, exact=exact)
     return Search(query, used, checked.corrected, checked.suggested)
 
 

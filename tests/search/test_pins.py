@@ -158,3 +158,19 @@ def test_a_pinned_page_is_shown_once_and_in_the_readers_language(back_end, tmp_p
         assert (first.url, first.pinned) == (f"{SITE}/de", True)
         site.set(expenses=["/de"])
         assert site.paths("expenses") == ["/de", "/news"]
+
+
+def test_an_exact_search_takes_no_pin_from_a_synonym(site):
+    site.set(["reimbursement", "expenses"], expenses=["/claims/"])
+    assert site.paths("reimbursement")[0] == site.paths("expenses", exact=True)[0] == "/claims/"
+    assert site.paths("reimbursement", exact=True) == []
+
+
+def test_a_word_that_no_page_completes_is_completed_to_a_pin_or_a_term(site):
+    site.set(["tests", "Exams"], **{"pay slip": ["/claims/"], "expelled": ["/rules"]})
+    expected = {"Pay sl": "Pay slip", "marking te": "marking tests", "expe": "expenses", "zz": None}
+    assert {typed: site.search(typed, typing=True).completed for typed in expected} == expected
+    assert (site.paths("pay sl", typing=True)[0], site.paths("tes", typing=True)) == (
+        "/claims/",
+        ["/marking"],
+    )
