@@ -91,8 +91,9 @@ def _first(entries: Iterator[Entry], quotas: dict[str, int]) -> Iterator[Entry]:
 def _trail(frontier: Frontier, entry: Entry) -> list[Entry]:
     """The entry, then the redirects that led to it. A link to any of them is broken."""
     trail = [entry]
-    while len(trail) <= MAX_REDIRECTS and (source := frontier.entry(trail[-1].found_on)):
-        if source.status != Status.REDIRECT:
+    while len(trail) <= MAX_REDIRECTS and trail[-1].found_on:  # a seed was found on no page
+        source = frontier.entry(trail[-1].found_on)
+        if not source or source.status != Status.REDIRECT:
             break
         trail.append(source)
     return trail
