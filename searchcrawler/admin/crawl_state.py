@@ -17,7 +17,7 @@ from searchcrawler.crawl.run_end import (
     find_seed_problems,
     load_end,
     load_seed_problems,
-    pages_fetched,
+    load_waiting,
 )
 from searchcrawler.crawl.state import Verdict, load_verdicts
 from searchcrawler.frontier.interface import Frontier
@@ -38,7 +38,7 @@ class Crawl(Struct, frozen=True, kw_only=True):
     seeds: list[Seed] = []
     had_seeds: bool = False
     workers: list[WorkerInfo] = []
-    is_idle: bool = False  # the workers' run is over
+    is_idle: bool = False  # the run is over, and every worker waits for seeds
     end: RunEnd | None = None
     queued: int = 0
     has_pages_to_embed: bool = False
@@ -55,12 +55,12 @@ def read_crawl(frontier: Frontier, folder: Path, *, has_pages_to_embed: bool) ->
         problems |= find_seed_problems(
             frontier, [s for s in _of_last_run(seeds) if s.finished], Ending.EXHAUSTED
         )
-    is_over = end and end.ending != Ending.STOPPED and end.fetched == pages_fetched(frontier)
+    is_over = end and end.ending != Ending.STOPPED and not has_pages_to_embed
     return Crawl(
         seeds=seeds,
         had_seeds=plan.had_seeds,
         workers=workers,
-        is_idle=bool(is_over) and not has_pages_to_embed,
+        is_idle=bool(is_over) and load_waiting(frontier) >= {worker.name for worker in workers},
         end=end,
         queued=sum(row.count for row in frontier.tally() if row.status in (Status.QUEUED, Status.FETCHING)),
         has_pages_to_embed=has_pages_to_embed,
@@ -105,8 +105,9 @@ def activity_of(worker: WorkerInfo, crawl: Crawl) -> str:
 
 
 def _outcome(crawl: Crawl) -> tuple[State, str]:
-    end = crawl.end
-    is_done = not (crawl.queued or crawl.has_pages_to_embed) and all(seed.finished for seed in crawl.seeds)
+    """That of the last run, as its exit status is. What earlier runs left counts only while it is queued."""
+    end, seeds = crawl.end, _of_last_run(crawl.seeds)
+    is_done = not (crawl.queued or crawl.has_pages_to_embed) and all(seed.finished for seed in seeds)
     left = (
         f"{counted(crawl.queued, 'URL remains', 'URLs remain')} queued."
         if crawl.queued
@@ -123,11 +124,11 @@ def _outcome(crawl: Crawl) -> tuple[State, str]:
             f"The last run broke off with an error. {left} Once the cause is mended, the same crawl command resumes.",
         )
     held = {seed for verdict in crawl.verdicts.values() for seed in verdict.seeds}
-    if all(seed.url in crawl.seed_problems and seed.id not in held for seed in _of_last_run(crawl.seeds)):
+    if all(seed.url in crawl.seed_problems and seed.id not in held for seed in seeds):
         return "failed", "The last run failed: no seed gave a page. Mend the cause, then run the crawl again."
     if not is_done and end and end.ending == Ending.STOPPED:
         return "stopped", f"The last run was stopped. {left} {_RESUME}"
-    if crawl.verdicts:
+    if any(seed.id in held for seed in seeds):
         return "held", "A refresh held a removal back, so pages that seem to be gone can still be found."
     if not is_done and end and end.ending == Ending.LIMIT:
         return "unfinished", f"The last run reached max_pages. {left} {_RESUME}"
@@ -136,6 +137,8 @@ def _outcome(crawl: Crawl) -> tuple[State, str]:
             "unfinished",
             f"The last run ended with work left. {left} A crawl of the unfinished seeds resumes.",
         )
+    if not all(seed.finished for seed in crawl.seeds):
+        return "complete", "Nothing is left to crawl. A crawl of the unfinished seeds takes their last steps."
     return "complete", "Nothing is left to crawl."
 
 

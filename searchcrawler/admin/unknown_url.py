@@ -6,7 +6,7 @@ from searchcrawler.admin.failures import is_quick_to_read, pages_linking_to
 from searchcrawler.admin.tombstones import deletion_of
 from searchcrawler.config.stores import Stores
 from searchcrawler.crawl.plan import Plan
-from searchcrawler.crawl.state import load_robots
+from searchcrawler.crawl.state import load_revisit_times, load_robots
 from searchcrawler.fetch.robots import Robots
 from searchcrawler.frontier import reasons
 from searchcrawler.frontier.interface import Frontier
@@ -29,7 +29,7 @@ def why_unknown(stores: Stores, url: str, twin: str) -> tuple[str, str | None]:
         )
     if not frontier:
         return "It is not in the index, and this collection was never crawled.", None
-    deleted = _deleted(frontier, url) or _deleted(frontier, twin)
+    deleted = _deleted(frontier, plan, url) or _deleted(frontier, plan, twin)
     if rule := excluding_rule(frontier, url) if plan.seeds else f"The collection has no seeds. {_AS_SEED}":
         return deleted + rule, None
     seeds = [seed for seed in plan.seeds.values() if not seed.refusal(url, 1)]
@@ -58,10 +58,13 @@ def excluding_rule(frontier: Frontier, url: str) -> str:
     return reasons.sentence("robots", line) if line else ""
 
 
-def _deleted(frontier: Frontier, url: str) -> str:
+def _deleted(frontier: Frontier, plan: Plan, url: str) -> str:
     if not (deletion := deletion_of(frontier, url)):
         return ""
     name, at = deletion
+    crawled = load_revisit_times(frontier)
+    if name != url and any(crawled.get(s.id, 0) > at and s.covers(url) for s in plan.seeds.values()):
+        return ""  # the site is back, so its deletion explains nothing
     return f"{'It' if name == url else f'All under {name}'} was deleted with `searchcrawler delete` at {moment(at)}. "
 
 

@@ -19,7 +19,7 @@ from searchcrawler.crawl.moves import follow_moved_sites, undo_moves_in_trouble
 from searchcrawler.crawl.noindex_kinds import requeue_wrongly_skipped
 from searchcrawler.crawl.plan import Plan
 from searchcrawler.crawl.prefetch import PrefetchChecks
-from searchcrawler.crawl.run_end import Ending, record_end
+from searchcrawler.crawl.run_end import Ending, record_end, record_waiting
 from searchcrawler.crawl.seed_queue import SeedQueue
 from searchcrawler.crawl.start import add_seeds, start_run, take_pushed_seeds
 from searchcrawler.crawl.store_retry import StoreRetry
@@ -106,6 +106,7 @@ class Coordinator:
                 if not self._options.wait:
                     return
                 await self._retry.call(record_end, self._frontier, self.ending)
+                await self._retry.call(record_waiting, self._frontier, self._dispatcher.worker)
                 if self.ended_at or self._plan.active_seeds():
                     await self._retry.call(summarize)
                 self._console.say("Waiting for new seeds.")

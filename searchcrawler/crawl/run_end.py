@@ -24,7 +24,7 @@ class RunEnd(Struct, frozen=True):
     ending: Ending
     at: float
     error: str = ""
-    fetched: int = 0  # a waiting worker goes on if a host comes back, and then the count differs
+    fetched: int = 0
 
 
 def record_end(frontier: Frontier, ending: Ending, error: str = "") -> None:
@@ -44,8 +44,23 @@ def forget_end(frontier: Frontier, seeds: Iterable[Seed]) -> None:
 
 
 def load_end(frontier: Frontier) -> RunEnd | None:
+    """None too if the run went on: other workers stayed, or a host came back to one that waited."""
     saved = frontier.get_state("state", "end")
-    return json.decode(saved, type=RunEnd) if saved else None
+    end = json.decode(saved, type=RunEnd) if saved else None
+    return end if end and pages_fetched(frontier) <= end.fetched else None
+
+
+def record_waiting(frontier: Frontier, worker: str) -> None:
+    """Any other worker that is there after the run's end is about to leave, or to start the next run."""
+    frontier.write_state("waiting", {worker: "yes"})
+
+
+def forget_waiting(frontier: Frontier) -> None:
+    frontier.clear_state("waiting")
+
+
+def load_waiting(frontier: Frontier) -> set[str]:
+    return set(frontier.read_state("waiting")[0])
 
 
 def load_seed_problems(frontier: Frontier) -> dict[str, str]:

@@ -13,7 +13,7 @@ from searchcrawler.config.seeds import parse_seed
 from searchcrawler.config.sites import Site, site_of
 from searchcrawler.crawl import state
 from searchcrawler.crawl.plan import Plan, RunOptions, plan_entries
-from searchcrawler.crawl.run_end import forget_end
+from searchcrawler.crawl.run_end import forget_end, forget_waiting
 from searchcrawler.errors import SearchcrawlerError
 from searchcrawler.fetch.credentials import Logins
 from searchcrawler.frontier.interface import PLAN, Frontier
@@ -59,6 +59,7 @@ def start_run(
     if not joining or (seeds and state.has_ended(frontier)):
         state.reset_run(frontier)
     if not joining:
+        forget_waiting(frontier)
         plan.run = RunOptions(
             number,
             former_login_origins=tuple(sorted({*plan.run.former_login_origins, *plan.run.login_origins})),

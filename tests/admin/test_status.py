@@ -1,12 +1,14 @@
 """`status` after each way that a run can end."""
 
 import json
+import signal
 from pathlib import Path
 
 import pytest
 from redis import Redis
 
 from searchcrawler.admin.failures import failed_urls
+from searchcrawler.crawl.heartbeat import Heartbeat
 from tests.admin.crawls import in_last_step, status
 from tests.support.servers import RedisServer, free_port
 from tests.support.site import Reply, links, redirect, tree
@@ -24,6 +26,9 @@ def test_a_seed_that_gave_nothing_is_named_until_it_gives_a_page_or_is_deleted(o
     printed = owner.run("searchcrawler", "status")
     assert ": failed, 0 searchable pages\nThe last run failed" in printed
     assert printed.count("gave nothing. The server answered 404") == 1
+    assert [(row["url"], row["linked_from"]) for row in owner.status("--failed")["failed"]] == [
+        (broken.url, [])
+    ]
     [problem] = status(owner).problems
     with owner.stores() as stores:  # as 0.1.0 left it
         stores.frontier.write_state("state", {"end": ""})
@@ -97,6 +102,52 @@ def test_a_worker_that_only_waits_or_is_refused_leaves_the_outcome_as_it_is(user
     assert status(user).state == "held"
     user.run("searchcrawler", "delete", "--yes", "--site", site.url)
     assert (status(user).state, status(user).problems) == ("empty", [])
+
+
+def test_a_worker_that_starts_or_leaves_is_not_said_to_wait_for_seeds(owner, serve):
+    owner.crawl(serve(tree(2)).url)
+    with owner.stores() as stores:
+        heartbeat = Heartbeat(stores.collection.folder)
+        stores.frontier.join(heartbeat.name)
+        assert status(owner).state == "running"
+        stores.frontier.leave(heartbeat.name)
+    worker = owner.start_crawl(wait="true")
+    wait_until(lambda: "Waiting for new seeds" in worker.output)
+    assert status(owner).state == "idle"
+
+
+def test_a_crawl_that_did_its_job_is_complete_though_another_seeds_removal_is_held(user, serve):
+    site = serve(tree(25))
+    user.crawl(site.url)
+    site.pages = {"*": Reply(status=404)}
+    user.crawl(site.url, status=1)
+    user.crawl(serve(tree(2)).url)
+    assert status(user).state == "complete"
+    assert "confirm_removal" in status(user).problems[0]
+
+
+def test_a_crawl_that_did_its_job_is_complete_though_another_seed_lacks_its_last_steps(user, serve):
+    site = serve(tree(3))
+    user.crawl(site.url, max_pages=1)
+    with in_last_step(user, site):
+        wait_until(lambda: [worker.activity for worker in status(user).workers] == ["finishing"])
+    assert "The crawl is complete" in user.crawl(serve(tree(2)).url)
+    assert status(user).state == "complete"
+    assert "takes their last steps" in status(user).advice
+    user.crawl()
+    assert status(user).advice == "Nothing is left to crawl."
+
+
+def test_a_run_that_went_on_after_one_worker_was_stopped_can_still_be_killed(user, serve):
+    site = serve(tree(400))
+    workers = [user.start_crawl(site.url, delay=0.2) for _ in range(2)]
+    wait_until(lambda: all(site.url in worker.output for worker in workers))
+    workers[0].process.send_signal(signal.SIGINT)
+    workers[0].ends()
+    indexed = status(user).urls["indexed"]
+    wait_until(lambda: status(user).urls["indexed"] > indexed)
+    workers[1].kill()
+    assert (status(user).state, status(user).ended) == ("unfinished", None)
 
 
 def test_an_emptied_frontier_is_told_from_an_import(user, serve):

@@ -41,6 +41,14 @@ def test_a_deleted_page_and_a_deleted_site_are_called_deleted(any_user, site, sc
     assert "deleted" not in any_user.why(f"{scheme}{site.url[7:]}p/5/more").reason
 
 
+def test_a_site_that_was_crawled_again_is_no_longer_called_deleted(user, serve):
+    site = serve(tree(2))
+    user.crawl(site.url)
+    user.run("searchcrawler", "delete", "--yes", "--site", site.url)
+    user.crawl(site.url)
+    assert user.why(f"{site.url}unlinked").reason.startswith("No rule keeps it out")
+
+
 def test_the_twin_of_what_was_typed_is_found(any_user, site):
     url = f"{site.url}p/2"
     assert any_user.why(url[7:]) == any_user.why(f"{url[7:]}#top") == any_user.why(url)
