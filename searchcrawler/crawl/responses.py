@@ -142,8 +142,13 @@ class ResponseHandler:
             self._dispatcher.finish(job, job.outcome or _ended(job, _NO_RESPONSE))
             return
         page, stored = self._with_visit(job, job.page), job.stored
-        if not stored or stored.digest != page.digest:
-            self._writer.add(job, page, "changed" if stored else "new")
+        if not stored:
+            self._writer.add(job, page, "new")
+        elif stored.digest != page.digest:
+            is_reread = (
+                stored.extractor_version != page.extractor_version and stored.text_digest == page.text_digest
+            )
+            self._writer.add(job, page, "reread" if is_reread else "changed")
         elif any(
             getattr(stored, name) != getattr(page, name)
             for name in ("etag", "last_modified", "extractor_version", "followed", "authenticated")

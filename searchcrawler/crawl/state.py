@@ -98,9 +98,11 @@ def reset_run(frontier: Frontier) -> None:
 
 
 def load_counters(frontier: Frontier) -> Counter[str]:
-    """The run's. A page has not changed if only its boilerplate has."""
+    """The run's. A page has not changed if only its boilerplate has, or another extractor read the same text."""
     counters = Counter(frontier.counters())
-    if same := min(counters["changed"], int(frontier.get_state("state", "same_text") or 0)):
+    if reread := counters.pop("reread", 0):  # the link pass takes these for changes of boilerplate too
+        counters.update(unchanged=reread)
+    elif same := min(counters["changed"], int(frontier.get_state("state", "same_text") or 0)):
         counters.update(changed=-same, unchanged=same)
     return counters
 

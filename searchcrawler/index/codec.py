@@ -29,6 +29,7 @@ class _Outline(msgspec.Struct):
     followed: tuple[tuple[str, str], ...] | None = None
     authenticated: bool = False
     login_form: bool = False
+    text_digest: str = ""
 
 
 _encode = msgspec.msgpack.encode
@@ -90,6 +91,7 @@ def unpack_visit(packed: bytes, duplicate_of: str) -> Visit:
         page.followed,
         page.authenticated,
         page.login_form,
+        page.text_digest,
     )
 
 

@@ -47,6 +47,7 @@ class Visit(Struct, frozen=True):
     followed: tuple[tuple[str, str], ...] | None = None
     authenticated: bool = False
     login_form: bool = False
+    text_digest: str = ""
     damaged: bool = False  # then nothing else is known of it
 
 

@@ -58,7 +58,11 @@ def test_a_stored_page_comes_back_whole_and_at_once_to_anyone(collection, index)
     assert index.put([stored]) == {}
     with closing(collection.open_index()) as other:
         assert other.get([A, B]) == {A: stored}
-        assert other.visits([A, B]) == {A: Visit('"1"', "Monday", stored.digest, stored.fetched_at, (B,), "")}
+        assert other.visits([A, B]) == {
+            A: Visit(
+                '"1"', "Monday", stored.digest, stored.fetched_at, (B,), "", text_digest=stored.text_digest
+            )
+        }
     assert list(index.pages()) == [stored]
     assert index.counts() == Counts(1, 0)
 

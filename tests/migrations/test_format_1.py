@@ -53,8 +53,8 @@ def test_a_finished_collection_is_whole_and_a_refresh_finds_only_what_changed(ba
             "/new": "A new bird.",
         }
         with closing(Site(PAGES | changed, port=PORT)) as site:
-            # The three files gain their names.
-            assert "1 new, 4 changed, 5 unchanged" in user.crawl(site.url)
+            # Markdown loses its marks. The other files only gain their names, which is no change.
+            assert "1 new, 2 changed, 7 unchanged" in user.crawl(site.url)
         assert user.finds("loud") == ["/last"]
         listed = user.run("searchcrawler", "watch", "check", "--json").splitlines()
         assert [json.loads(line)["url"] for line in listed] == [f"{ORIGIN}/new"]
