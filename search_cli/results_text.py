@@ -45,6 +45,7 @@ def results_lines(results: Results) -> Iterator[str]:
         yield click.style(printable(facet.name), bold=True)
         for value in facet.values:
             how = "applied" if value.is_selected else f"--filter {shlex.quote(printable(value.filter))}"
+            how += f" in place of {printable(' and '.join(value.replaces))}" if value.replaces else ""
             yield f"{value.count:>7,}  {printable(value.label)}  {click.style(how, dim=True)}"
     yield click.style(_summary(results, first), dim=True)
 

@@ -17,7 +17,7 @@ from searchcrawler.search import execution, hits
 from searchcrawler.search.analyzed_query import analyze
 from searchcrawler.search.completion import Completer
 from searchcrawler.search.facets import facets_of
-from searchcrawler.search.filters import Chosen, parse_for, restriction_of, reworded
+from searchcrawler.search.filters import Chosen, narrowing_by, parse_for, restriction_of, reworded
 from searchcrawler.search.folding import folded
 from searchcrawler.search.page_text import PageSection, PageText, read_page
 from searchcrawler.search.planning import Search, plan_search, strict_plan
@@ -160,11 +160,19 @@ class Searcher:
                 self.index, used, meaning, query.narrowing, languages, wanted, explain
             )
         if count_sites and query.scope:
-            sites, all_sites = self._count_sites(self._on_all_sites(query, stemmers, exact, tuning))
+            sites, all_sites = self._count_sites(
+                self._matching(replace(query, scope=()), stemmers, exact, tuning)
+            )
         elif count_sites:
             sites, all_sites = self._count_sites(clause)
             total = all_sites  # a crawl may add pages between two requests
-        facets = facets_of(self.index, clause, total, chosen) if count_facets else None
+
+        def matching_with(others: Sequence[Chosen]) -> Clause | None:
+            return self._matching(replace(query, narrowing=narrowing_by(others)), stemmers, exact, tuning)
+
+        facets = (
+            facets_of(self.index, clause, total, chosen, languages, matching_with) if count_facets else None
+        )
         return Results(
             query=query.text,
             corrected=search.corrected,
@@ -186,8 +194,8 @@ class Searcher:
         search = plan_search(self.index, query, stemmers, exact=exact, tuning=tuning)
         return search, self._reader.meaning_of(self.index, search.query, search.plan) if search.plan else None
 
-    def _on_all_sites(self, query: Query, stemmers: list[str], exact: bool, tuning: Tuning) -> Clause | None:
-        search, meaning = self._plan(replace(query, scope=()), stemmers, exact, tuning)
+    def _matching(self, query: Query, stemmers: list[str], exact: bool, tuning: Tuning) -> Clause | None:
+        search, meaning = self._plan(query, stemmers, exact, tuning)
         used = meaning.plan if meaning else search.plan
         return within(used.clause, *query.narrowing) if used else None
 

@@ -36,6 +36,7 @@ Filters = Annotated[
     tuple[str, ...],
     Query(alias="filter", description="A filter in the query's syntax, as `facets` gives them."),
 ]
+Languages = Annotated[str, Query(max_length=100, description="In place of Accept-Language.")]
 Exact = Annotated[bool, Query(description="Do not correct spelling.")]
 
 
@@ -68,7 +69,7 @@ def routes(searchers: SearcherCache, config: Config) -> APIRouter:
         sites: Annotated[bool, Query(description="Count the matches on each host.")] = False,
         facets: Annotated[bool, Query(description="Offer the filters that divide the hits.")] = False,
         typing: Annotated[bool, Query(description="The last word may be unfinished.")] = False,
-        lang: Annotated[str, Query(max_length=100, description="In place of Accept-Language.")] = "",
+        lang: Languages = "",
     ) -> Response:
         """One page of hits: the object that `searchq --json` prints."""
         if page * per_page > MAX_DEPTH:

@@ -6,6 +6,8 @@ from urllib.parse import urlencode
 
 from starlette.datastructures import QueryParams
 
+from searchcrawler.api import FacetValue
+
 BY_DATE = "sort:date"
 
 
@@ -15,6 +17,7 @@ class Parameters:
     site: str = ""
     filters: tuple[str, ...] = ()
     sort: str = ""
+    lang: str = ""
     exact: bool = False
     page: int = 1
 
@@ -28,12 +31,14 @@ class Parameters:
             site=query.get("site", "").strip(),
             filters=tuple(one for one in filters if one not in orders),
             sort="date" if orders else query.get("sort", ""),
+            lang=query.get("lang", ""),
         )
 
     @property
     def lasting(self) -> list[tuple[str, str]]:
         """Those that carry over to the next query."""
-        pairs = [("site", self.site), *(("filter", one) for one in self.filters), ("sort", self.sort)]
+        filters = (("filter", one) for one in self.filters)
+        pairs = [("site", self.site), *filters, ("sort", self.sort), ("lang", self.lang)]
         return [(name, value) for name, value in pairs if value]
 
     def link(self, *, page: int = 1, **changes: Any) -> str:
@@ -41,7 +46,7 @@ class Parameters:
         pairs = [("q", new.q), *new.lasting, ("exact", int(new.exact)), ("page", page > 1 and page)]
         return "?" + urlencode([(name, value) for name, value in pairs if value])
 
-    def toggled(self, one: str) -> str:
-        """The link that adds this filter, or takes it out."""
-        others = tuple(other for other in self.filters if other != one)
-        return self.link(filters=others if one in self.filters else (*others, one))
+    def toggled(self, value: FacetValue) -> str:
+        """The link that chooses this value, or takes it out."""
+        others = tuple(one for one in self.filters if one not in (value.filter, *value.replaces))
+        return self.link(filters=others if value.is_selected else (*others, value.filter))

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import PlainTextResponse
 
-from search_cli.site.api import Exact, Filters, Site, Typed
+from search_cli.site.api import Exact, Filters, Languages, Site, Typed
 from search_cli.site.events import record_search
 from search_cli.site.languages import accepted_languages
 from search_cli.site.parameters import BY_DATE, Parameters
@@ -34,9 +34,10 @@ def routes(searchers: SearcherCache, render: Renderer) -> APIRouter:
         site: Site = "",
         filters: Filters = (),
         sort: Literal["", "date"] = "",
+        lang: Languages = "",
         exact: Exact = False,
     ) -> Response:
-        languages = accepted_languages(request.headers.get("accept-language", ""))
+        languages = accepted_languages(lang or request.headers.get("accept-language", ""))
         if "\ufffd" in q:  # what bytes that are not UTF-8 are read as
             return render(request, "problem.html", 400, heading="The query arrived garbled", advice=_NOT_UTF8)
         asked = replace(Parameters.of(request.query_params), exact=exact, page=page)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -40,20 +41,20 @@ def run(
 ) -> tuple[Clause, int, list[Hit]]:
     """The clause that matches every page of the hits, their number, and those at these places of the ranking."""
     wanted = within(plan.clause, *filters)
-    preferences = preferences_of(languages, plan)
+    preferences, missing_in = preferences_of(languages, plan), partial(_missing, index, plan)
     for _ in range(2):
         clause, ranking = _rank(index, wanted, plan.sort, preferences, max(_RESCORED, places.stop))
         best = [] if plan.sort else ranking.matches[:_RESCORED]
         near = meaning.other_candidates(clause, best) if meaning and best else []
         best += near[:_NEAR_RESCORED]
         rescored = _rescored(index, plan, best) + near[_NEAR_RESCORED:]
-        missing = _missing(index, plan, [match.url for match in rescored]) if meaning else {}
+        missing = missing_in([match.url for match in rescored]) if meaning else {}
         gains = meaning.shares(rescored, missing) if meaning and rescored else {}
         ranked = pinned_first(index, plan, wanted, clause, _merged(rescored, gains, ranking.matches))
         scored = ranked[places.start : places.stop]
-        shown = scored if plan.sort else for_the_reader(index, plan, wanted, preferences, scored)
+        shown = scored if plan.sort else for_the_reader(index, wanted, preferences, scored, missing_in)
         urls = [match.url for match in shown]
-        missing |= _missing(index, plan, [url for url in urls if url not in missing])
+        missing |= missing_in([url for url in urls if url not in missing])
         passages = meaning.passages(shown, missing) if meaning else {}
         hits = hits_for(index, shown, lambda stemmer: plan.branch_for(stemmer).analyzed, passages)
         if not (lost := set(urls) - {hit.url for hit in hits}):

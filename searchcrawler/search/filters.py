@@ -38,9 +38,13 @@ class Restriction(Struct, frozen=True):
         return replace(
             query,
             scope=(_site(self.site if "/" in self.site else f"{self.site}/"),) if self.site else (),
-            narrowing=tuple(passing(one.filters) for one in self.chosen if one.filters),
+            narrowing=narrowing_by(self.chosen),
             newest_first=query.newest_first or any(one.newest_first for one in self.chosen),
         )
+
+
+def narrowing_by(chosen: Sequence[Chosen]) -> tuple[Clause, ...]:
+    return tuple(passing(one.filters) for one in chosen if one.filters)
 
 
 def restriction_of(index: Index, site: str | None, filters: Sequence[str]) -> Restriction:

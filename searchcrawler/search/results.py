@@ -50,6 +50,7 @@ class FacetValue(Struct, frozen=True):
     filter: str  # to add to `filters`, or to take out of them if it is selected
     count: int  # the total with that filter
     is_selected: bool
+    replaces: tuple[str, ...] = ()  # the selected filters to take out when this one is added
 
 
 class Facet(Struct, frozen=True):

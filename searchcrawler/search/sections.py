@@ -1,5 +1,6 @@
 """A site's names for its sections: a page's own trail, or the titles of its folders' front pages."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from searchcrawler.analysis.language import codes_for
@@ -11,6 +12,7 @@ from searchcrawler.index.schema import MAX_LABEL
 from searchcrawler.urls.folders import folders_of, name_of, readable
 
 _FRONT_PAGES = ("/", "/index.html", "", ".html", "/index.htm", "/index.php")  # after the folder's name
+_DATE = re.compile(r"/(\d{4})(?:[/-]\d\d){0,2}/$")
 
 
 def section_names(
@@ -45,12 +47,21 @@ def language_named_by(folder: str) -> str | None:
     return codes_for(tag)[0] if (tag := language_tag(name_of(folder))) else None
 
 
+def year_named_by(folder: str) -> str | None:
+    """As `2024/` and `2024/05/17/` name one."""
+    return found[1] if (found := _DATE.search(folder)) else None
+
+
 def _is_a_name(title: str, folder: str) -> bool:
     """A web server's listing has the folder's path in its title."""
     return 0 < len(title) <= MAX_LABEL and f"/{name_of(folder)}" not in title
 
 
 def _folders_above(page: Page) -> list[str]:
-    """Neither the one whose front page it is, nor one that only names its language."""
+    """Neither the one whose front page it is, nor one that only names its language or its date."""
     own = INDEX_FILE.sub("/", page.url).partition("://")[2]
-    return [one for one in folders_of(page.url) if one != own and language_named_by(one) != page.lang]
+    return [
+        one
+        for one in folders_of(page.url)
+        if one != own and language_named_by(one) != page.lang and year_named_by(one) != page.date[:4]
+    ]

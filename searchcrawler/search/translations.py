@@ -1,7 +1,7 @@
 """Chooses which of a page's matching translations the reader is shown."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -10,13 +10,11 @@ from searchcrawler.extract.alternates import DEFAULT, language_tag
 from searchcrawler.index.clauses import And, Clause, ConstantScore, Range, Term, TermSet, within
 from searchcrawler.index.groups import DUPLICATE_RANK, TRANSLATED, is_translated
 from searchcrawler.index.interface import MAX_DEPTH, Index, Match
-from searchcrawler.search.ranking import Need, QueryPlan
+from searchcrawler.search.ranking import QueryPlan
 
 _MOST_TAGS = 16  # each is one bit of a score, of which a 32-bit float holds 24
 _FOR_ANYONE = (DEFAULT, "en")
 _MEMBERS = 100  # that are read for each group
-# Where any word matches, a translation may share no more than a name with a question in another language.
-_LEAST_SHARE_OF_BEST = 0.5
 
 
 def preferences_of(languages: Sequence[str], plan: QueryPlan) -> Clause:
@@ -33,17 +31,25 @@ def preferences_of(languages: Sequence[str], plan: QueryPlan) -> Clause:
 
 
 def for_the_reader(
-    index: Index, plan: QueryPlan, wanted: Clause, preferences: Clause, shown: list[Match]
+    index: Index,
+    wanted: Clause,
+    preferences: Clause,
+    shown: list[Match],
+    missing_in: Callable[[list[str]], Mapping[str, Sequence[str]]],
 ) -> list[Match]:
-    """The same hits with the same scores, each under its best translation."""
+    """The same hits with the same scores, each under its best translation.
+
+    One that lacks more of the query's words than the best match is passed over, whatever its language.
+    """
     if not (groups := tuple(match.group for match in shown if is_translated(match.group))):
         return shown
     members, limit = within(wanted, TermSet("group", groups)), min(MAX_DEPTH, _MEMBERS * len(groups))
     liking = {match.url: match.score for match in index.rank(within(preferences, members), limit).matches}
-    share = _LEAST_SHARE_OF_BEST if plan.need is Need.ANY else 0
+    matches = index.rank(members, limit).matches
+    missing = missing_in([match.url for match in matches])
     candidates: dict[int, list[Match]] = defaultdict(list)
-    for match in index.rank(members, limit).matches:
-        if not (better := candidates[match.group]) or match.score >= share * better[0].score:
+    for match in matches:
+        if not (better := candidates[match.group]) or len(missing[match.url]) <= len(missing[better[0].url]):
             better.append(match)
     return [
         replace(

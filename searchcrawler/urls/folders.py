@@ -14,6 +14,10 @@ def folders_of(url: str) -> list[str]:
     return [folder for folder in folders if len(folder) <= _MAX_LENGTH]
 
 
+def parent_of(folder: str) -> str:
+    return folder[:-1].rpartition("/")[0] + "/"
+
+
 def name_of(folder: str) -> str:
     return unquote(folder.rstrip("/").rpartition("/")[2])
 

@@ -54,9 +54,65 @@ def test_sections_lead_down_from_what_the_hits_share_under_the_sites_own_names(l
     assert facets(searcher) == {"site": [("example.com", 5), ("shop.example.com", 1)]}
     assert facets(searcher, site="example.com") == {"section": [("Getting started", 3), ("Reference", 2)]}
     assert facets(searcher, filters=["site:example.com/", "site:example.com/docs/getting-started/"]) == {
-        "site": [("example.com", 3)],
-        "section": [("Getting started", 3), ("One", 2), ("Two", 1)],
+        "site": [("example.com", 3), ("shop.example.com", 1)],
+        "section": [("Getting started", 3), ("One", 2), ("Two", 1), ("Reference", 2)],
     }
+
+
+def test_a_facets_other_values_take_the_place_of_the_chosen_one(linked):
+    days = ["2023-01-01", "2024-05-01", "2024-06-01", "2024-06-02"]
+    tags = [("b",), ("a", "b"), ("a",), ("b",)]
+    searcher = linked(
+        [owl(f"/{day}", date=day, fields={"tag": its}) for day, its in zip(days, tags, strict=True)]
+    )
+
+    def offered(*chosen):
+        found = searcher.search("owl", filters=chosen, count_facets=True).facets
+        return [
+            (one.label, one.count, *one.replaces)
+            for facet in found
+            for one in facet.values
+            if not one.is_selected
+        ]
+
+    year = "after:2024 before:2025"
+    assert offered(year, "tag:A") == [("June 2024", 1), ("May 2024", 1), ("b", 2, "tag:A")]
+    assert offered(year, "tag:b")[2:] == [("2023", 1, year), ("a", 2, "tag:b")]
+
+
+def test_the_owners_facets_keep_their_order_when_one_is_chosen(linked):
+    searcher = linked(
+        [owl(f"/{n}", fields={"author": (f"A{n % 2}",), "tag": (f"T{n // 4}",)}) for n in range(8)]
+    )
+    assert list(facets(searcher)) == list(facets(searcher, filters=["tag:T0"])) == ["author", "tag"]
+
+
+def test_folders_that_repeat_the_date_are_neither_sections_nor_breadcrumbs(linked):
+    days = ["2023-01-05", "2023-02-06", "2024-05-17", "2024-05-18"]
+    posts = [owl(f"/blog/{day.replace('-', '/')}/post/", date=day) for day in days]
+    searcher = linked([*posts, *(owl(f"/talks/{year}/{n}", "barn") for year in (2019, 2020) for n in "ab")])
+    assert facets(searcher, "owl -barn") == {"date": [("2024", 2), ("2023", 2)]}
+    assert {hit.breadcrumbs for hit in searcher.search("owl -barn").hits} == {("Blog",)}
+    assert facets(searcher, "barn") == {"section": [("2019", 2), ("2020", 2)]}
+
+
+@pytest.mark.parametrize("english", ["/en", ""])
+def test_where_each_language_has_a_folder_the_sections_are_those_in_the_readers(linked, english):
+    paths = [f"/{section}/{n}" for section in ("docs", "blog") for n in "ab"]
+    searcher = linked(
+        [
+            *(owl(english + path, lang="en") for path in paths),
+            *(owl("/de" + path, lang="de") for path in paths),
+            *(owl(f"/api/{n}", lang="en") for n in "ab"),
+        ]
+    )
+    for languages, folder in ((["de-CH", "en"], "/de"), (["en", "de"], english), (["ja"], english)):
+        sections = searcher.search("owl", languages=languages, count_facets=True).facets[0]
+        assert {one.filter.removeprefix("site:example.com") for one in sections.values} == {
+            f"{folder}/docs/",
+            f"{folder}/blog/",
+            "/api/",
+        }
 
 
 def test_a_year_counts_all_its_pages_however_many_months_the_hits_span(linked):
@@ -173,6 +229,10 @@ def random_pages(rng):
             yield page(url, html, lang=lang, type=rng.choice(["html", "htm", "pdf"]), **kind)
 
 
+def choosing(value, chosen):
+    return [*(one for one in chosen if one not in value.replaces), value.filter]
+
+
 @pytest.mark.parametrize("seed", [0])
 def test_each_count_is_the_total_that_its_filter_gives(linked, seed):
     rng = random.Random(seed)
@@ -189,7 +249,8 @@ def test_each_count_is_the_total_that_its_filter_gives(linked, seed):
             offered = []
             for facet in results.facets:
                 others = [value for value in facet.values if not value.is_selected]
-                assert not others or min(value.count for value in others) < results.total
+                narrower = [value.count for value in others if not value.replaces]
+                assert not narrower or min(narrower) < results.total
                 offered += others
                 seen.add(facet.name)
             assert {one.filter for facet in results.facets for one in facet.values if one.is_selected} == {
@@ -199,7 +260,7 @@ def test_each_count_is_the_total_that_its_filter_gives(linked, seed):
                 assert (
                     0
                     < value.count
-                    == searcher.search(query, filters=[*chosen, value.filter], per_page=1).total
+                    == searcher.search(query, filters=choosing(value, chosen), per_page=1).total
                 )
-            chosen = [*chosen, *(value.filter for value in rng.sample(offered, min(1, len(offered))))]
+            chosen = choosing(rng.choice(offered), chosen) if offered else chosen
     assert seen == {"site", "section", "type", "language", "date", "tag"}

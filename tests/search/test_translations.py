@@ -57,6 +57,18 @@ def test_each_translation_is_found_by_its_own_words_and_by_filters(linked):
     assert paths(searcher, filters=["-lang:en"], languages=["en", "fr"]) == ["/fr/a"]
 
 
+def test_the_readers_translation_is_passed_over_if_it_lacks_a_word_that_another_has(linked):
+    urls = {"en": "/en/", "de": "/de/"}
+    searcher = linked(
+        [
+            naming("/en/", "Boot Debian from a CDROM, DVD or USB stick.", urls),
+            naming("/de/", "Debian von CDROM, DVD oder USB starten.", urls),
+        ]
+    )
+    assert paths(searcher, "debian cdrom dvd usb", languages=["en"]) == ["/en/"]
+    assert paths(searcher, "debian cdrom dvd usb starten", languages=["en"]) == ["/de/"]
+
+
 def test_pages_of_results_hold_each_group_once(linked):
     searcher = linked([one for number in range(70) for one in translated(str(number))])
     shown = [
@@ -110,12 +122,13 @@ def test_a_chain_of_agreements_joins_no_two_pages_of_one_language(linked):
     assert sorted(paths(searcher)) == ["/1", "/4"]
 
 
-def test_regions_and_the_default_choose_among_equal_texts(linked):
+@pytest.mark.parametrize("slash", ["", "/"])
+def test_regions_and_the_default_choose_among_equal_texts(linked, slash):
     urls = {"en-US": "/us", "en-GB": "/great-britain", "x-default": "/all-others"}
-    searcher = linked([naming(url, "kernel", urls) for url in urls.values()])
-    assert paths(searcher, languages=["en-GB"]) == ["/great-britain"]
-    assert paths(searcher, languages=["en-us"]) == ["/us"]
-    assert paths(searcher, languages=["ja"]) == ["/all-others"]
+    searcher = linked([naming(url + slash, "kernel", urls) for url in urls.values()])
+    assert paths(searcher, languages=["en-GB"]) == [f"/great-britain{slash}"]
+    assert paths(searcher, languages=["en-us"]) == [f"/us{slash}"]
+    assert paths(searcher, languages=["ja"]) == [f"/all-others{slash}"]
 
 
 def test_a_translation_is_reached_through_a_redirect_or_another_spelling_and_shown_before_its_duplicate(

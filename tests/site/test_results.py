@@ -78,6 +78,15 @@ def test_each_filter_leaves_as_many_results_as_it_says(plain_page):
         expect(page.locator(".count")).to_have_text(re.compile(rf"(^|\s){count} results?"))
 
 
+def test_one_click_switches_to_another_value_of_a_filter(plain_page):
+    page = plain_page
+    page.goto("/?q=roses")
+    for label in ("Growing guides 13", "Club news 4", "Ann Lee 2", "Bo Chan 2"):
+        choose(page, label)
+    expect(page.locator(".chosen bdi")).to_have_text(["Club news", "Bo Chan"])
+    expect(page.locator(".count")).to_have_text("2 results")
+
+
 def test_a_site_that_mirrors_another_counts_the_pages_that_it_would_show(browser, user):
     pages = [{"url": f"https://{host}.example/{n}", "text": f"owl {n}"} for host in "ab" for n in range(12)]
     pages.append({"url": "https://b.example/about", "text": "An owl's mirror."})
@@ -222,6 +231,13 @@ def test_translations_are_one_hit_in_the_readers_language(browser, garden):
         expect(others.first).to_have_attribute("href", f"{garden.url}it/water")
         page.get_by_text("2 more").click()
         assert sorted(others.all_inner_texts()) == ["English", "Español", "Français", "Italiano"]
+
+
+def test_a_language_in_the_address_outweighs_the_browsers_and_lasts(page):
+    page.goto("/?q=roses&lang=fr")
+    page.get_by_role("combobox").fill("tuli")
+    page.get_by_role("option", name="tulips").first.click()
+    expect(page.locator(".hits h2")).to_have_text(["Arrosage"])
 
 
 def test_without_the_query_log_nothing_is_said_or_reported(browser, garden):

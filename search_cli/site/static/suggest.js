@@ -43,7 +43,7 @@ function close() {
 
 async function ask() {
   const parameters = new URLSearchParams(new FormData(form)); // with the site and the filters
-  parameters.delete("sort");
+  for (const name of ["sort", "lang"]) parameters.delete(name);
   request = new AbortController();
   try {
     const answer = await fetch(`${form.dataset.suggest}?${parameters}`, request);

@@ -243,6 +243,7 @@
   let hasFailed = false; // its message then stays, or it would flicker with each key
   let selected;
 
+  const asking = (q, exact) => ({ q, site: options.site, lang: document.documentElement.lang, exact: Number(exact) });
   const current = () => (request ? undefined : shown);
 
   async function search({ exact = false } = {}) {
@@ -260,8 +261,7 @@
       await checkAccess();
       if (q.trim()) {
         await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
-        const lang = document.documentElement.lang;
-        const parameters = { q, typing: 1, per_page: HITS, site: options.site, lang, exact: Number(exact) };
+        const parameters = { ...asking(q, exact), typing: 1, per_page: HITS };
         results = await get("api/search", parameters, signal);
       }
     } catch (error) {
@@ -300,7 +300,7 @@
       show(results, phrase("corrected", results.corrected), action(phrase("instead", query), query, { exact: true }));
     } else show(results, element("span", { class: "unseen" }, phrase("count", total)), suggestion);
     allResults.replaceChildren(phrase("all", total));
-    allResults.href = address("./", { q: query, site: options.site, exact: Number(exact) });
+    allResults.href = address("./", asking(query, exact));
   }
 
   function show(results, message, offered) {

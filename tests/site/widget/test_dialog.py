@@ -95,7 +95,7 @@ def test_the_keyboard_reaches_the_full_results_for_the_finished_word(reader):
     reader.visit().search("feath")
     expect(reader.page.get_by_role("link")).to_have_text("See all results (13)")
     reader.press("Tab", "Tab", "Enter")
-    reader.page.wait_for_url(f"{reader.server.url}?q=feathers")
+    reader.page.wait_for_url(f"{reader.server.url}?q=feathers&lang=en")
 
 
 def test_a_late_answer_never_replaces_a_newer_one(reader):

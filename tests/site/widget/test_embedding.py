@@ -192,7 +192,7 @@ def test_a_page_in_another_encoding_garbles_nothing(reader, encoding):
     expect(reader.hits.locator("mark")).to_have_text("café")
     expect(reader.page.locator(".hints")).to_contain_text("↑↓")
     reader.page.get_by_role("link", name="See all results").click()
-    reader.page.wait_for_url("**/?q=caf%C3%A9")
+    reader.page.wait_for_url("**/?q=caf%C3%A9&lang=en")
 
 
 def test_behind_a_proxy_path_on_the_sites_own_origin_it_needs_no_option(reader, serve):
@@ -205,4 +205,6 @@ def test_behind_a_proxy_path_on_the_sites_own_origin_it_needs_no_option(reader, 
 
     reader.site = serve({"*": proxy})
     finds_the_kestrel(reader.visit('<base href="/elsewhere/"><script src="/search/widget.js?v=1"></script>'))
-    expect(reader.page.get_by_role("link")).to_have_attribute("href", f"{reader.site.url}search/?q=falcon")
+    expect(reader.page.get_by_role("link")).to_have_attribute(
+        "href", f"{reader.site.url}search/?q=falcon&lang=en"
+    )
