@@ -129,6 +129,10 @@ def test_facets_name_the_option_that_applies_each_value():
         "1  shop.example.org:8443  --filter site:shop.example.org:8443/" in searchq("kite", "--facets").stdout
     )
     narrowed = searchq("kite", "--facets", "--filter", "site:shop.example.org:8443/").stdout
-    assert narrowed.splitlines()[-2:] == ["      1  shop.example.org:8443  applied", "1 page."]
+    assert narrowed.splitlines()[-3:] == [
+        "      1  shop.example.org:8443  applied",
+        "      2  example.com  --filter site:example.com/ in place of site:shop.example.org:8443/",
+        "1 page.",
+    ]
     refused = searchq("kite", "--filter", "colour:red")
     assert (refused.exit_code, "is not a filter" in refused.stderr) == (2, True)
