@@ -12,6 +12,7 @@ from search_cli.site.direction import direction_of
 from search_cli.site.languages import named_translations
 from search_cli.site.parameters import Parameters
 from searchcrawler.api import MAX_QUERY_LENGTH, Fragment
+from searchcrawler.errors import StoreError
 from searchcrawler.utils.terminal import counted, printable
 
 
@@ -26,7 +27,7 @@ class Renderer:
             auto_reload=False,
         )
         self._templates.globals |= {"config": config, "Fragment": Fragment, "longest_query": MAX_QUERY_LENGTH}
-        self._templates.globals["log_days"] = config.log_queries and config.query_log().retention().days
+        self._templates.globals["log_days"] = config.log_queries and _log_days(config)
         self._templates.filters |= {
             "counted": counted,
             "day": _day,
@@ -48,6 +49,13 @@ class Renderer:
         )
         media_type = "application/opensearchdescription+xml" if template.endswith(".xml") else "text/html"
         return Response(markup, status, media_type=media_type)
+
+
+def _log_days(config: Config) -> int | None:
+    try:
+        return config.query_log().retention().days
+    except StoreError:  # the log's writer tells the owner, and search goes on
+        return None
 
 
 def _day(iso_date: str) -> str:
