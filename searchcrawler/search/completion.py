@@ -9,7 +9,6 @@ from cachetools import TTLCache
 from msgspec.structs import replace
 
 from searchcrawler.analysis import words
-from searchcrawler.analysis.analyzer import analyzer_named
 from searchcrawler.index.clauses import Clause, Or, Term, in_order, within
 from searchcrawler.index.interface import Index
 from searchcrawler.search.analyzed_query import SHORT_QUERY
@@ -18,6 +17,7 @@ from searchcrawler.search.planning import strict_plan
 from searchcrawler.search.query import Query
 from searchcrawler.search.results import Results
 from searchcrawler.search.tuning import Tuning
+from searchcrawler.search.typos import is_common, main_languages
 
 REUSED_FOR = 3.0  # seconds: the time to type a long word
 _SHORT_WORD = 2  # letters. Some page has almost any such word, by chance.
@@ -44,7 +44,7 @@ class Completer:
         earlier: str = self._get((typed[:-1], restriction)) or ""
         found = earlier if earlier.lower().startswith(typed.lower()) else ""
         self._put((typed, restriction), found)
-        if _is_finished(index, stemmers, query, found):
+        if _is_finished(index, stemmers, query):
             return None
         if len(query.wanted) > 1 and _LAST_LETTER.search(typed):
             return typed[:-1].rstrip()  # one letter could start anything
@@ -72,22 +72,27 @@ class Completer:
             self._recent[key] = value
 
 
-def _is_finished(index: Index, stemmers: list[str], query: Query, likely: str) -> bool:
-    """Whether some page has the last word as it stands. `likely` is what the keystroke before was completed to."""
+def _is_finished(index: Index, stemmers: list[str], query: Query) -> bool:
+    """Whether some page has the last word as it stands."""
+
+    def is_found(*clauses: Clause) -> bool:
+        return index.count([within(*clauses, *query.scope, *query.narrowing)])[0] > 0
+
     typed, last = query.wanted[-1][-1].text, _LAST_WORD.search(query.text)
     forms = words.WORD.findall(words.fold(" ".join(part.text for part in query.parts)))
-    clause: Clause
     if _SNAKE_CASE.fullmatch(typed):
-        clause = Term("identifiers", typed.lower())
-    elif last and len(forms) > 1 and (len(last[0]) <= _SHORT_WORD or last[0] != typed):
-        clause = in_order("forms", tuple(forms[-2:]))
-    elif last and len(last[0]) <= _SHORT_WORD:
-        clause = Or(tuple(Term(field, forms[0]) for field in ("title", "headings")))
-    else:  # a long query matches without some of its words
-        needed = query if len(query.wanted) <= SHORT_QUERY else replace(query, wanted=query.wanted[-1:])
-        if not (plan := strict_plan(needed, stemmers)):
-            return True
-        stem = analyzer_named(stemmers[0]).stems
-        is_its_stem = last and likely and stem(likely[last.start() :]) == stem(last[0])  # as "configur" is
-        clause = within(plan.clause, Term("forms", forms[-1])) if is_its_stem else plan.clause
-    return index.count([within(clause, *query.scope, *query.narrowing)])[0] > 0
+        return is_found(Term("identifiers", typed.lower()))
+    if last and len(forms) > 1 and (len(last[0]) <= _SHORT_WORD or last[0] != typed):
+        return is_found(in_order("forms", tuple(forms[-2:])))
+    if last and forms and len(last[0]) <= _SHORT_WORD:
+        return is_found(Or(tuple(Term(field, forms[0]) for field in ("title", "headings"))))
+    # A long query matches without some of its words.
+    needed = query if len(query.wanted) <= SHORT_QUERY else replace(query, wanted=query.wanted[-1:])
+    if not (plan := strict_plan(needed, stemmers)):
+        return True
+    if not last or not forms:
+        return is_found(plan.clause)
+    # Another form will do for "tables", but not for "configur", which is only a stem.
+    return is_found(plan.clause, Term("forms", forms[-1])) or (
+        is_found(plan.clause) and is_common(last[0], main_languages(stemmers))
+    )

@@ -9,9 +9,8 @@ from msgspec import Struct
 
 from searchcrawler.analysis import words
 from searchcrawler.analysis.language import language_of
-from searchcrawler.analysis.stemmers import BY_LANGUAGE
 from searchcrawler.analysis.stopwords import is_stop_word
-from searchcrawler.index.clauses import And, Clause, ConstantScore, Fuzzy, Phrase, Term
+from searchcrawler.index.clauses import And, Clause, ConstantScore, Fuzzy, Phrase, Term, within
 from searchcrawler.index.interface import Index
 from searchcrawler.search import typos
 from searchcrawler.search.analyzed_query import SHORT_QUERY
@@ -53,7 +52,7 @@ def check(
     typed = [form for part in query.parts for form in _forms(part.text)]
     known = [form for form in typed if form not in lacking and not _is_stop_word(form, stemmers)]
     context = tuple(Term("forms", form) for form in list(dict.fromkeys(known))[:_MAX_WORDS])
-    langs = {"en", *(lang for lang, stemmer in BY_LANGUAGE.items() if stemmer in stemmers[:1])}
+    langs = typos.main_languages(stemmers)
     doubtful = [
         (start, word)
         for start, word in unknown
@@ -66,7 +65,7 @@ def check(
     sure: dict[tuple[int, str], str] = {}
     unsure: dict[tuple[int, str], str] = {}
     for start, word in doubtful[: 0 if is_foreign else _MAX_GUESSES]:
-        if guess := _nearest(words.fold(word).lstrip("-"), context, index):
+        if guess := _nearest(words.fold(word).lstrip("-"), context, query.scope, index):
             (sure if _is_sure(query, start, word, guess, index, stemmers) else unsure)[start, word] = (
                 guess.word
             )
@@ -135,14 +134,15 @@ def _is_mistyped_name(typed: str, guess: _Guess) -> bool:
     return not any(len(part) < _SHORTEST or typos.is_common(part, ["en"]) for part in changed)
 
 
-def _nearest(form: str, context: tuple[Clause, ...], index: Index) -> _Guess | None:
+def _nearest(
+    form: str, context: tuple[Clause, ...], scope: tuple[Clause, ...], index: Index
+) -> _Guess | None:
     """Finds pages with a similar word, best those with the query's other words, and takes that word from their text."""
     field = "identifiers" if "_" in form else "forms"
     for edits in (1, 2) if len(form) >= _SHORTEST_FOR_TWO_EDITS else (1,):
         hints = (*context, Fuzzy("title", form, edits))
-        sample = rank_groups(
-            index, And((ConstantScore(Fuzzy(field, form, edits), 1),), hints, (expired(),)), _SAMPLE_PAGES
-        )
+        near = within(ConstantScore(Fuzzy(field, form, edits), 1), *scope)
+        sample = rank_groups(index, And((near,), hints, (expired(),)), _SAMPLE_PAGES)
         stored = index.get_with_signals([match.url for match in sample.matches]).values()
         pages = [shown_page(page, signals) for page, signals in stored]
         similar = [

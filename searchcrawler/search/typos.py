@@ -1,10 +1,11 @@
 """Whether a word that no page has is a typo of one that a page has, or a right word that the site lacks."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from searchcrawler.analysis import words
 from searchcrawler.analysis.frequency import lists_rare_words, zipf
+from searchcrawler.analysis.stemmers import BY_LANGUAGE
 
 # On the Zipf scale. Even the commonest misspellings, such as "recieve", are rarer than this.
 _COMMON = 3.0
@@ -18,6 +19,11 @@ _VOWEL = re.compile("[aeiouy]")
 
 def is_common(word: str, langs: Collection[str]) -> bool:
     return any(zipf(word, lang) >= _COMMON for lang in langs)
+
+
+def main_languages(stemmers: Sequence[str]) -> set[str]:
+    """English, and the language of most pages."""
+    return {"en", *(lang for lang, stemmer in BY_LANGUAGE.items() if stemmer in stemmers[:1])}
 
 
 def is_slip(typed: str, meant: str) -> bool:

@@ -40,6 +40,8 @@ def test_the_last_word_is_finished_unless_it_is_whole(searcher_of):
         "ta": ("table", ["create"]),
         "VAC": ("VACUUM", ["vacuum"]),
         "Confi": ("Configuration", ["names"]),
+        "configur": ("configuration", ["names"]),
+        "tables": (None, ["create"]),
         "cat": (None, ["pills"]),
         "brul": ("brûlée", ["cafe"]),
         '"create tab': ('"create table', ["create"]),
@@ -55,6 +57,13 @@ def test_a_space_ends_a_word_and_a_typo_is_still_corrected(searcher_of):
     searcher = searcher_of(**PAGES)
     assert typed(searcher, "vac ")[0] is None
     assert searcher.search("recalims", typing=True).corrected == "reclaims"
+
+
+def test_a_correction_comes_from_the_site_that_is_searched(searcher_of):
+    searcher = searcher_of(a="<p>harbour", b="<p>harbour again", c="<p>harbor")
+    assert searcher.search("harbuor", site=f"{SITE}/c").corrected == "harbor"
+    elsewhere = searcher.search("harbuor", site=f"{SITE}/none")
+    assert elsewhere.corrected is elsewhere.suggested is None
 
 
 def test_every_keystroke_of_a_word_finds_its_page(searcher_of):
