@@ -74,7 +74,7 @@ async def read(origin: str, queries: Iterator[str], seed: int) -> dict[str, list
 
 
 async def type_together(origin: str, judged: Judged) -> None:
-    queries = iter(random.Random(1).sample(sorted(judged), len(judged)))
+    queries = iter(random.Random(2).sample(sorted(judged), len(judged)))
     readers = await asyncio.gather(*(read(origin, queries, seed) for seed in range(READERS)))
     typed = {query: answers for reader in readers for query, answers in reader.items()}
     answers = [answer for keys in typed.values() for answer in keys]
