@@ -17,15 +17,13 @@ import aiohttp
 
 from benchmarks.docs_crawl import DEBIAN_DOCS
 from benchmarks.harness import (
-    BIN,
     crawl_command,
-    daemon,
     environment,
-    free_port,
     measure,
     nginx,
     percentile,
     scratch,
+    search_page,
 )
 from benchmarks.relevance_queries import judged_queries
 from benchmarks.scoring import Judged
@@ -103,20 +101,13 @@ def summary(answers: list[Answer]) -> str:
     return " ".join(lines)
 
 
-async def wait_for_workers(origin: str) -> None:
-    async with aiohttp.ClientSession(origin) as session:
-        await asyncio.gather(*(ask(session, q="welcome") for _ in range(READERS)))
-
-
 def main(worker_counts: list[str]) -> None:
     with nginx(ROOTS) as seeds, scratch() as home:
         env, judged = environment(home), queries_of(seeds)
         measure(crawl_command(seeds, concurrency=16), env)
         for workers in worker_counts:
             print(f"--workers {workers}")
-            origin = f"http://127.0.0.1:{(port := free_port())}"
-            with daemon([BIN / "searchcrawler", "serve", "--port", port, "--workers", workers], port, env):
-                asyncio.run(wait_for_workers(origin))
+            with search_page(int(workers), env) as origin:
                 asyncio.run(type_together(origin, judged))
                 asyncio.run(flood(origin, judged))
 

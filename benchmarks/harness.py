@@ -54,6 +54,15 @@ def daemon(command: Sequence[object], port: int, env: dict[str, str] | None = No
 
 
 @contextmanager
+def search_page(workers: int, env: dict[str, str]) -> Iterator[str]:
+    """Runs `serve`, and gives its origin."""
+    port = free_port()
+    with daemon([BIN / "searchcrawler", "serve", "--port", port, "--workers", workers], port, env):
+        time.sleep(5)  # until all have started: a connection stays with the worker that took it
+        yield f"http://127.0.0.1:{port}"
+
+
+@contextmanager
 def redis_server() -> Iterator[int]:
     port = free_port()
     with scratch() as folder:

@@ -14,12 +14,11 @@ from benchmarks.generated_site import serving
 from benchmarks.harness import (
     BIN,
     crawl_command,
-    daemon,
     environment,
-    free_port,
     measure,
     percentile,
     scratch,
+    search_page,
 )
 from benchmarks.scale import queries
 
@@ -50,14 +49,15 @@ async def load(origin: str, name: str) -> None:
 
 
 def main() -> None:
-    port = free_port()
     with serving(SIZE) as hosts, scratch() as home, ThreadPoolExecutor() as pool:
         env = environment(home)
         measure(crawl_command(hosts.seeds, concurrency=16, max_pages=STORED), env)
-        with daemon([BIN / "searchcrawler", "serve", "--port", port], port, env):
-            asyncio.run(load(f"http://127.0.0.1:{port}", "Alone"))
+        with search_page(2, env) as origin:
+            asyncio.run(load(origin, "Two workers"))
+        with search_page(1, env) as origin:
+            asyncio.run(load(origin, "One worker"))
             crawl = pool.submit(measure, crawl_command(hosts.seeds, concurrency=16), env)
-            asyncio.run(load(f"http://127.0.0.1:{port}", "While a crawl writes"))
+            asyncio.run(load(origin, "While a crawl writes"))
             measure([BIN / "searchcrawler", "stop"], env)
             print(
                 f"    meanwhile: {next(line for line in crawl.result().output.splitlines() if ' new, ' in line)}"

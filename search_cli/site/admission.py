@@ -1,14 +1,16 @@
 """Admission control: a few searches run at once, some more wait, and the rest are refused."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack
 
-import anyio
 from fastapi import Request
 
-MAX_WAITING = 50
+MAX_RUNNING, MAX_WAITING = 16, 50
 MAX_WAIT = 5.0  # seconds
-RUNNING_EMBEDDED = 1  # more would take turns at Python's lock, which costs time and makes each of them late
-RUNNING_ON_A_SERVER = 16  # these spend their time waiting
+# Searches of the embedded index take turns, as competing for Python's lock makes each of them late.
+# A turn ends after this many seconds, so that a slow search blocks no other.
+_TURN = 0.5
 
 
 class Overloaded(Exception):
@@ -24,23 +26,30 @@ class Admission:
 
     def __init__(self, has_search_server: Callable[[], bool]) -> None:
         self._has_search_server = has_search_server
-        self._running = anyio.CapacityLimiter(RUNNING_EMBEDDED)
+        self._running, self._turn = asyncio.Semaphore(MAX_RUNNING), asyncio.Lock()
+        self._waiting = 0
 
     async def __call__(self, request: Request) -> AsyncIterator[None]:
-        if not {"q", "url"} & request.query_params.keys():  # such as /health, which a load balancer needs
+        async with AsyncExitStack() as held:
+            if {"q", "url"} & request.query_params.keys():  # not /health, which a load balancer needs
+                await self._admit(held)
+                if request.method == "GET" and await request.is_disconnected():  # the reader has typed on
+                    raise ClientGone
             yield
-            return
-        self._running.total_tokens = RUNNING_ON_A_SERVER if self._has_search_server() else RUNNING_EMBEDDED
-        if self._running.statistics().tasks_waiting >= MAX_WAITING:
+
+    async def _admit(self, held: AsyncExitStack) -> None:
+        if self._waiting >= MAX_WAITING:
             raise Overloaded
+        self._waiting += 1
         try:
-            with anyio.fail_after(MAX_WAIT):
-                await self._running.acquire()
+            async with asyncio.timeout(MAX_WAIT):
+                await held.enter_async_context(self._running)
+                if not self._has_search_server():
+                    await self._turn.acquire()
+                    turn = asyncio.create_task(asyncio.sleep(_TURN))
+                    turn.add_done_callback(lambda _: self._turn.release())
+                    held.callback(turn.cancel)
         except TimeoutError:
             raise Overloaded from None
-        try:
-            if request.method == "GET" and await request.is_disconnected():  # the reader has typed on
-                raise ClientGone
-            yield
         finally:
-            self._running.release()
+            self._waiting -= 1

@@ -21,7 +21,7 @@ from searchcrawler.search.query import Query
 from searchcrawler.search.shown import shown_page
 
 _SHORTEST = 2
-_SAMPLE_PAGES = 12
+_SAMPLE_PAGES, _SAMPLE_PAGES_FOR_ONE = 12, 6  # the likeliest alone needs fewer
 _WIDTH = 2 * words.MAX_WORD
 _LAST_WORD = re.compile(f"{words.SPACED_LETTER}+$")
 _AFTER_THE_SAME_WORD = 4
@@ -39,11 +39,12 @@ def suggest(index: Index, stemmers: list[str], query: Query, limit: int) -> list
     if not any(part.start + len(part.text) == len(query.text) for part in query.parts):
         return []
     is_unspaced = words.is_unspaced(words.lower(query.text)[-1:])
-    votes = (_for_unspaced_text if is_unspaced else _for_a_word)(index, stemmers, query)
+    size = _SAMPLE_PAGES if limit > 1 else _SAMPLE_PAGES_FOR_ONE
+    votes = (_for_unspaced_text if is_unspaced else _for_a_word)(index, stemmers, query, size)
     return sorted(votes, key=lambda suggestion: (-votes[suggestion], suggestion))[:limit]
 
 
-def _for_a_word(index: Index, stemmers: list[str], query: Query) -> Counter[str]:
+def _for_a_word(index: Index, stemmers: list[str], query: Query, size: int) -> Counter[str]:
     typed, votes = query.text, Counter[str]()
     if not (last := _LAST_WORD.search(typed)):
         return votes
@@ -53,7 +54,7 @@ def _for_a_word(index: Index, stemmers: list[str], query: Query) -> Counter[str]
     if not start or len(joined + start) < _SHORTEST or len(start) > words.MAX_WORD:
         return votes
     previous = "".join(before.lower().split()[-1:]) if not joined else ""
-    pages = _sample(index, stemmers, reworded(index, query, before), Prefix("forms", start), start)
+    pages = _sample(index, stemmers, reworded(index, query, before), Prefix("forms", start), start, size)
     for text, weight in _texts(pages, partial(_around, words.fold(joined) + start)):
         for word in _completions(text, joined, start):
             follows = previous and f"{previous} {word}" in text
@@ -61,7 +62,7 @@ def _for_a_word(index: Index, stemmers: list[str], query: Query) -> Counter[str]
     return votes
 
 
-def _for_unspaced_text(index: Index, stemmers: list[str], query: Query) -> Counter[str]:
+def _for_unspaced_text(index: Index, stemmers: list[str], query: Query, size: int) -> Counter[str]:
     """A dictionary cuts an unfinished word anywhere, so the longest ending that pages go on from is taken."""
     typed = query.text
     pieces = words.split(words.UNSPACED_RUN.findall(words.lower(typed))[-1])[-_MAX_PIECES:]
@@ -71,20 +72,22 @@ def _for_unspaced_text(index: Index, stemmers: list[str], query: Query) -> Count
             break
         has_ending = in_order("forms", tuple(ending))
         before = reworded(index, query, typed[: -len(ending)])
-        pages = _sample(index, stemmers, before, has_ending, ending)
+        pages = _sample(index, stemmers, before, has_ending, ending, size)
         for text, weight in _texts(pages, lambda text: text[:_SAMPLE_CHARACTERS]):
             for rest in _continuations(words.lower(text), ending):
                 votes[typed + rest] += weight
     return votes
 
 
-def _sample(index: Index, stemmers: list[str], before: Query, wanted: Clause, start: str) -> list[Page]:
+def _sample(
+    index: Index, stemmers: list[str], before: Query, wanted: Clause, start: str, size: int
+) -> list[Page]:
     """Some pages that match, best those with `start` in a title or heading."""
     required: list[Clause] = [within(ConstantScore(wanted, 1), *before.scope, *before.narrowing)]
     if context := strict_plan(before, stemmers):
         required.append(context.clause)
     prominent = tuple(Boost(Prefix(field, start), weight) for field, weight in _PROMINENCE.items())
-    sample = rank_groups(index, And(tuple(required), prominent, (expired(),)), _SAMPLE_PAGES)
+    sample = rank_groups(index, And(tuple(required), prominent, (expired(),)), size)
     pages = index.get_with_signals([match.url for match in sample.matches]).values()
     return [shown_page(page, signals) for page, signals in pages]
 

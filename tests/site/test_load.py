@@ -1,5 +1,6 @@
 """Several workers, overload and metrics."""
 
+import asyncio
 import os
 import signal
 import socket
@@ -8,9 +9,10 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
+from fastapi import Request
 from prometheus_client.parser import text_string_to_metric_families
 
-from search_cli.site.admission import MAX_WAITING, RUNNING_ON_A_SERVER
+from search_cli.site.admission import MAX_RUNNING, MAX_WAITING, Admission
 from tests.site.conftest import Server
 from tests.support.servers import free_port
 from tests.support.user import wait_until
@@ -106,12 +108,26 @@ def test_an_overloaded_server_refuses_searches_and_recovers(user):
     with ThreadPoolExecutor(100) as pool, socket.create_server(("127.0.0.1", 0), backlog=200) as silent:
         address = f"http://127.0.0.1:{silent.getsockname()[1]}"
         server = Server(user, "--allow-origin", "*", env={"SEARCHQ_ELASTICSEARCH_URL": address})
-        count, origin = RUNNING_ON_A_SERVER + MAX_WAITING + 10, {"Origin": "https://a.example"}
+        count, origin = MAX_RUNNING + MAX_WAITING + 10, {"Origin": "https://a.example"}
         asked = [pool.submit(server.get, "/api/search", origin, q="bird") for _ in range(count)]
-        for future in islice(as_completed(asked), count - RUNNING_ON_A_SERVER):
+        for future in islice(as_completed(asked), count - MAX_RUNNING):
             answer = future.result()
             assert (answer.status, answer.headers["Retry-After"]) == (503, "1")
             assert answer.headers["Access-Control-Allow-Origin"] == "*"
         assert server.get("/widget.js").status == 200
     assert "Add --workers" in server.run.output
     assert "Retry-After" not in server.get("/api/search", q="bird").headers
+
+
+def test_a_search_that_is_stuck_blocks_no_other():
+    async def stuck_and_another():
+        admission = Admission(has_search_server=lambda: False)
+        scope = {"type": "http", "method": "HEAD", "query_string": b"q=bird"}
+        stuck, other = admission(Request(scope)), admission(Request(scope))
+        await anext(stuck)
+        waiting = asyncio.ensure_future(anext(other))
+        await asyncio.sleep(0)
+        assert not waiting.done()
+        await waiting
+
+    asyncio.run(stuck_and_another())
