@@ -119,6 +119,11 @@ def browser():
         yield browser
 
 
+def _is_fault(message):
+    """The browser asks any site for an icon, at a moment of its own choosing."""
+    return message.type == "error" and not message.location["url"].endswith("/favicon.ico")
+
+
 @contextmanager
 def watched_page(browser, server, *other_urls, **options):
     """Fails on a script error, a dialog, a breach of the content policy or a request to elsewhere."""
@@ -126,7 +131,7 @@ def watched_page(browser, server, *other_urls, **options):
     with closing(browser.new_page(base_url=server.url, **options)) as page:
         page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("console", lambda message: _is_fault(message) and faults.append(message.text))
         page.on("request", lambda request: request.url.startswith(known) or faults.append(request.url))
         yield page
     assert not faults
