@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from msgspec.structs import replace
@@ -15,7 +15,6 @@ from searchcrawler.index.clauses import Clause, within
 from searchcrawler.index.interface import MAX_DEPTH, MAX_FACET_VALUES, Index, IndexGone, Match
 from searchcrawler.search import execution, hits
 from searchcrawler.search.analyzed_query import analyze
-from searchcrawler.search.completion import Completer
 from searchcrawler.search.facets import facets_of
 from searchcrawler.search.filters import Chosen, narrowing_by, parse_for, restriction_of, reworded
 from searchcrawler.search.folding import folded
@@ -28,6 +27,7 @@ from searchcrawler.search.tuning import LiveTuning, Tuning
 from searchcrawler.utils.batching import batches
 
 if TYPE_CHECKING:
+    from searchcrawler.search.completion import Completer
     from searchcrawler.search.semantic.meaning import Meaning
 
 __all__ = [
@@ -71,7 +71,6 @@ class Searcher:
         self._is_closed = False
         self._reader = QueryReader()
         self._tuning = LiveTuning(settings)
-        self._completer = Completer()
 
     @classmethod
     def open(cls, collection: str | None = None, *, config: str | os.PathLike[str] | None = None) -> Self:
@@ -79,6 +78,12 @@ class Searcher:
         settings = load_settings(config)
         named = Collection.named(collection, settings=settings)
         return cls(named.open_index(), named.name, settings)
+
+    @cached_property
+    def _completer(self) -> "Completer":
+        from searchcrawler.search.completion import Completer  # a plain search starts faster without
+
+        return Completer()
 
     def _refuse_if_closed(self) -> None:
         if self._is_closed:

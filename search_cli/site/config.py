@@ -25,6 +25,10 @@ class Config:
     log_megabytes: int | None = None
     settings: SettingsFile = field(default_factory=SettingsFile)  # as read at the start
 
+    def allows(self, origin: str | None) -> bool:
+        """Whether --allow-origin names it."""
+        return "*" in self.origins or origin in self.origins
+
     def query_log(self) -> QueryLog:
         return QueryLog(
             Collection.named(self.collection, settings=self.settings), self.log_days, self.log_megabytes

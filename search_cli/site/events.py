@@ -106,7 +106,7 @@ def _is_filtered(request: Request) -> bool:
 def _is_trusted(request: Request, config: Config) -> bool:
     """Whether it comes from our own pages, from an allowed origin, or from no web page at all."""
     origin, relation = request.headers.get("origin"), request.headers.get("sec-fetch-site")
-    if "*" in config.origins or origin in config.origins:
+    if config.allows(origin):
         return True
     if relation:  # browsers send it only over https and to loopback
         return relation in ("same-origin", "none")

@@ -21,7 +21,7 @@ from searchcrawler.crawl.run_end import (
 )
 from searchcrawler.crawl.state import Verdict, load_verdicts
 from searchcrawler.frontier.interface import Frontier
-from searchcrawler.frontier.records import Status, WorkerInfo
+from searchcrawler.frontier.records import Status, Tally, WorkerInfo
 from searchcrawler.urls.scope import Seed
 from searchcrawler.utils.terminal import counted
 
@@ -40,10 +40,14 @@ class Crawl(Struct, frozen=True, kw_only=True):
     workers: list[WorkerInfo] = []
     is_idle: bool = False  # the run is over, and every worker waits for seeds
     end: RunEnd | None = None
-    queued: int = 0
+    tally: list[Tally] = []
     has_pages_to_embed: bool = False
     seed_problems: dict[str, str] = {}
     verdicts: dict[str, Verdict] = {}
+
+    @property
+    def queued(self) -> int:
+        return sum(row.count for row in self.tally if row.status in (Status.QUEUED, Status.FETCHING))
 
 
 def read_crawl(frontier: Frontier, folder: Path, *, has_pages_to_embed: bool) -> Crawl:
@@ -62,7 +66,7 @@ def read_crawl(frontier: Frontier, folder: Path, *, has_pages_to_embed: bool) ->
         workers=workers,
         is_idle=bool(is_over) and load_waiting(frontier) >= {worker.name for worker in workers},
         end=end,
-        queued=sum(row.count for row in frontier.tally() if row.status in (Status.QUEUED, Status.FETCHING)),
+        tally=frontier.tally(),
         has_pages_to_embed=has_pages_to_embed,
         seed_problems=problems,
         verdicts={

@@ -110,7 +110,7 @@ def status_of(stores: Stores) -> CollectionStatus:
     )
     if not frontier:
         return status
-    tally, hosts = frontier.tally(), _hosts(frontier, crawl.verdicts)
+    tally, hosts = crawl.tally, _hosts(frontier, crawl.verdicts)
     urls, end = _by_status(tally), None if state == "running" else crawl.end
     return replace(
         status,

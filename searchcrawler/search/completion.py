@@ -16,12 +16,12 @@ from searchcrawler.search.filters import reworded
 from searchcrawler.search.planning import strict_plan
 from searchcrawler.search.query import Query
 from searchcrawler.search.results import Results
+from searchcrawler.search.suggestions import LAST_WORD, suggest
 from searchcrawler.search.tuning import Tuning
 from searchcrawler.search.typos import is_common, main_languages
 
 REUSED_FOR = 3.0  # seconds: the time to type a long word
 _SHORT_WORD = 2  # letters. Some page has almost any such word, by chance.
-_LAST_WORD = re.compile(f"{words.SPACED_LETTER}+$")
 _OPEN_NAME = re.compile(r"[^\W_][._]$")
 _SNAKE_CASE = re.compile(r"[a-z0-9]+(?:_[a-z0-9]+)+", re.IGNORECASE | re.ASCII)
 _LAST_LETTER = re.compile(f" {words.SPACED_LETTER}$")
@@ -34,8 +34,6 @@ class Completer:
 
     def completed(self, index: Index, stemmers: list[str], query: Query, tuning: Tuning) -> str | None:
         """None if the query is best searched as it stands."""
-        from searchcrawler.search.suggestions import suggest  # slow to load
-
         typed, restriction = query.text, (query.scope, query.narrowing)
         if not query.wanted or (last := query.wanted[-1][-1]).start + len(last.text) < len(typed):
             return None
@@ -78,7 +76,7 @@ def _is_finished(index: Index, stemmers: list[str], query: Query) -> bool:
     def is_found(*clauses: Clause) -> bool:
         return index.count([within(*clauses, *query.scope, *query.narrowing)])[0] > 0
 
-    typed, last = query.wanted[-1][-1].text, _LAST_WORD.search(query.text)
+    typed, last = query.wanted[-1][-1].text, LAST_WORD.search(query.text)
     forms = words.WORD.findall(words.fold(" ".join(part.text for part in query.parts)))
     if _SNAKE_CASE.fullmatch(typed):
         return is_found(Term("identifiers", typed.lower()))

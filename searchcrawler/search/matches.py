@@ -1,7 +1,7 @@
 """Where a query's words stand in a page's text, by character offsets into that text."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain, islice
 from os.path import commonprefix
@@ -112,9 +112,8 @@ class Finder:
             return verdicts[word]
 
         found = islice(re.finditer(pattern, self._folded), 20 * _MAX_MATCHES)
-        irregular = re.finditer(f"{_IRREGULAR}+", self._folded) if _IRREGULAR in self._folded else ()
         done = 0
-        for start in sorted(place.start() for place in chain(found, irregular)):
+        for start in sorted(place.start() for place in chain(found, _irregular_in(self._folded))):
             if start >= done and (span := self._word_around(start, done)):
                 if not holds(*span) and (rest := _JOINED.match(self._text, span[1])):
                     span = span[0], rest.end()
@@ -136,9 +135,12 @@ class Finder:
 def starts_of(start: str, text: str) -> Iterator[int]:
     """Where a word may start with these folded letters."""
     folded = _recently_folded(text)
-    irregular = re.finditer(f"{_IRREGULAR}+", folded) if _IRREGULAR in folded else ()
-    for found in (re.finditer(_at_a_words_start(start), folded), irregular):
+    for found in (re.finditer(_at_a_words_start(start), folded), _irregular_in(folded)):
         yield from (place.start() for place in islice(found, _MAX_MATCHES))
+
+
+def _irregular_in(folded: str) -> Iterable[re.Match[str]]:
+    return re.finditer(f"{_IRREGULAR}+", folded) if _IRREGULAR in folded else ()
 
 
 def _cores(word: Word) -> list[str]:

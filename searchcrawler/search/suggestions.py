@@ -23,7 +23,7 @@ from searchcrawler.search.shown import shown_page
 _SHORTEST = 2
 _SAMPLE_PAGES, _SAMPLE_PAGES_FOR_ONE = 12, 6  # the likeliest alone needs fewer
 _WIDTH = 2 * words.MAX_WORD
-_LAST_WORD = re.compile(f"{words.SPACED_LETTER}+$")
+LAST_WORD = re.compile(f"{words.SPACED_LETTER}+$")
 _AFTER_THE_SAME_WORD = 4
 _PROMINENCE = {"title": 8, "headings": 3}  # against 1 for the text
 
@@ -46,7 +46,7 @@ def suggest(index: Index, stemmers: list[str], query: Query, limit: int) -> list
 
 def _for_a_word(index: Index, stemmers: list[str], query: Query, size: int) -> Counter[str]:
     typed, votes = query.text, Counter[str]()
-    if not (last := _LAST_WORD.search(typed)):
+    if not (last := LAST_WORD.search(typed)):
         return votes
     before, start = typed[: last.start()], words.fold(last[0])
     # After `os.path.`, only what follows those very characters completes it.

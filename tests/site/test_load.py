@@ -12,7 +12,7 @@ import pytest
 from fastapi import Request
 from prometheus_client.parser import text_string_to_metric_families
 
-from search_cli.site.admission import MAX_RUNNING, MAX_WAITING, Admission
+from search_cli.site.admission import MAX_RUNNING, MAX_WAITING, Admission, ClientGone
 from tests.site.conftest import Server
 from tests.support.servers import free_port
 from tests.support.user import wait_until
@@ -131,3 +131,15 @@ def test_a_search_that_is_stuck_blocks_no_other():
         await waiting
 
     asyncio.run(stuck_and_another())
+
+
+def test_a_search_whose_reader_has_gone_is_not_run():
+    async def gone():
+        return {"type": "http.disconnect"}
+
+    async def admit():
+        request = Request({"type": "http", "method": "GET", "query_string": b"q=bird"}, gone)
+        await anext(Admission(has_search_server=lambda: False)(request))
+
+    with pytest.raises(ClientGone):
+        asyncio.run(admit())

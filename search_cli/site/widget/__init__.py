@@ -28,7 +28,7 @@ def routes(config: Config) -> APIRouter:
     async def access(request: Request) -> Response:
         """To a script, a refusal by CORS looks like a server that is down. This answer tells them apart."""
         origin = request.headers.get("Origin")  # a browser sends none to the page's own server
-        allowed = origin is None or origin in config.origins or "*" in config.origins
+        allowed = origin is None or config.allows(origin)
         answer = {"allowed": allowed, "log_queries": allowed and config.log_queries}
         return JSONResponse(answer, headers={**_PUBLIC, "Vary": "Origin"})
 
