@@ -12,7 +12,7 @@ import pytest
 from fastapi import Request
 from prometheus_client.parser import text_string_to_metric_families
 
-from search_cli.site.admission import MAX_RUNNING, MAX_WAITING, Admission, ClientGone
+from search_cli.site.admission import MAX_RUNNING, MAX_WAITING, Admission, ClientGone, Overloaded
 from tests.site.conftest import Server
 from tests.support.servers import free_port
 from tests.support.user import wait_until
@@ -143,3 +143,17 @@ def test_a_search_whose_reader_has_gone_is_not_run():
 
     with pytest.raises(ClientGone):
         asyncio.run(admit())
+
+
+def test_a_search_that_finds_the_queue_full_is_refused_without_waiting():
+    async def flood():
+        admission = Admission(has_search_server=lambda: True)
+        scope = {"type": "http", "method": "HEAD", "query_string": b"q=bird"}
+        searches = [admission(Request(scope)) for _ in range(MAX_RUNNING + MAX_WAITING + 1)]
+        *admitted, last = [asyncio.ensure_future(anext(search)) for search in searches]
+        await asyncio.sleep(0)
+        assert [one.done() for one in admitted] == [True] * MAX_RUNNING + [False] * MAX_WAITING
+        assert last.done()
+        assert isinstance(last.exception(), Overloaded)
+
+    asyncio.run(flood())
